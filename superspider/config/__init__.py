@@ -1,0 +1,1 @@
+"""Settings: declared once, and read from options, `-a` arguments and files."""

@@ -1,0 +1,88 @@
+"""Merge a config file with what the user gave directly, and refuse what is wrong."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from superspider.config.model import MB, OPTIONS, Config
+from superspider.errors import InputError, unknown
+
+_NAMES = {alias: name for name, option in OPTIONS.items() for alias in (name, *option.aliases)}
+
+
+def flag(name: str) -> str:
+    """The option that users are told to type for a setting."""
+    aliases = OPTIONS[name].aliases
+    return "--" + (aliases[0] if aliases else name).replace("_", "-")
+
+
+def read_file(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > limit:
+        raise InputError(f"{path} is over the limit of {limit // MB} MB.")
+    return content
+
+
+def merge(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings under their own names. Those given directly win over the `config` file's."""
+    direct = dict(given)
+    file = direct.pop("config", None)
+    return {**(_named(_read_config(Path(file).expanduser())) if file else {}), **_named(direct)}
+
+
+def validate(settings: Mapping[str, Any]) -> Config:
+    try:
+        config = Config.model_validate(settings)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        message = fault["msg"].removeprefix("Value error, ")
+        raise InputError(f"Bad value for {flag(str(fault['loc'][0]))}: {message}.") from None
+    if config.proxy and config.resolve:
+        raise InputError("--resolve has no effect with --proxy: the proxy looks hosts up itself.")
+    return config
+
+
+def _named(settings: Mapping[str, Any]) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    for key, value in settings.items():
+        name = _NAMES.get(key.replace("-", "_"))
+        if name is None:
+            raise unknown("setting", key, _NAMES)
+        if name in named and named[name] != value:
+            raise InputError(f"The setting {name} is given twice, the second time as {key!r}.")
+        if value is not None:
+            named[name] = value
+    return named
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    content = read_file(path, MB)
+    kind = "TOML"
+    try:
+        text = content.decode(json.detect_encoding(content))
+        if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
+            kind = "JSON"
+        settings = json.loads(text, object_pairs_hook=_once) if kind == "JSON" else tomllib.loads(text)
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not in UTF-8. Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid {kind}: {error}.") from None
+    if not isinstance(settings, dict):
+        raise InputError(f"{path} must hold an object of settings.")
+    return settings
+
+
+def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) != value:
+            raise ValueError(f"{key!r} is given twice")
+    return found

@@ -1,0 +1,204 @@
+"""Every setting. Options, `-a` arguments, config keys and their docs all derive from here."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from superspider.config import values
+from superspider.version import VERSION
+
+MB = 1024 * 1024
+
+
+class Group(StrEnum):
+    OUTPUT = "Output"
+    EXPORT = "Export"
+    SCOPE = "Scope"
+    LIMITS = "Limits"
+    REQUESTS = "Requests"
+    THRESHOLDS = "Thresholds"
+
+
+@dataclass(frozen=True)
+class Option:
+    """How a setting appears on the command line."""
+
+    group: Group
+    help: str
+    metavar: str | None
+    aliases: tuple[str, ...]
+    """Shorter names, which also serve as config keys and `-a` arguments."""
+
+
+def setting(
+    default: Any, group: Group, help: str, metavar: str | None = None, *aliases: str, **bounds: Any
+) -> Any:
+    info = Field(default, **bounds)
+    info.metadata.append(Option(group, help, metavar, aliases))
+    return info
+
+
+def _threshold(default: int, help: str) -> Any:
+    return setting(default, Group.THRESHOLDS, help, "N", ge=0)
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(values.names)]
+Patterns = Annotated[tuple[str, ...], BeforeValidator(values.patterns)]
+Headers = Annotated[tuple[str, ...], BeforeValidator(values.headers)]
+Cookies = Annotated[tuple[str, ...], BeforeValidator(values.cookies)]
+Overrides = Annotated[tuple[str, ...], BeforeValidator(values.overrides)]
+Hosts = Annotated[tuple[str, ...], BeforeValidator(values.hosts)]
+Login = Annotated[str, AfterValidator(values.login)]
+Proxy = Annotated[str, AfterValidator(values.proxy)]
+OneLine = Annotated[str, AfterValidator(values.one_line)]
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+Format = Annotated[Literal["csv", "json"], BeforeValidator(values.lower)]
+
+
+class Config(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+        hide_input_in_errors=True,
+    )
+
+    output: UserPath | None = setting(
+        None, Group.OUTPUT, "Folder for the results, instead of reports/<host>/<time>.", "DIR"
+    )
+    overwrite: bool = setting(False, Group.OUTPUT, "Replace results that are in the folder.")
+    project_name: str | None = setting(None, Group.OUTPUT, "A name for the crawl.", "NAME")
+    save_crawl: bool = setting(True, Group.OUTPUT, "Keep crawl.db after a finished crawl.")
+    store_html: bool = setting(False, Group.OUTPUT, "Keep each page's source in crawl.db.")
+    quiet: bool = setting(False, Group.OUTPUT, "Print errors only.")
+
+    save_report: Names = setting((), Group.EXPORT, "Also write these reports.", "A,B")
+    save_all_reports: bool = setting(False, Group.EXPORT, "Write every report.", None, "all")
+    export_format: Format = setting("csv", Group.EXPORT, "csv or json.", "FORMAT", "format")
+
+    include: Patterns = setting(
+        (), Group.SCOPE, "Crawl only the site's pages whose address matches.", "REGEX"
+    )
+    exclude: Patterns = setting(
+        (), Group.SCOPE, "Skip any address that matches. Wins over include.", "REGEX"
+    )
+    crawl_all_subdomains: bool = setting(
+        False, Group.SCOPE, "Treat every subdomain as part of the site.", None, "subdomains"
+    )
+    no_external: bool = setting(False, Group.SCOPE, "Contact no host outside the site.")
+    crawl_images: bool = setting(True, Group.SCOPE, "Check images.")
+    check_links: bool = setting(
+        False, Group.SCOPE, "In a list, page or sitemap crawl, also fetch what the pages point to."
+    )
+    strip_param: Names = setting(
+        (), Group.SCOPE, "Drop these parameters from the site's links. * is a wildcard.", "NAME"
+    )
+    ignore_robots: bool = setting(False, Group.SCOPE, "Fetch what the site's robots.txt forbids.")
+    robots_file: UserPath | None = setting(
+        None, Group.SCOPE, "Use this file in place of the site's robots.txt.", "FILE"
+    )
+    url_column: str | None = setting(
+        None, Group.SCOPE, "The header or number of the column that holds a list's URLs.", "COLUMN"
+    )
+    list_encoding: str | None = setting(
+        None, Group.SCOPE, "The list's encoding, such as windows-1251. Else detected.", "NAME"
+    )
+
+    max_urls: int = setting(
+        100_000,
+        Group.LIMITS,
+        "Fetch this many of the site's URLs, and as many outside ones. 0 lifts the limit.",
+        "N",
+        ge=0,
+    )
+    max_depth: int | None = setting(
+        None, Group.LIMITS, "Follow this many links from the start URL.", "N", ge=0
+    )
+    max_urls_per_depth: int | None = setting(
+        None, Group.LIMITS, "Fetch this many pages at each depth.", "N", ge=1
+    )
+    max_folder_depth: int | None = setting(
+        None, Group.LIMITS, "Skip pages that lie more folders down.", "N", ge=0
+    )
+    max_query_params: int | None = setting(
+        None, Group.LIMITS, "Skip pages with more query parameters.", "N", ge=0
+    )
+    max_url_length: int = setting(10_000, Group.LIMITS, "Skip longer addresses.", "N", ge=1)
+    max_page_bytes: int = setting(10 * MB, Group.LIMITS, "Cut a page here.", "N", ge=1)
+    max_links_per_url: int = setting(
+        10_000, Group.LIMITS, "Keep this many links of a page.", "N", ge=1
+    )
+    max_redirects: int = setting(10, Group.LIMITS, "Follow this many hops.", "N", ge=0)
+    max_urls_per_pattern: int = setting(
+        1000,
+        Group.LIMITS,
+        "Fetch this many URLs of a pattern that only repeats itself. 0 lifts the cap.",
+        "N",
+        ge=0,
+    )
+
+    max_workers: int = setting(
+        5, Group.REQUESTS, "Connections to the site.", "N", "concurrency", ge=1, le=500
+    )
+    rate: float | None = setting(
+        None,
+        Group.REQUESTS,
+        "Requests a second to the site: 10, or no limit on loopback. 0 lifts the limit.",
+        "N",
+        ge=0,
+    )
+    timeout: float = setting(30, Group.REQUESTS, "Time for a whole request.", "SECONDS", gt=0)
+    user_agent: OneLine = setting(
+        f"SuperSpider/{VERSION}", Group.REQUESTS, "The User-Agent header.", "TEXT"
+    )
+    header: Headers = setting((), Group.REQUESTS, "Send a header.", "'NAME: VALUE'", repr=False)
+    cookie: Cookies = setting((), Group.REQUESTS, "Send a cookie.", "NAME=VALUE", repr=False)
+    auth: Login | None = setting(
+        None, Group.REQUESTS, "Log in with HTTP Basic.", "USER:PASSWORD", repr=False
+    )
+    credential_host: Hosts = setting(
+        (), Group.REQUESTS, "Also send the login, cookies and headers to this host.", "HOST"
+    )
+    credentials_from_env: bool = setting(
+        False,
+        Group.REQUESTS,
+        "Read SUPERSPIDER_AUTH, SUPERSPIDER_COOKIE, SUPERSPIDER_HEADER and SUPERSPIDER_PROXY.",
+    )
+    proxy: Proxy | None = setting(None, Group.REQUESTS, "Use an HTTP proxy.", "URL", repr=False)
+    resolve: Overrides = setting((), Group.REQUESTS, "Reach a host at this address.", "HOST:IP")
+    insecure: bool = setting(False, Group.REQUESTS, "Do not verify certificates.")
+    staging: bool = setting(
+        False, Group.REQUESTS, "Crawl and audit pages that robots.txt or noindex hide on purpose."
+    )
+
+    title_max_chars: int = _threshold(60, "Longest title.")
+    title_min_chars: int = _threshold(30, "Shortest title.")
+    title_max_pixels: int = _threshold(561, "Widest title.")
+    title_min_pixels: int = _threshold(200, "Narrowest title.")
+    title_max_word_repeats: int = _threshold(2, "Most uses of one word in a title.")
+    meta_description_max_chars: int = _threshold(155, "Longest description.")
+    meta_description_min_chars: int = _threshold(70, "Shortest description.")
+    meta_description_max_pixels: int = _threshold(985, "Widest description.")
+    meta_description_min_pixels: int = _threshold(400, "Narrowest description.")
+    h1_max_chars: int = _threshold(70, "Longest H1.")
+    home_redirects_min_paths: int = _threshold(10, "Redirects to the home page that make a mass.")
+    canonical_min_similarity: int = _threshold(50, "Per cent of text shared with the canonical.")
+
+    @property
+    def obeys_robots(self) -> bool:
+        return not (self.ignore_robots or (self.staging and not self.robots_file))
+
+    def compiled(self, name: Literal["include", "exclude"]) -> list[re.Pattern[str]]:
+        return [re.compile(pattern) for pattern in getattr(self, name)]
+
+
+OPTIONS: dict[str, Option] = {
+    name: next(item for item in info.metadata if isinstance(item, Option))
+    for name, info in Config.model_fields.items()
+}

@@ -1,0 +1,106 @@
+"""Read the values that people type. No message repeats a value that may be a secret."""
+
+import re
+from ipaddress import ip_address
+
+from ada_url import URL
+
+from superspider.urls.address import host_of, typed
+from superspider.urls.hosts import name_of
+
+_TOKEN = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
+_OURS_TO_SET = frozenset({"connection", "content-length", "host", "transfer-encoding"})
+_PATTERN_PIECE = re.compile(r"(?:\\.?|\[\^?\]?(?:\\.|[^\]\\])*\]|\{[^{}]*\}|[^,])+")
+
+
+def lower(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
+
+
+def one_line(text: str) -> str:
+    if _CONTROL.search(text):
+        raise ValueError("must be one line, with no control characters")
+    return text
+
+
+def names(value: object) -> tuple[str, ...]:
+    return tuple(n.strip() for item in _items(value) for n in item.split(",") if n.strip())
+
+
+def patterns(value: object) -> tuple[str, ...]:
+    """Split at commas, except an escaped one or one inside {} or []."""
+    found = [p.strip() for item in _items(value) for p in _PATTERN_PIECE.findall(item) if p.strip()]
+    for pattern in found:
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError) as error:
+            hint = " (write .* for any text)" if pattern.startswith("*") else ""
+            raise ValueError(f"'{pattern}' is not a regular expression: {error}{hint}") from None
+    return tuple(found)
+
+
+def headers(value: object) -> tuple[str, ...]:
+    found = []
+    for item in _items(value, pair="{}: {}"):
+        name, colon, content = (part.strip() for part in one_line(item).partition(":"))
+        if not colon or not re.fullmatch(_TOKEN, name):
+            raise ValueError("write it as 'Name: value'")
+        if name.lower() in _OURS_TO_SET:
+            raise ValueError(f"{name} cannot be set; --resolve reaches a host at another address")
+        found.append(f"{name}: {content}")
+    return tuple(found)
+
+
+def cookies(value: object) -> tuple[str, ...]:
+    lines = [re.sub(r"(?i)^\s*cookie:", "", one_line(i)) for i in _items(value, pair="{}={}")]
+    found = tuple(pair.strip() for line in lines for pair in line.split(";") if pair.strip())
+    if not all(re.match(r"[^=\s]+=", pair) for pair in found):
+        raise ValueError("write it as name=value")
+    return found
+
+
+def login(value: str) -> str:
+    if ":" not in one_line(value):
+        raise ValueError("write it as user:password")
+    return value
+
+
+def proxy(value: str) -> str:
+    try:
+        url = URL(value if "://" in value else f"http://{value}")
+    except ValueError:
+        raise ValueError("write it as http://host:port") from None
+    if url.protocol not in ("http:", "https:"):
+        raise ValueError("only http and https proxies are supported")
+    return url.href
+
+
+def hosts(value: object) -> tuple[str, ...]:
+    return tuple(_host(name) for name in names(value))
+
+
+def overrides(value: object) -> tuple[str, ...]:
+    found = []
+    for item in names(_items(value, pair="{}:{}")):
+        host, _, ip = item.partition(":")
+        try:
+            found.append(f"{name_of(_host(host))}:{ip_address(ip.strip('[]'))}")
+        except ValueError:
+            raise ValueError(f"write '{item}' as HOST:IP, such as example.com:192.0.2.7") from None
+    return tuple(found)
+
+
+def _host(text: str) -> str:
+    if (found := typed(text)) is None:
+        raise ValueError(f"'{text}' is not a host")
+    return host_of(found[0])
+
+
+def _items(value: object, pair: str | None = None) -> list[str]:
+    if isinstance(value, dict) and pair:
+        return [pair.format(*item) for item in value.items()]
+    items = value if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(item, str) for item in items):
+        raise ValueError("expected text, or a list of texts")
+    return list(items)

@@ -1,0 +1,29 @@
+"""The errors that users see as one line, and the exit codes."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from enum import IntEnum
+
+
+class Exit(IntEnum):
+    FINISHED = 0
+    BAD_INPUT = 2
+    FAILED = 3
+    INTERRUPTED = 130
+
+
+class SuperSpiderError(Exception):
+    """The run failed. The message names the cause."""
+
+    exit_code = Exit.FAILED
+
+
+class InputError(SuperSpiderError):
+    """An option, a setting or a file cannot be used. The message says how to mend it."""
+
+    exit_code = Exit.BAD_INPUT
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    nearest = get_close_matches(name, list(known), n=1, cutoff=0)
+    return InputError(f"Unknown {kind} {name!r}. The nearest is {nearest[0]!r}.")

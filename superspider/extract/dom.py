@@ -1,0 +1,131 @@
+"""Parse a page as a browser does, and resolve the URLs in it."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from urllib.parse import quote
+
+import turbohtml
+from turbohtml import Document, Element, Namespace
+
+from superspider.extract.mime import charset_of
+from superspider.facts.crawl import Response
+from superspider.urls.address import host_of, join, origin_of, resolve, strip_parameters
+from superspider.urls.hosts import registrable_domain
+
+MAX_ITEMS = 1000
+"""Of each kind of element on a page, so that a fact stays small. Counts are not capped."""
+
+_PAST_BROWSER_DEPTH = "/*" * 512
+_PLAIN_PATH = re.compile(r"[\w.-]", re.ASCII)
+_NON_ASCII = re.compile(r"[^\x00-\x7f]")
+# The WHATWG encodings that Python knows by another name, or only as a subset.
+_CODECS = {
+    "big5": "big5hkscs",
+    "euc-kr": "cp949",
+    "iso-8859-8-i": "iso-8859-8",
+    "shift_jis": "cp932",
+    "windows-874": "cp874",
+    "x-mac-cyrillic": "mac-cyrillic",
+    "x-user-defined": "cp1252",
+    "replacement": "utf-8",
+}
+_resolve_cached = lru_cache(maxsize=20_000)(resolve)
+
+
+def parse(body: bytes, content_type: str | None) -> Document:
+    try:
+        document = turbohtml.parse(body, encoding=charset_of(content_type), scripting=True)
+    except LookupError:  # A browser ignores a label that it does not know.
+        document = turbohtml.parse(body, scripting=True)
+    return document.remove("template")
+
+
+def nests_too_deep(document: Document) -> bool:
+    return bool(document.xpath(_PAST_BROWSER_DEPTH))
+
+
+def collapse(text: str) -> str:
+    return " ".join(text.split())
+
+
+def in_head(element: Element) -> bool:
+    parent = element.parent
+    return isinstance(parent, Element) and parent.tag == "head"
+
+
+class Page:
+    """A response and its tree. There is no tree for a PDF or an image, only headers."""
+
+    def __init__(
+        self, address: str, response: Response, document: Document | None, strip: Iterable[str] = ()
+    ) -> None:
+        self.address = address
+        self.response = response
+        self.document = document
+        self.encoding = (document.encoding if document else None) or "UTF-8"
+        self._strip = tuple(strip)
+        hrefs = (element.attr("href") for element in self.elements("base"))
+        declared = next((href for href in hrefs if href is not None), "")
+        base = join(address, declared) or address
+        self._base = address if base.startswith(("data:", "javascript:")) else base
+        self._folder = join(self._base, ".") or self._base
+        self._root = join(self._base, "/") or origin_of(address)
+
+    def elements(self, *tags: str) -> Iterator[Element]:
+        """The HTML elements with these names, in document order."""
+        if self.document is None:
+            return iter(())
+        return (e for e in self.document.iter_elements(tags) if e.namespace is Namespace.HTML)
+
+    def select(self, selector: str) -> list[Element]:
+        return self.document.select(selector) if self.document else []
+
+    def metas(self, *names: str) -> list[Element]:
+        return [element for name, element in self._metas if name in names]
+
+    @cached_property
+    def _metas(self) -> list[tuple[str, Element]]:
+        return [((e.attr("name") or "").strip().lower(), e) for e in self.elements("meta")]
+
+    @cached_property
+    def link_elements(self) -> list[tuple[list[str], Element]]:
+        """Each <link> with the words of its rel."""
+        return [((e.attr("rel") or "").lower().split(), e) for e in self.elements("link")]
+
+    def resolve(self, href: str) -> str | None:
+        if not href.isascii():
+            href = self._encode_query(href)
+        if len(href) > 300:
+            return resolve(self._base, href)
+        # The less of the base that is in the key, the more pages share a cached answer.
+        if href[:1] == "/" or href.startswith(("https://", "http://")):
+            return _resolve_cached(self._root, href)
+        if _PLAIN_PATH.match(href) and ":" not in href:
+            return _resolve_cached(self._folder, href)
+        return _resolve_cached(self._base, href.partition("#")[0] + "#" * ("#" in href))
+
+    def follow(self, href: str) -> str | None:
+        """Resolve a link or a resource, less the parameters that the user strips."""
+        address = self.resolve(href)
+        if self._strip and address and "?" in address and self._is_own(address):
+            return strip_parameters(address, self._strip)
+        return address
+
+    def _is_own(self, address: str) -> bool:
+        return registrable_domain(host_of(address)) == registrable_domain(host_of(self.address))
+
+    def _encode_query(self, href: str) -> str:
+        """Browsers encode a path as UTF-8, but a query in the page's own encoding."""
+        name = self.encoding.lower()
+        path, mark, query = href.partition("#")[0].partition("?")
+        if not mark or name.startswith("utf-"):
+            return href
+        codec = codecs.lookup(_CODECS.get(name, name)).name
+
+        def escape(character: re.Match[str]) -> str:
+            encoded = character[0].encode(codec, "xmlcharrefreplace")
+            return quote(encoded, safe="" if encoded.startswith(b"&#") else "@[\\]^`{|}")
+
+        return f"{path}?{_NON_ASCII.sub(escape, query)}"

@@ -1,0 +1,154 @@
+"""Read a sitemap: XML, an index, RSS, Atom or plain text, each perhaps gzipped.
+
+The XML is parsed strictly, since a lenient parser silently mangles `?a=1&b=2`. What was read
+before a fault is kept.
+"""
+
+import json
+import zlib
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from xml.parsers import expat
+
+from superspider.config.model import MB
+from superspider.urls.address import absolute
+
+MAX_BYTES = 100 * MB
+MAX_ENTRIES = 500_000
+_MAX_DEPTH = 100
+
+_FORMATS = {"urlset": "xml", "sitemapindex": "index", "rss": "rss", "feed": "atom", "RDF": "rss"}
+_ENTRIES = {"xml": "url", "index": "sitemap", "rss": "item", "atom": "entry"}
+_DATES = ("lastmod", "pubDate", "updated")
+
+
+class Entry(NamedTuple):
+    written: str
+    address: str | None
+    lastmod: str | None = None
+
+
+@dataclass
+class Sitemap:
+    format: str | None = None
+    """xml, index, rss, atom or text. None if it is no sitemap."""
+    entries: list[Entry] = field(default_factory=list)
+    size_bytes: int = 0
+    problem: str | None = None
+
+
+class _Refused(Exception):
+    pass
+
+
+def read_sitemap(body: bytes) -> Sitemap:
+    sitemap = Sitemap()
+    if body.startswith(b"\x1f\x8b"):
+        body = _gunzip(body, sitemap)
+    sitemap.size_bytes = len(body)
+    content = body.removeprefix(b"\xef\xbb\xbf").lstrip()
+    try:
+        if b"<" in content[:4]:
+            _XmlReader(sitemap).read(content)
+        else:
+            _read_text(body, sitemap)
+    except expat.ExpatError as error:
+        line = error.lineno + body.count(b"\n", 0, len(body) - len(content))
+        sitemap.problem = sitemap.problem or f"bad XML at line {line}: {expat.ErrorString(error.code)}"
+    except (_Refused, LookupError, ValueError) as error:  # The last two: an encoding expat lacks.
+        sitemap.problem = sitemap.problem or str(error)
+    return sitemap
+
+
+def _gunzip(body: bytes, sitemap: Sitemap) -> bytes:
+    unpacked = bytearray()
+    try:
+        while body.startswith(b"\x1f\x8b") and not sitemap.problem:
+            member = zlib.decompressobj(16 + zlib.MAX_WBITS)
+            unpacked += member.decompress(body, MAX_BYTES + 1 - len(unpacked))
+            body = member.unused_data
+            if len(unpacked) > MAX_BYTES:
+                sitemap.problem = f"it unpacks to over {MAX_BYTES // MB} MB"
+            elif not member.eof:
+                sitemap.problem = "the gzip file is cut off"
+    except zlib.error:
+        sitemap.problem = "the gzip file is corrupt"
+    return bytes(unpacked)
+
+
+def _add(sitemap: Sitemap, written: str, lastmod: str | None = None) -> None:
+    if len(sitemap.entries) >= MAX_ENTRIES:
+        raise _Refused(f"it has over {MAX_ENTRIES:,} entries")
+    sitemap.entries.append(Entry(written, absolute(written), lastmod))
+
+
+def _read_text(body: bytes, sitemap: Sitemap) -> None:
+    text = body.decode(json.detect_encoding(body), errors="replace").replace("\r", "\n")
+    lines = text.split("\n", 2 * MAX_ENTRIES + 2)
+    if sitemap.problem:
+        lines.pop()  # The last line may be half an address.
+    written = [line.strip() for line in lines if line.strip()]
+    if not any(absolute(line) for line in written[:10]):
+        raise _Refused("it is not a sitemap, a feed or a list of URLs")
+    sitemap.format = "text"
+    for line in written:
+        _add(sitemap, line)
+
+
+class _XmlReader:
+    """Only an entry's direct children in its own namespace count, so `image:loc` lists nothing."""
+
+    def __init__(self, sitemap: Sitemap) -> None:
+        self._sitemap = sitemap
+        self._depth = 0
+        self._entry_depth = 0
+        self._entry_namespace = ""
+        self._values: dict[str, str] = {}
+        self._text: list[str] = []
+
+    def read(self, content: bytes) -> None:
+        parser = expat.ParserCreate(namespace_separator=" ")
+        parser.buffer_text = True
+        parser.StartElementHandler = self._start
+        parser.EndElementHandler = self._end
+        parser.CharacterDataHandler = self._text.append
+        parser.EntityDeclHandler = self._refuse_entity
+        parser.Parse(content, True)
+
+    def _refuse_entity(self, *_: object) -> None:
+        raise _Refused("it declares XML entities, which are not expanded")
+
+    def _start(self, qualified: str, attributes: dict[str, str]) -> None:
+        namespace, _, name = qualified.rpartition(" ")
+        self._depth += 1
+        self._text.clear()
+        if self._depth == 1:
+            self._sitemap.format = _FORMATS.get(name)
+        if self._sitemap.format is None:
+            raise _Refused(f"it is not a sitemap or a feed: its root is <{name[:50]}>")
+        if self._depth > _MAX_DEPTH:
+            raise _Refused(f"its XML nests over {_MAX_DEPTH} deep")
+        if not self._entry_depth and self._depth <= 3 and name == _ENTRIES[self._sitemap.format]:
+            self._entry_depth, self._entry_namespace, self._values = self._depth, namespace, {}
+        elif (
+            self._sitemap.format == "atom"
+            and self._is_field(namespace)
+            and name == "link"
+            and attributes.get("rel", "alternate") == "alternate"
+        ):
+            self._values.setdefault("href", attributes.get("href", "").strip())
+
+    def _end(self, qualified: str) -> None:
+        namespace, _, name = qualified.rpartition(" ")
+        if self._is_field(namespace):
+            self._values.setdefault(name, "".join(self._text).strip())
+        elif self._depth == self._entry_depth:
+            key = {"atom": "href", "rss": "link"}.get(self._sitemap.format or "", "loc")
+            lastmod = next(filter(None, map(self._values.get, _DATES)), None)
+            _add(self._sitemap, self._values.get(key, ""), lastmod)
+            self._entry_depth = 0
+        self._depth -= 1
+
+    def _is_field(self, namespace: str) -> bool:
+        is_child = self._entry_depth > 0 and self._depth == self._entry_depth + 1
+        return is_child and namespace == self._entry_namespace

@@ -1,0 +1,149 @@
+"""The rows of a file that a person saved: plain text, CSV, TSV or a workbook."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from turbohtml.detect import detect
+
+from superspider.config.model import MB
+from superspider.errors import InputError
+
+MAX_BYTES = 200 * MB
+SAMPLE_ROWS = 500
+
+_MAX_UNPACKED_BYTES = 1000 * MB
+_DELIMITERS = "\t;,|"
+
+
+class Row(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+def read_rows(
+    content: bytes, is_url: Callable[[str], bool], encoding: str | None = None
+) -> Iterator[Row]:
+    """The rows that are not blank. `is_url` tells a delimiter from a comma inside a URL."""
+    if content.startswith(b"PK\x03\x04"):
+        rows = _workbook_rows(content, is_url)
+    elif content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError("it is an old or password-protected workbook. Save it as .xlsx or CSV")
+    else:
+        rows = _text_rows(_decode(content, encoding), is_url)
+    return (row for row in rows if any(row.cells))
+
+
+def _decode(content: bytes, encoding: str | None) -> str:
+    try:
+        text = content.decode(encoding or detect(content).codec or "utf-8")
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"it cannot be read as {encoding}: {error}") from None
+    if "\x00" in text:
+        raise InputError("it is not text. If it is UTF-16, add --list-encoding utf-16")
+    return text.replace("\ufeff", "").removesuffix("\x1a")
+
+
+def _text_rows(text: str, is_url: Callable[[str], bool]) -> Iterator[Row]:
+    if text.lstrip().startswith(("<?xml", "<urlset", "<sitemapindex")):
+        raise InputError("it is XML. To crawl a sitemap, run: superspider sitemap URL")
+    lines = io.StringIO(text, newline=None)
+    sample = list(islice(filter(str.strip, lines), SAMPLE_ROWS))
+    delimiter = _delimiter(sample, is_url)
+    lines.seek(0)
+    if delimiter is None:
+        for number, line in enumerate(lines, 1):
+            yield Row(number, [line.strip()])
+        return
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    number = 1
+    try:
+        for cells in reader:
+            # An unclosed quotation mark takes the following rows into its cell.
+            if reader.line_num > number and _swallows_rows(cells, delimiter, is_url):
+                raise csv.Error("a quotation mark is not closed")
+            yield Row(number, [cell.strip() for cell in cells])
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"line {number} is not valid CSV: {error}") from None
+
+
+def _swallows_rows(cells: list[str], delimiter: str, is_url: Callable[[str], bool]) -> bool:
+    later_lines = (line for cell in cells for line in cell.splitlines()[1:])
+    return any(delimiter in line and any(map(is_url, line.split(delimiter))) for line in later_lines)
+
+
+def _delimiter(sample: list[str], is_url: Callable[[str], bool]) -> str | None:
+    """None for a plain list, in which commas and semicolons belong to the URLs."""
+    doubtful = None
+    for delimiter in _DELIMITERS:
+        try:
+            rows = list(csv.reader(sample, delimiter=delimiter, skipinitialspace=True))
+        except csv.Error:
+            continue
+        has_url = [any(map(is_url, row)) for row in rows]
+        data = [row for row, found in zip(rows, has_url, strict=True) if found]
+        split = [row for row in data if len(row) > 1]
+        if not split or len(split) * 2 < len(data):
+            continue
+        width = Counter(map(len, split)).most_common(1)[0][0]
+        above = rows[: has_url.index(True)]
+        has_header = any(len(row) == width for row in above)
+        if delimiter == "\t" or has_header or any(_is_table_row(row, is_url) for row in split):
+            return delimiter
+        tails = [row[-1] for row in split]
+        if not above and len(split) == len(data) > 1 and not any(re.search("[/=.]", t) for t in tails):
+            doubtful = delimiter
+    if doubtful:
+        raise InputError(
+            f"every line has a '{doubtful}', which may part columns or belong to the URLs. "
+            f"Add a header line: URL{doubtful}Other for columns, or URL alone"
+        )
+    return None
+
+
+def _is_table_row(cells: list[str], is_url: Callable[[str], bool]) -> bool:
+    """Whether the cells would make no sense joined into one URL."""
+    return not is_url(cells[0]) or any(
+        not cell.strip()
+        or " " in cell.strip()
+        or re.fullmatch(r"[1-5]\d\d", cell.strip())
+        or ("://" in cell and "?" not in cells[0])
+        for cell in cells[1:]
+    )
+
+
+def _workbook_rows(content: bytes, is_url: Callable[[str], bool]) -> Iterator[Row]:
+    from openpyxl import load_workbook  # Slow to import, and seldom needed.
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive, warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # About styles and extensions that we do not read.
+            if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
+                raise InputError(f"it unpacks to over {_MAX_UNPACKED_BYTES // MB} MB")
+            book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+
+        def rows(name: str) -> Iterator[Row]:
+            sheet = book[name]
+            sheet.reset_dimensions()  # Some programs write a wrong size.
+            for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+                yield Row(number, ["" if v is None else str(v).strip() for v in values])
+
+        names = [
+            sheet.title
+            for sheet in book.worksheets
+            if sheet.sheet_state == "visible"
+            and any(any(map(is_url, r.cells)) for r in islice(rows(sheet.title), SAMPLE_ROWS))
+        ]
+        if len(names) > 1:
+            raise InputError(f"the sheets {', '.join(names)} all hold URLs. Save one by itself")
+        for name in names:
+            yield from rows(name)
+    except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, TypeError, ValueError):
+        raise InputError("it is not a readable .xlsx workbook. Save it as .xlsx or CSV") from None

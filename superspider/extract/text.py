@@ -1,0 +1,78 @@
+"""Headings and main text as a browser shows them. These functions cut the tree down."""
+
+import re
+
+from turbohtml import Document, Element, Node
+from xxhash import xxh3_64_hexdigest
+
+from superspider.extract.dom import MAX_ITEMS, Page, collapse
+from superspider.facts.page import Content, Heading, Headings
+from superspider.facts.text import words
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_UNRENDERED = "script,style,noscript,noembed,noframes,iframe,title,desc,datalist,rp,textarea"
+_FURNITURE = "head,nav,footer,[role=navigation],[role=contentinfo],dialog:not([open])"
+_HIDING_STYLE = re.compile(
+    r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)\b", re.IGNORECASE
+)
+# The elements at whose edges a browser breaks the text. Any other, a custom one too, is inline.
+_INLINE = (
+    ":not(div,li,p,ul,td,tr,br,h1,h2,h3,h4,h5,h6,dd,dt,dl,ol,pre,address,article,aside,blockquote,"
+    "body,button,caption,center,details,dialog,dir,fieldset,figcaption,figure,footer,form,head,"
+    "header,hgroup,hr,html,legend,main,menu,nav,optgroup,option,search,section,select,summary,"
+    "table,tbody,text,tfoot,th,thead,[role=navigation],[role=contentinfo],[data-superspider-hidden])"
+)
+
+
+def drop_unrendered(document: Document) -> None:
+    document.remove(_UNRENDERED)
+
+
+def headings_and_main_text(page: Page) -> tuple[Headings, str]:
+    """The main text has a line for each block."""
+    root = page.document.root if page.document else None
+    if root is None:
+        return Headings(None, 0, None, 0), ""
+    elements = list(page.elements(*_HEADINGS))
+    kept = elements[:MAX_ITEMS]
+    kept += [e for e in elements[MAX_ITEMS:] if e.tag == "h1"][:1]
+    alts = [_alt(element) for element in kept]
+    _drop_hidden(root)
+
+    comments = root.xpath("//comment()")
+    for comment in comments if isinstance(comments, list) else ():
+        if isinstance(comment, Node):
+            comment.extract()
+    root.strip_tags(_INLINE).normalize()
+
+    outline = tuple(
+        Heading(int(e.tag[1]), collapse(" ".join(e.strings)), alt, e.source_line)
+        for e, alt in zip(kept, alts, strict=True)
+    )
+    h1, h2 = (next((h.text for h in outline if h.level == level), None) for level in (1, 2))
+    tags = [element.tag for element in elements]
+    root.remove(f"{_FURNITURE},[data-superspider-hidden]")
+    main_text = "\n".join(map(collapse, root.stripped_strings))
+    return Headings(h1, tags.count("h1"), h2, tags.count("h2"), outline), main_text
+
+
+def content(main_text: str) -> Content:
+    normalised = main_text.casefold().replace("\n", " ")
+    return Content(len(words(main_text)), xxh3_64_hexdigest(normalised.encode()))
+
+
+def _alt(heading: Element) -> str:
+    """What stands for the heading's images: alt text, or an icon's label."""
+    images = heading.iter_elements(("img", "svg"))
+    return collapse(" ".join(i.attr("alt") or i.attr("aria-label") or "" for i in images))
+
+
+def _drop_hidden(root: Element) -> None:
+    """Drop what is hidden inside a heading now. Mark the rest, as it may hold whole headings."""
+    for element in root.select("body :is([hidden],[style*=none i],[style*=hidden i])"):
+        hidden = element.attr("hidden") not in (None, "until-found")
+        if hidden or _HIDING_STYLE.search(element.attr("style") or ""):
+            if element.tag not in _HEADINGS and element.closest(",".join(_HEADINGS)):
+                element.extract()
+            else:
+                element.attrs["data-superspider-hidden"] = ""

@@ -1,0 +1,51 @@
+"""What asking a host for its robots.txt came to, and what follows for its addresses."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from superspider.robots.parser import RobotsTxt, Verdict
+
+MAX_REDIRECTS = 5
+
+
+class RobotsState(StrEnum):
+    FOUND = "found"
+    SUBSTITUTE = "substitute"
+    MISSING = "missing"
+    """4xx other than 429, or too many redirects: everything is allowed."""
+    UNREACHABLE = "unreachable"
+    """5xx, 429 or no complete answer: nothing is allowed (RFC 9309 section 2.3.1.4)."""
+    HOST_DOWN = "host_down"
+    """No connection could be made, so no address of the host can answer either."""
+    NOT_READ = "not_read"
+    """It is on, or redirects to, a host that the crawl may not contact."""
+
+
+@dataclass(frozen=True)
+class RobotsFile:
+    origin: str
+    state: RobotsState
+    status_code: int | None = None
+    problem: str | None = None
+    body: bytes = b""
+
+    @cached_property
+    def parsed(self) -> RobotsTxt:
+        return RobotsTxt(self.body)
+
+    def verdict(self, address: str, agent: str) -> Verdict | None:
+        """None when the file was not seen, so that nothing is known."""
+        if self.state in (RobotsState.HOST_DOWN, RobotsState.NOT_READ):
+            return None
+        if self.state is RobotsState.UNREACHABLE:
+            return Verdict(False)
+        return self.parsed.verdict(address, agent)
+
+
+def state_for(status_code: int) -> RobotsState:
+    if 200 <= status_code < 300:
+        return RobotsState.FOUND
+    if status_code == 429 or status_code >= 500:
+        return RobotsState.UNREACHABLE
+    return RobotsState.MISSING

@@ -1,0 +1,88 @@
+"""What the shape of an address suggests about the page behind it."""
+
+import re
+from urllib.parse import unquote
+
+from superspider.urls.address import origin_of, parameters_of, path_of, target_of
+
+_DIGITS = re.compile(r"\d+")
+_DATED = re.compile(
+    r"calendar|kalender|agenda|[?&/](?:[a-z_-]*date|day|week|month|year|ym)[=/]"
+    r"|(?<!\d)\d{4}[-/_]\d\d?(?!\d)",
+    re.IGNORECASE,
+)
+_SESSION = re.compile(r"[?&;](?:sid|[a-z]*sess(?:ion)?_?(?:id)?)=", re.IGNORECASE)
+_CHANGES_STATE = re.compile(
+    r"(?:^|[/?&=.;:])(?:(?:user|account|customer|wp|do|special)[-_]?)?"
+    r"(?:(?:log|sign)[-_]?(?:out|off)|abmelden|deconnexion|cerrar[-_]sesion"
+    r"|(?:delete|remove|destroy|trash)(?:[-_]?(?:account|all|comment|id|item|post|product|user))?"
+    r"|unsubscribe|add[-_]?to[-_]?(?:cart|basket|bag|wishlist)"
+    r"|(?:cart|basket)[-_/](?:add|change|clear|update)|(?:empty|clear)[-_]?(?:cart|basket))"
+    r"(?:$|[/?&=.;])",
+    re.IGNORECASE,
+)
+_CHANGES_STATE_ANCHOR = re.compile(
+    r"\W*(?:(?:log|sign) ?(?:out|off)|abmelden|(?:se )?déconne\w+|cerrar sesión"
+    r"|(?:delete|remove)(?: \w+){0,2}|add to (?:cart|basket|bag))\W*",
+    re.IGNORECASE,
+)
+_PAGE_IN_PATH = re.compile(r"(?<=/)(?:page|pagina|seite)[-_/]?\d+(?:\.html?|/)?$", re.IGNORECASE)
+_PAGE_PARAMETER = re.compile(
+    r"(?:page|paged|pg|pagina|seite|page_?(?:no|num|number)|offset|start)=\d+", re.IGNORECASE
+)
+
+
+def pattern_of(address: str) -> str:
+    """A label shared by the addresses that one page template is likely to make."""
+    segments = path_of(address).strip("/").split("/")
+    rest = ["*"] * (len(segments) - 1) if len(segments) < 4 else ["**"]
+    path = "/".join([_DIGITS.sub("{n}", segments[0].partition(";")[0]), *rest])
+    parameters = parameters_of(address)
+    if len(parameters) > 1:
+        path += "?*&*"
+    elif parameters:
+        name, has_value, _ = parameters[0].partition("=")
+        path += f"?{name}=*" if has_value else "?*"
+    return f"{origin_of(address)}/{path}"
+
+
+def can_explode(address: str) -> bool:
+    """Whether the address has the shape of a facet, a calendar or a session."""
+    target = target_of(address)
+    parameters = parameters_of(address)
+    return (
+        len(parameters) > 1
+        or any("," in piece or "%2C" in piece for piece in parameters)
+        or path_of(address).strip("/").count("/") > 2
+        or _DATED.search(target) is not None
+        or _SESSION.search(target) is not None
+    )
+
+
+def repeats_itself(address: str) -> bool:
+    """Whether the path grew by resolving one relative link again and again: /a/b/a/b/a/b/a/b."""
+    segments = [segment for segment in path_of(address).split("/") if segment]
+    if len(segments) < 4:
+        return False
+    words = [segment for segment in segments if not segment.isdigit() and len(segment) > 1]
+    return any(words.count(word) > 3 for word in set(words[-4:])) or (
+        len(segments) > 12 and len(set(segments)) * 4 <= len(segments)
+    )
+
+
+def changes_state(address: str, anchor: str = "") -> bool:
+    """Whether following the link may log out, delete something or fill a cart."""
+    return bool(
+        _CHANGES_STATE.search(unquote(target_of(address)))
+        or _CHANGES_STATE_ANCHOR.fullmatch(anchor)
+    )
+
+
+def series_of(address: str) -> str | None:
+    """The address without its page number; None if it has none."""
+    parameters = parameters_of(address)
+    kept = [piece for piece in parameters if not _PAGE_PARAMETER.fullmatch(piece)]
+    path, numbered = _PAGE_IN_PATH.subn("", address.partition("?")[0])
+    if not numbered and len(kept) == len(parameters):
+        return None
+    return path + ("?" + "&".join(kept) if kept else "")
