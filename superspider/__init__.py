@@ -1,0 +1,36 @@
+"""Super Spider: a technical SEO crawler and auditor."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from superspider.errors import InputError, SuperSpiderError
+from superspider.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from superspider.finish import open_crawl
+    from superspider.jobs.library import crawl, resume
+    from superspider.query.crawl import Crawl
+
+__all__ = [
+    "Crawl",
+    "InputError",
+    "SuperSpiderError",
+    "__version__",
+    "crawl",
+    "open_crawl",
+    "resume",
+]
+
+# Imported on first use, so that the command line starts quickly.
+_MODULES = {
+    "Crawl": "query.crawl",
+    "crawl": "jobs.library",
+    "open_crawl": "finish",
+    "resume": "jobs.library",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'superspider' has no attribute {name!r}")
+    return getattr(import_module(f"superspider.{_MODULES[name]}"), name)

@@ -15,13 +15,16 @@ class Exit(IntEnum):
 class SuperSpiderError(Exception):
     """The run failed. The message names the cause."""
 
-    exit_code = Exit.FAILED
+    def __init__(self, message: str, exit_code: Exit = Exit.FAILED) -> None:
+        super().__init__(message)
+        self.exit_code = exit_code
 
 
 class InputError(SuperSpiderError):
     """An option, a setting or a file cannot be used. The message says how to mend it."""
 
-    exit_code = Exit.BAD_INPUT
+    def __init__(self, message: str) -> None:
+        super().__init__(message, Exit.BAD_INPUT)
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

@@ -51,7 +51,9 @@ class Credentials:
     """The headers for a request: the harmless ones for any host, the secret ones for a few."""
 
     def __init__(self, config: Config, origins: Iterable[str]) -> None:
-        pairs = [(h, h.partition(":")[0].title(), h.partition(":")[2].strip()) for h in config.header]
+        pairs = [
+            (h, h.partition(":")[0].title(), h.partition(":")[2].strip()) for h in config.header
+        ]
         self.harmless = {name: value for h, name, value in pairs if not _is_secret(h)}
         self.secret = {name: value for h, name, value in pairs if _is_secret(h)}
         if config.auth:

@@ -70,7 +70,9 @@ def _read_config(path: Path) -> dict[str, Any]:
         text = content.decode(json.detect_encoding(content))
         if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
             kind = "JSON"
-        settings = json.loads(text, object_pairs_hook=_once) if kind == "JSON" else tomllib.loads(text)
+        settings = (
+            json.loads(text, object_pairs_hook=_once) if kind == "JSON" else tomllib.loads(text)
+        )
     except UnicodeDecodeError:
         raise InputError(f"{path} is not in UTF-8. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:

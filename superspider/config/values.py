@@ -103,4 +103,4 @@ def _items(value: object, pair: str | None = None) -> list[str]:
     items = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(item, str) for item in items):
         raise ValueError("expected text, or a list of texts")
-    return list(items)
+    return [str(item) for item in items]

@@ -47,7 +47,8 @@ def extract(job: Job) -> Extracted:
         return result
 
     challenge = bot_challenge(response, job.body)
-    blank = response.cut is None and not job.body.strip(b" \t\r\n\x00\xef\xbb\xbf")
+    whole = response.cut is None and len(job.body) == (response.read_bytes or 0)
+    blank = whole and not job.body.lstrip(b" \t\r\n\x00\xef\xbb\xbf")
     facts.add(Delivery(challenge, blank), Redirect())
     if status in REDIRECT_CODES:
         facts.add(http_redirect(job.address, response))
@@ -68,6 +69,13 @@ def extract(job: Job) -> Extracted:
     if redirect.redirect_url:
         kind = "redirect" if redirect.redirect_type == "http" else "refresh"
         result.links.insert(0, (redirect.redirect_url, kind, "", "", "head", redirect.line or 0))
+    return result
+
+
+def unparsed(reason: str) -> Extracted:
+    """What stands when the parser gave up on the body."""
+    result = Extracted(Facts(Delivery(None, False), Redirect()))
+    result.facts.lack(PAGE_FACTS, reason)
     return result
 
 

@@ -35,9 +35,15 @@ class Sitemap:
     entries: list[Entry] = field(default_factory=list)
     size_bytes: int = 0
     problem: str | None = None
+    foreign: bool = False
+    """It is some other kind of file, so it hides no entries."""
 
 
 class _Refused(Exception):
+    pass
+
+
+class _Foreign(_Refused):
     pass
 
 
@@ -48,14 +54,19 @@ def read_sitemap(body: bytes) -> Sitemap:
     sitemap.size_bytes = len(body)
     content = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     try:
+        if content[:14].lower().startswith((b"<!doctype html", b"<html")):
+            raise _Foreign("it is an HTML page")
         if b"<" in content[:4]:
             _XmlReader(sitemap).read(content)
         else:
             _read_text(body, sitemap)
     except expat.ExpatError as error:
         line = error.lineno + body.count(b"\n", 0, len(body) - len(content))
-        sitemap.problem = sitemap.problem or f"bad XML at line {line}: {expat.ErrorString(error.code)}"
+        sitemap.problem = (
+            sitemap.problem or f"bad XML at line {line}: {expat.ErrorString(error.code)}"
+        )
     except (_Refused, LookupError, ValueError) as error:  # The last two: an encoding expat lacks.
+        sitemap.foreign = isinstance(error, _Foreign) and not sitemap.problem
         sitemap.problem = sitemap.problem or str(error)
     return sitemap
 
@@ -89,7 +100,7 @@ def _read_text(body: bytes, sitemap: Sitemap) -> None:
         lines.pop()  # The last line may be half an address.
     written = [line.strip() for line in lines if line.strip()]
     if not any(absolute(line) for line in written[:10]):
-        raise _Refused("it is not a sitemap, a feed or a list of URLs")
+        raise _Foreign("it is not a sitemap, a feed or a list of URLs")
     sitemap.format = "text"
     for line in written:
         _add(sitemap, line)
@@ -125,7 +136,7 @@ class _XmlReader:
         if self._depth == 1:
             self._sitemap.format = _FORMATS.get(name)
         if self._sitemap.format is None:
-            raise _Refused(f"it is not a sitemap or a feed: its root is <{name[:50]}>")
+            raise _Foreign(f"it is not a sitemap or a feed: its root is <{name[:50]}>")
         if self._depth > _MAX_DEPTH:
             raise _Refused(f"its XML nests over {_MAX_DEPTH} deep")
         if not self._entry_depth and self._depth <= 3 and name == _ENTRIES[self._sitemap.format]:

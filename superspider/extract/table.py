@@ -76,7 +76,9 @@ def _text_rows(text: str, is_url: Callable[[str], bool]) -> Iterator[Row]:
 
 def _swallows_rows(cells: list[str], delimiter: str, is_url: Callable[[str], bool]) -> bool:
     later_lines = (line for cell in cells for line in cell.splitlines()[1:])
-    return any(delimiter in line and any(map(is_url, line.split(delimiter))) for line in later_lines)
+    return any(
+        delimiter in line and any(map(is_url, line.split(delimiter))) for line in later_lines
+    )
 
 
 def _delimiter(sample: list[str], is_url: Callable[[str], bool]) -> str | None:
@@ -98,7 +100,11 @@ def _delimiter(sample: list[str], is_url: Callable[[str], bool]) -> str | None:
         if delimiter == "\t" or has_header or any(_is_table_row(row, is_url) for row in split):
             return delimiter
         tails = [row[-1] for row in split]
-        if not above and len(split) == len(data) > 1 and not any(re.search("[/=.]", t) for t in tails):
+        if (
+            not above
+            and len(split) == len(data) > 1
+            and not any(re.search("[/=.]", t) for t in tails)
+        ):
             doubtful = delimiter
     if doubtful:
         raise InputError(

@@ -35,20 +35,33 @@ class UrlList:
     duplicates: int = 0
     logins: dict[str, str] = field(default_factory=dict)
     """The `user:password` written inside an address, by address."""
+    _seen: set[str] = field(default_factory=set, repr=False)
+
+    def add(self, address: str, login: str | None) -> None:
+        if address in self._seen:
+            self.duplicates += 1
+        else:
+            self._seen.add(address)
+            self.addresses.append(address)
+        if login:
+            self.logins[address] = login
 
 
-def read_url_list(content: bytes, column: str | None = None, encoding: str | None = None) -> UrlList:
+def read_url_list(
+    content: bytes, column: str | None = None, encoding: str | None = None
+) -> UrlList:
     rows = read_rows(content, _is_url, encoding)
     sample = list(islice(rows, SAMPLE_ROWS))
     first = next((i for i, row in enumerate(sample) if any(map(_is_url, row.cells))), None)
     if first is None:
-        hint = " (paths need their host)" if any(c[:1] == "/" for r in sample for c in r.cells) else ""
+        hint = (
+            " (paths need their host)" if any(c[:1] == "/" for r in sample for c in r.cells) else ""
+        )
         raise InputError(f"it holds no URL{hint}")
     header = _header(sample[:first], sample[first])
     index = _column(header, sample[first:], column)
 
     found = UrlList()
-    seen: dict[str, None] = {}
     for row in chain(sample, rows):
         if header and row.cells == header.cells:
             continue
@@ -56,13 +69,8 @@ def read_url_list(content: bytes, column: str | None = None, encoding: str | Non
         if url is None:
             text = _LOGIN.sub("", " ".join(filter(None, row.cells)))
             found.rejected.append((row.number, text[:200]))
-            continue
-        address, login = url
-        found.duplicates += address in seen
-        seen[address] = None
-        if login:
-            found.logins[address] = login
-    found.addresses = list(seen)
+        else:
+            found.add(*url)
     return found
 
 
@@ -86,7 +94,8 @@ def _header(above: list[Row], first: Row) -> Row | None:
     """The last row above the data that names a URL column, or that is as wide as a table."""
     named = [row for row in above if any(len(c) < 30 and _HEADER.search(c) for c in row.cells)]
     wide = [row for row in above if sum(map(bool, row.cells)) > 1 and len(first.cells) > 1]
-    return ([row for row in wide if row in named] or wide or named or [None])[-1]
+    best = [row for row in wide if row in named] or wide or named
+    return best[-1] if best else None
 
 
 def _column(header: Row | None, data: list[Row], wanted: str | None) -> int:

@@ -22,7 +22,7 @@ class Cut(StrEnum):
     TOO_LARGE = "the body is over the size limit"
     TOO_SLOW = "the body was still arriving when the time ran out"
     BROKEN_OFF = "the server broke off before the end of the body"
-    UNDECODABLE = "the body's compression is corrupt or unknown"
+    UNDECODABLE = "the body's compression is corrupt"
 
 
 @fact(version=1, group="Address")
@@ -64,11 +64,22 @@ class Response:
     http_version: str | None = column("HTTP Version", "Of the response.", default=None)
     ip_address: str | None = column("IP Address", "Of the server or proxy.", default=None)
     fetched_at: str | None = column("Fetched At", "In UTC, as ISO 8601.", default=None)
+    read_bytes: int | None = None
     cut: Cut | None = None
     recovered: bool = False
     """A 5xx or a network failure was followed by an answer."""
     headers: tuple[tuple[str, str], ...] = ()
     """In order, with lower-case names. The values of cookies are left out."""
+
+    @property
+    def outcome(self) -> str:
+        if self.status_code is None:
+            return self.status
+        return (
+            f"{self.status_code}, broken off"
+            if self.cut is Cut.BROKEN_OFF
+            else str(self.status_code)
+        )
 
     def header_values(self, name: str) -> list[str]:
         return [value for key, value in self.headers if key == name]

@@ -176,10 +176,19 @@ class Outlinks:
     unique_outlinks: int = column(
         "Unique Outlinks", "Distinct addresses linked to, its own and external ones included."
     )
-    links_dropped: int = 0
-    """Links and resources past the limit for one page."""
+    links_dropped: int = column("Links Dropped", "Links and resources past the limit for a page.")
 
 
 FROM_HEADERS_TOO = (Directives, Canonical, Annotations)
-FROM_MARKUP = (Title, Description, Headings, Content, Document, Images, Forms, StructuredData, Outlinks)
+FROM_MARKUP = (
+    Title,
+    Description,
+    Headings,
+    Content,
+    Document,
+    Images,
+    Forms,
+    StructuredData,
+    Outlinks,
+)
 PAGE_FACTS = (*FROM_MARKUP, *FROM_HEADERS_TOO)

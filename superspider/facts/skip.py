@@ -6,7 +6,7 @@ from enum import StrEnum
 class Skip(StrEnum):
     text: str
 
-    def __new__(cls, code: str, text: str) -> "Skip":
+    def __new__(cls, code: str, text: str = "") -> "Skip":
         member = str.__new__(cls, code)
         member._value_ = code
         member.text = text

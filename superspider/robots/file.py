@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from superspider.robots.parser import RobotsTxt, Verdict
+from superspider.robots.parser import OUR_AGENT, RobotsTxt, Verdict
 
 MAX_REDIRECTS = 5
 
@@ -33,6 +33,10 @@ class RobotsFile:
     @cached_property
     def parsed(self) -> RobotsTxt:
         return RobotsTxt(self.body)
+
+    @cached_property
+    def our_delay(self) -> float:
+        return self.parsed.crawl_delay(OUR_AGENT)
 
     def verdict(self, address: str, agent: str) -> Verdict | None:
         """None when the file was not seen, so that nothing is known."""

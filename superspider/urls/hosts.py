@@ -22,7 +22,9 @@ def ip_of(name: str) -> IPv4Address | IPv6Address | None:
     except ValueError:
         return None
     if isinstance(ip, IPv6Address):
-        return ip.ipv4_mapped or ip.sixtofour or (IPv4Address(ip.packed[12:]) if ip in _NAT64 else ip)
+        return (
+            ip.ipv4_mapped or ip.sixtofour or (IPv4Address(ip.packed[12:]) if ip in _NAT64 else ip)
+        )
     return ip
 
 

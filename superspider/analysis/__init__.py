@@ -1,0 +1,1 @@
+"""Conclusions that are drawn from facts before any rule runs."""

@@ -1,0 +1,14 @@
+"""Which URLs the sitemaps list."""
+
+import sqlite3
+
+
+def mark_listed(db: sqlite3.Connection, *, looked: bool) -> bool:
+    """Returns whether every sitemap was read. Only then can a URL be said to be in none."""
+    unread = db.execute("SELECT 1 FROM sitemaps WHERE NOT done OR incomplete").fetchone()
+    complete = looked and unread is None
+    db.execute("DELETE FROM listing")
+    db.execute("INSERT OR IGNORE INTO listing SELECT url_id, 1 FROM sitemap_entries WHERE url_id")
+    if complete:
+        db.execute("INSERT OR IGNORE INTO listing SELECT id, 0 FROM urls")
+    return complete

@@ -1,0 +1,1 @@
+"""Run the rules, and keep "not measured" apart from "clean"."""

@@ -1,0 +1,71 @@
+"""Which rules apply to a URL. URLs that every rule treats alike share one profile."""
+
+import json
+from typing import NamedTuple
+
+from superspider.analysis.indexability import obstacles
+from superspider.facts.crawl import NotIndexable, Response, Url
+from superspider.facts.page import Canonical, Title
+from superspider.facts.registry import FACTS, Facts
+from superspider.rules.registry import Outcome, Rule, Scope
+
+_HIDDEN_ON_STAGING = (NotIndexable.ROBOTS_BLOCKED, NotIndexable.NOINDEX)
+_PAGE_SCOPES = (Scope.DOCUMENT, Scope.PAGE, Scope.INDEXABLE_PAGE)
+
+
+class Profile(NamedTuple):
+    scopes: tuple[str, ...]
+    doubts: tuple[tuple[str, str], ...]
+    """The scopes that it may or may not be in, each with the reason."""
+    facts: tuple[str, ...]
+    gaps: tuple[tuple[str, str], ...]
+
+    @classmethod
+    def loads(cls, text: str) -> "Profile":
+        scopes, doubts, facts, gaps = json.loads(text)
+        return cls(tuple(scopes), tuple(map(tuple, doubts)), tuple(facts), tuple(map(tuple, gaps)))
+
+    def excuse(self, rule: Rule) -> tuple[Outcome, str | None] | None:
+        """Why the rule does not run on such a URL; None if it does."""
+        if doubt := dict(self.doubts).get(rule.scope):
+            return Outcome.NOT_MEASURED, doubt
+        if rule.scope not in self.scopes:
+            return Outcome.NOT_APPLICABLE, None
+        needs = [FACTS[kind].table for kind in rule.needs]
+        if gap := next(filter(None, map(dict(self.gaps).get, needs)), None):
+            return Outcome.NOT_MEASURED, gap
+        return None if set(needs) <= set(self.facts) else (Outcome.NOT_APPLICABLE, None)
+
+
+def profile_of(facts: Facts, *, staging: bool) -> Profile:
+    scopes, doubts = _scopes(facts, staging)
+    return Profile(
+        tuple(scopes),
+        tuple(doubts.items()),
+        tuple(FACTS[kind].table for kind in facts.by_type),
+        tuple((FACTS[kind].table, reason) for kind, reason in facts.gaps.items()),
+    )
+
+
+def _scopes(facts: Facts, staging: bool) -> tuple[list[Scope], dict[Scope, str]]:
+    if not facts[Url].internal:
+        return [], {}
+    scopes = [Scope.INTERNAL]
+    # On staging, audit the pages that will be indexable once the site is let out.
+    hidden = any(not (staging and o in _HIDDEN_ON_STAGING) for o in obstacles(facts))
+    response = facts.get(Response)
+    status = response and response.status_code
+    if response is None or status is None or (Title in facts.gaps and not facts.get(Title)):
+        blocked = response is None and hidden
+        doubted = _PAGE_SCOPES[:2] if blocked else _PAGE_SCOPES
+        return scopes, dict.fromkeys(doubted, facts.gaps[Title])
+    if status != 200:
+        return scopes, {}
+    canonical = facts.get(Canonical)
+    if response.kind in ("html", "pdf") or (canonical and canonical.declarations):
+        scopes.append(Scope.DOCUMENT)
+    if response.kind == "html":
+        scopes.append(Scope.PAGE)
+        if not hidden:
+            scopes.append(Scope.INDEXABLE_PAGE)
+    return scopes, {}

@@ -1,0 +1,60 @@
+"""Write what the rules concluded."""
+
+from collections.abc import Sequence
+
+from superspider.audit.page_runner import Judgement
+from superspider.audit.profile import Profile
+from superspider.rules.registry import RULES, Hit, Outcome
+from superspider.store.file import CrawlFile
+from superspider.store.tables import to_json
+
+_KEPT_HITS = 20
+_KEPT_CHARACTERS = 1000
+
+
+class Recorder:
+    def __init__(self, file: CrawlFile) -> None:
+        self._db = file.db
+        self._config = file.config
+        rows = self._db.execute("SELECT profile, id FROM profiles")
+        self.profiles: dict[Profile, int] = {Profile.loads(text): id for text, id in rows}
+
+    def judgement(self, url_id: int, judgement: Judgement) -> None:
+        profile_id = self.profiles.get(judgement.profile) or self._add(judgement.profile)
+        self._db.execute("UPDATE urls SET profile_id = ? WHERE id = ?", (profile_id, url_id))
+        for code, hits in judgement.hits.items():
+            self.finding(url_id, code, hits)
+        for code, error in judgement.errors.items():
+            self.undecided(url_id, code, Outcome.ERROR, error)
+
+    def finding(self, url_id: int, code: str, hits: Sequence[Hit]) -> None:
+        evidence = to_json([_shortened(hit) for hit in hits[:_KEPT_HITS]])
+        severity = RULES[code].severity_in(self._config).value
+        self._db.execute(
+            "INSERT INTO findings VALUES (?, ?, ?, ?, ?)",
+            (url_id, code, severity, len(hits), evidence),
+        )
+
+    def undecided(self, url_id: int, code: str, outcome: Outcome, reason: str) -> None:
+        """A finding stands: part of the evidence was enough for it."""
+        self._db.execute(
+            "INSERT OR IGNORE INTO undecided SELECT ?1, ?2, ?3, ?4"
+            " WHERE NOT EXISTS (SELECT 1 FROM findings WHERE url_id = ?1 AND code = ?2)",
+            (url_id, code, outcome, reason),
+        )
+
+    def _add(self, profile: Profile) -> int:
+        sql = "INSERT INTO profiles VALUES (NULL, ?)"
+        profile_id = self.profiles[profile] = (
+            self._db.execute(sql, (to_json(profile),)).lastrowid or 0
+        )
+        gaps = [(profile_id, *gap) for gap in profile.gaps]
+        self._db.executemany("INSERT INTO gaps VALUES (?, ?, ?)", gaps)
+        return profile_id
+
+
+def _shortened(hit: Hit) -> Hit:
+    text = hit.get("text")
+    if isinstance(text, str) and len(text) > _KEPT_CHARACTERS:
+        return {**hit, "text": text[:_KEPT_CHARACTERS] + "…"}
+    return hit

@@ -1,0 +1,54 @@
+"""Give every URL that was not fetched its reason, and its place in the reports."""
+
+from superspider.audit.page_runner import PageRunner
+from superspider.audit.record import Recorder
+from superspider.facts.crawl import Delivery, Redirect, Response, RobotsAccess, Url
+from superspider.facts.page import PAGE_FACTS
+from superspider.facts.registry import Facts
+from superspider.facts.skip import Skip
+from superspider.store import tables
+from superspider.store.file import CrawlFile
+from superspider.store.plan import Mode
+from superspider.store.site_files import SiteFiles, access
+from superspider.urls.address import origin_of
+
+ROBOTS_NOT_READ = "its robots.txt was not read"
+_BATCH = 5000
+
+
+def judge_unfetched(file: CrawlFile, recorder: Recorder, rest: Skip) -> None:
+    """`rest` is the reason for the URLs that were still waiting."""
+    db = file.db
+    # In a list, what the pages link to was never going to be fetched, so it gets no row.
+    db.execute(
+        "UPDATE urls SET skip = ?1 WHERE state = 'queued' OR state = 'seen' AND (?2"
+        " OR id IN (SELECT url_id FROM sitemap_entries)"
+        " OR address IN (SELECT redirect_url FROM redirect))",
+        (rest, file.get("mode") == Mode.SITE),
+    )
+    if file.config.no_external:
+        sql = "UPDATE urls SET skip = ? WHERE state = 'seen' AND skip NOT NULL AND NOT internal"
+        db.execute(sql, (Skip.EXTERNAL,))
+    runner = PageRunner(file.config)
+    site_files = SiteFiles(file)
+    last = 0
+    while rows := db.execute(
+        "SELECT id, address, internal, skip, profile_id, revisit FROM urls"
+        " WHERE id > ? AND skip NOT NULL ORDER BY id LIMIT ?",
+        (last, _BATCH),
+    ).fetchall():
+        for last, address, internal, skip, judged, revisit in rows:
+            if revisit:
+                continue  # It keeps the redirect that it first answered with.
+            if judged:
+                tables.forget(db, last)
+            facts = Facts(Url(address, bool(internal)))
+            lacking = (Response, Delivery, Redirect, *PAGE_FACTS)
+            facts.lack(lacking, f"not fetched, as {Skip(skip).text}")
+            robots = site_files.robots(origin_of(address))
+            if verdict := robots and access(robots, address):
+                facts.add(verdict)
+            else:
+                facts.lack((RobotsAccess,), ROBOTS_NOT_READ)
+            recorder.judgement(last, runner.judge(facts))
+            tables.save(db, last, facts)

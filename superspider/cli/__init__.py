@@ -1,0 +1,110 @@
+"""The command line. A command's module is imported only when it runs, so that help is quick."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from difflib import get_close_matches
+from importlib import import_module
+from typing import NoReturn
+
+from superspider.errors import Exit, InputError, SuperSpiderError
+from superspider.version import VERSION
+
+COMMANDS = {
+    "crawl": ("crawling", "URL", "Follow links from URL, and crawl what its sitemaps list"),
+    "list": ("crawling", "FILE", "Crawl exactly the URLs in a file (- for standard input)"),
+    "page": ("crawling", "URL...", "Audit these pages only"),
+    "sitemap": ("crawling", "URL", "Crawl the URLs of one sitemap or index"),
+    "demo": ("crawling", "", "Crawl a bundled, deliberately faulty site"),
+    "resume": ("crawling", "[CRAWL]", "Finish a stopped or killed crawl"),
+    "export": ("export", "", "Write reports from a stored crawl"),
+    "robots": ("robots", "FILE_OR_URL URL...", "Test URLs against a robots.txt"),
+    "rules": ("registries", "", "List the rules"),
+    "columns": ("registries", "", "List the columns of the urls report"),
+    "reports": ("registries", "", "List the reports"),
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See: {self.prog} --help")
+
+    def read(self, arguments: Sequence[str]) -> argparse.Namespace:
+        """Argparse would repeat the values of an unknown option, and one may be a password."""
+        options, rest = self.parse_known_intermixed_args(arguments)
+        if unknown := next((word.partition("=")[0] for word in rest if word.startswith("-")), None):
+            nearest = get_close_matches(unknown, self._option_string_actions, n=1, cutoff=0)
+            raise InputError(f"Unknown option {unknown}. The nearest is {nearest[0]}.")
+        if rest:
+            self.error("too many arguments; put quotes around a value that has spaces")
+        return options
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        code = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
+    except SuperSpiderError as error:
+        from superspider.reports.writers import printable
+
+        print(f"superspider: {printable(str(error))}", file=sys.stderr)
+        return error.exit_code
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.FINISHED
+    return code
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if not arguments or arguments[0] in ("-h", "--help", "help"):
+        print(_usage())
+        return Exit.FINISHED
+    if arguments[0] in ("-V", "--version"):
+        print(f"superspider {VERSION}")
+        return Exit.FINISHED
+    command = arguments.pop(0) if arguments[0] in COMMANDS else _implied(arguments[0])
+    module, _, summary = COMMANDS[command]
+    parser = Parser(prog=f"superspider {command}", description=f"{summary}.", allow_abbrev=False)
+    code: int = import_module(f"superspider.cli.{module}").run(command, parser, arguments)
+    return code
+
+
+def _implied(target: str) -> str:
+    from superspider.jobs.run import implied_command
+
+    if target.startswith("--"):
+        raise InputError("Put the command, URL, file or folder before the options.")
+    if command := implied_command(target):
+        return command
+    nearest = get_close_matches(target, COMMANDS, n=1)
+    hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    raise InputError(
+        f"'{target.rpartition('@')[2]}' is not a command, a URL, a file or a folder.{hint}"
+    )
+
+
+def _usage() -> str:
+    commands = [
+        f"  {f'{name} {takes}':<27}{summary}" for name, (_, takes, summary) in COMMANDS.items()
+    ]
+    return "\n".join(
+        [
+            "Super Spider: a technical SEO crawler and auditor.",
+            "",
+            "usage: superspider TARGET [options]    A URL or host, a file of URLs, or a built site's folder",
+            "       superspider COMMAND [options]",
+            "",
+            "commands:",
+            *commands,
+            "",
+            "Try: superspider demo",
+            "Options: superspider COMMAND --help",
+        ]
+    )

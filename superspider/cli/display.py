@@ -1,0 +1,38 @@
+"""Progress and the closing summary, on a terminal or in a pipe."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from superspider.crawling.progress import Progress, now_and_then
+from superspider.query.summary import Summary
+from superspider.reports.closing import closing_lines
+
+_STYLES = {"heading": "bold", "error": "red", "warning": "yellow", "opportunity": "cyan"}
+
+
+@contextmanager
+def progress_display(*, quiet: bool) -> Iterator[Callable[[Progress], None]]:
+    if quiet:
+        yield lambda _: None
+    elif not sys.stderr.isatty():
+        yield now_and_then(lambda line: print(line, file=sys.stderr))
+    else:
+        from rich.console import Console
+        from rich.text import Text
+
+        with Console(stderr=True).status("Starting") as status:
+            yield lambda progress: status.update(Text(str(progress)))
+
+
+def show_summary(summary: Summary) -> None:
+    lines = closing_lines(summary)
+    if not sys.stdout.isatty():
+        print("\n".join(text for text, _ in lines))
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console()
+    for text, role in lines:
+        console.print(Text(text, _STYLES.get(role, "")), soft_wrap=True)

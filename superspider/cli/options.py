@@ -1,0 +1,31 @@
+"""Make command-line options from the settings."""
+
+import argparse
+from collections.abc import Iterable
+from typing import Any, get_origin
+
+from superspider.config.load import flag
+from superspider.config.model import OPTIONS, Config
+
+
+def add_settings(parser: argparse.ArgumentParser, names: Iterable[str] = OPTIONS) -> None:
+    """An option that is not typed stays out of the result, so that a config file can set it."""
+    groups: dict[str, Any] = {}
+    for name in names:
+        option, field = OPTIONS[name], Config.model_fields[name]
+        if option.group not in groups:
+            groups[option.group] = parser.add_argument_group(option.group)
+        flags = dict.fromkeys([flag(name), "--" + name.replace("_", "-")])
+        shape: dict[str, Any] = {"metavar": option.metavar}
+        if field.annotation is bool:
+            shape = {"action": argparse.BooleanOptionalAction if field.default else "store_true"}
+        elif get_origin(field.annotation) is tuple:
+            shape["action"] = "append"
+        shown = field.default not in (None, (), False)
+        default = f" Default: {'on' if field.default is True else field.default}." if shown else ""
+        groups[option.group].add_argument(
+            *flags, dest=name, default=argparse.SUPPRESS, help=option.help + default, **shape
+        )
+    parser.add_argument(
+        "--config", metavar="FILE", default=argparse.SUPPRESS, help="Settings in JSON or TOML."
+    )

@@ -1,0 +1,76 @@
+"""The `robots` command."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from superspider.cli import Parser
+from superspider.errors import Exit, InputError
+from superspider.robots.file import RobotsFile, RobotsState
+from superspider.robots.parser import MAX_BYTES, OUR_AGENT
+from superspider.urls.address import origin_of, resolve, typed
+
+
+def run(_: str, parser: Parser, arguments: list[str]) -> int:
+    parser.add_argument("source", metavar="FILE_OR_URL", help="A robots.txt file, or a site.")
+    parser.add_argument("urls", metavar="URL", nargs="+", help="Whole URLs, or paths.")
+    parser.add_argument("--agent", metavar="NAME", default=OUR_AGENT, help=f"Default: {OUR_AGENT}.")
+    parser.add_argument("--json", action="store_true", help="Print a JSON array.")
+    is_file = not any("://" in word for word in arguments[:1]) and Path(*arguments[:1]).is_file()
+    if not is_file:  # Loading the settings takes longer than all the rest.
+        from superspider.cli.options import add_settings
+        from superspider.config.model import OPTIONS, Group
+
+        add_settings(
+            parser, ["no_external", *(n for n, o in OPTIONS.items() if o.group is Group.REQUESTS)]
+        )
+    given = vars(parser.read(arguments))
+    source, urls, agent, as_json = (given.pop(key) for key in ("source", "urls", "agent", "json"))
+    addresses = [_address(url) for url in urls]
+    robots = _read(source, given)
+
+    rows = []
+    for url, address in zip(urls, addresses, strict=True):
+        if robots.origin and not url.startswith("/") and origin_of(address) != robots.origin:
+            raise InputError(f"The robots.txt of {robots.origin} does not govern {address}")
+        verdict = robots.verdict(address, agent)
+        assert verdict is not None
+        rows.append({"url": url, **verdict._asdict()})
+    if as_json:
+        print(json.dumps(rows, indent=1))
+    else:
+        _show(rows, robots)
+    return Exit.FINISHED
+
+
+def _address(url: str) -> str:
+    address = resolve("http://host/", url) if url.startswith("/") else (typed(url) or [None])[0]
+    if address is None:
+        raise InputError(f"'{url}' is not an http or https URL, or a path that starts with /.")
+    return address
+
+
+def _read(source: str, given: dict[str, Any]) -> RobotsFile:
+    path = Path(source)
+    if "://" not in source and path.is_file():
+        try:
+            with path.open("rb") as file:
+                return RobotsFile("", RobotsState.SUBSTITUTE, body=file.read(2 * MAX_BYTES))
+        except OSError as error:
+            raise InputError(f"Cannot read {source}: {error.strerror}.") from None
+    from superspider.jobs.robots import fetch_robots
+
+    return fetch_robots(source, given)
+
+
+def _show(rows: list[dict[str, Any]], robots: RobotsFile) -> None:
+    from superspider.reports.writers import printable
+
+    answer = robots.problem or f"it answers {robots.status_code}"
+    otherwise = {
+        RobotsState.MISSING: f"there is no robots.txt: {answer}",
+        RobotsState.UNREACHABLE: f"robots.txt cannot be read: {answer}",
+    }.get(robots.state, "no rule matches")
+    for row in rows:
+        reason = f"line {row['line_number']}: {row['line']}" if row["line"] else otherwise
+        print(printable(f"{'allowed' if row['allowed'] else 'blocked'}  {row['url']}  ({reason})"))

@@ -1,0 +1,1 @@
+"""Our own versions of Scrapy's commands."""

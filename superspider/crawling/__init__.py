@@ -1,0 +1,1 @@
+"""What the Scrapy components share: scheduler, downloader, pace, guard and parser pool."""

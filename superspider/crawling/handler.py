@@ -1,0 +1,182 @@
+"""The download handler.
+
+Scrapy's own handlers drop the status along with a body that is too large, too slow or corrupt,
+and offer no way to vet an address between looking it up and dialling it.
+"""
+
+import asyncio
+import os
+import re
+import socket
+import ssl
+from datetime import UTC, datetime
+from functools import cached_property
+from time import monotonic
+from typing import Any
+
+import aiohttp
+import certifi
+import scrapy.http
+from scrapy.crawler import Crawler
+from yarl import URL
+
+from superspider.crawling.body import BodyReader
+from superspider.crawling.guard import PrivateAddress
+from superspider.crawling.items import NoResponse, Skipped, Visit, visit_of
+from superspider.crawling.session import Component
+from superspider.facts.crawl import Cut, Failure, Response
+from superspider.facts.skip import Skip
+
+_MAX_HEADER_BYTES = 128 * 1024
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_COOKIE_VALUE = re.compile(r"^([^=;]*=)?[^;]*")
+
+
+class _Answer(aiohttp.ClientResponse):
+    peer: str | None = None
+
+    async def start(self, connection: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
+        # By the time a short response is handed over, its connection is back in the pool.
+        if connection.transport and (peer := connection.transport.get_extra_info("peername")):
+            self.peer = peer[0]
+        return await super().start(connection)
+
+
+class DownloadHandler(Component):
+    lazy = True
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._config = self.session.config
+        self._client = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(resolver=self.session.guard, limit=0, ttl_dns_cache=300),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=aiohttp.ClientTimeout(),
+            auto_decompress=False,
+            response_class=_Answer,
+            max_line_size=_MAX_HEADER_BYTES,
+            max_field_size=_MAX_HEADER_BYTES,
+            max_headers=500,
+        )
+        self._client._retry_connection = False  # Every attempt is to be paced and counted.
+
+    async def download_request(self, request: scrapy.Request) -> scrapy.http.Response:
+        visit = visit_of(request)
+        pace = self.session.pace(visit)
+        async with self.session.interruptible():
+            if visit.not_before:
+                await asyncio.sleep(visit.not_before - monotonic())
+            async with pace:
+                visit.response, body = await self._fetch(visit)
+        response = visit.response
+        if response.status_code is None:
+            raise NoResponse
+        pace.answered(response.status_code, (response.first_byte_ms or 0) / 1000)
+        return scrapy.http.Response(request.url, response.status_code, body=body, request=request)
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def _fetch(self, visit: Visit) -> tuple[Response, bytes]:
+        fetched_at = datetime.now(UTC).isoformat("T", "seconds")
+        scheme, _, host, target = visit.address.split("/", 3)
+        # Built from parts, since parsing would drop a bare "?".
+        url = URL.build(scheme=scheme[:-1], authority=host, path=f"/{target}", encoded=True)
+        reader = None
+        started = monotonic()
+        try:
+            async with asyncio.timeout(self._config.timeout):
+                await self.session.guard.check(host)
+                async with self._client.get(
+                    url,
+                    headers=visit.headers,
+                    allow_redirects=False,
+                    proxy=self._config.proxy,
+                    ssl=self._tls if scheme == "https:" else True,
+                ) as answer:
+                    first_byte = monotonic()
+                    reader = BodyReader(visit, answer, self._config.max_page_bytes)
+                    await reader.read()
+        except PrivateAddress:
+            raise Skipped(Skip.PRIVATE) from None
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            if reader is None:
+                failure, cause = _explain(error, self._config.timeout)
+                return Response(None, cause, failure, fetched_at=fetched_at), b""
+            reader.cut = Cut.TOO_SLOW if isinstance(error, TimeoutError) else Cut.BROKEN_OFF
+        ended = monotonic()
+        body = reader.body()
+        headers = self._headers(answer, visit)
+        first: dict[str, Any] = dict(reversed(headers))
+        return Response(
+            status_code=answer.status,
+            status=_text((answer.reason or "").encode(errors="surrogateescape")),
+            content_type=first.get("content-type"),
+            kind=body.kind,
+            size_bytes=body.size,
+            transfer_bytes=body.transfer_size,
+            content_encoding=first.get("content-encoding"),
+            first_byte_ms=round(1000 * (first_byte - started)),
+            response_ms=round(1000 * (ended - started)),
+            http_version=answer.version and f"{answer.version.major}.{answer.version.minor}",
+            ip_address=answer.peer if isinstance(answer, _Answer) else None,
+            fetched_at=fetched_at,
+            read_bytes=len(body.content),
+            cut=body.cut,
+            headers=headers,
+        ), body.content
+
+    def _headers(self, answer: aiohttp.ClientResponse, visit: Visit) -> tuple[tuple[str, str], ...]:
+        """The headers as they may be stored: a session cookie or an echoed key is a credential."""
+        headers = []
+        visit.set_cookies = []
+        for raw_name, raw_value in answer.raw_headers:
+            name, value = raw_name.decode("latin-1").lower(), _text(raw_value).strip()
+            if name == "set-cookie":
+                visit.set_cookies.append(value)
+                value = _COOKIE_VALUE.sub(r"\1…", value, count=1)
+            elif name.title() in self.session.credentials.secret:
+                value = "…"
+            headers.append((name, value))
+        return tuple(headers)
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext | bool:
+        if self._config.insecure:
+            return False
+        context = ssl.create_default_context()
+        context.load_verify_locations(certifi.where())  # Python on macOS sees no system store.
+        return context
+
+
+def _text(raw: bytes) -> str:
+    """UTF-8, with any other byte percent-encoded, as a browser treats a Location."""
+    text = raw.decode(errors="surrogateescape")
+    return text if text.isascii() else _NOT_UTF8.sub(lambda b: f"%{ord(b[0]) - 0xDC00:02X}", text)
+
+
+def _explain(error: Exception, timeout: float) -> tuple[Failure, str]:
+    """In our own words: aiohttp's messages can hold the proxy's password."""
+    match error:
+        case TimeoutError():
+            return Failure.TIMEOUT, f"No answer within {timeout:g} s"
+        case aiohttp.ClientHttpProxyError():
+            return Failure.CONNECTION, f"The proxy answered {error.status}"
+        case aiohttp.ClientProxyConnectionError():
+            return Failure.CONNECTION, "The proxy cannot be reached"
+        case aiohttp.ClientConnectorCertificateError():
+            fault = getattr(error.certificate_error, "verify_message", "invalid")
+            return Failure.TLS, f"The TLS certificate was refused: {fault.rstrip('.')}"
+        case aiohttp.ClientSSLError():
+            return Failure.TLS, "The TLS handshake failed"
+        case aiohttp.ClientConnectorDNSError():
+            if error.os_error.errno == socket.EAI_NONAME:
+                return Failure.DNS, f"DNS does not know {error.host}"
+            return Failure.DNS, f"The DNS lookup of {error.host} failed"
+        case aiohttp.ClientConnectorError():
+            return Failure.CONNECTION, os.strerror(error.errno) if error.errno else "Cannot connect"
+        case OSError() | aiohttp.ServerDisconnectedError():
+            return Failure.PROTOCOL, "The server closed the connection without an answer"
+        case ValueError():
+            return Failure.DNS, "The host name is not valid"
+    return Failure.PROTOCOL, "The answer is not valid HTTP"

@@ -1,0 +1,80 @@
+"""What travels with a request, and what travels through the pipelines."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+
+from scrapy import Request
+from scrapy.exceptions import IgnoreRequest
+
+from superspider.audit.page_runner import Judgement
+from superspider.extract.response import Extracted
+from superspider.extract.sitemap import Sitemap
+from superspider.facts.crawl import Response, RobotsAccess
+from superspider.facts.skip import Skip
+from superspider.store.queue import Ticket
+from superspider.store.sitemaps import SitemapFile
+
+
+class Purpose(Enum):
+    URL = auto()
+    SITEMAP = auto()
+    ROBOTS = auto()
+
+
+@dataclass(eq=False)
+class Visit:
+    """One address on its way through the downloader, retries included."""
+
+    address: str
+    internal: bool
+    lane: str
+    purpose: Purpose
+    ticket: Ticket | SitemapFile | None = None
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    access: RobotsAccess | None = None
+    response: Response | None = None
+    earlier: list[Response] = field(default_factory=list)
+    not_before: float = 0.0
+    cookies: str | None = field(default=None, repr=False)
+    """Those set so far in its redirect chain, as JSON."""
+    set_cookies: list[str] = field(default_factory=list, repr=False)
+
+    def request(self, callback: Any = None, errback: Any = None) -> Request:
+        meta = {"visit": self, "verbatim_url": True, "download_slot": self.lane}
+        return Request(self.address, callback, meta=meta, dont_filter=True, errback=errback)
+
+
+def visit_of(request: Request) -> Visit:
+    visit: Visit = request.meta["visit"]
+    return visit
+
+
+@dataclass(eq=False)
+class Item:
+    """A finished visit. Each pipeline adds its part."""
+
+    visit: Visit
+    body: bytes = field(default=b"", repr=False)
+    skip: Skip | None = None
+    extracted: Extracted | None = None
+    sitemap: Sitemap | None = None
+    judgement: Judgement | None = None
+
+
+class Skipped(IgnoreRequest):
+    def __init__(self, skip: Skip) -> None:
+        super().__init__(skip.text)
+        self.skip = skip
+
+
+class NoResponse(IgnoreRequest):
+    """The visit's `response` holds the cause."""
+
+    def __init__(self, *, attempted: bool = True) -> None:
+        super().__init__()
+        self.attempted = attempted
+
+
+class Stopping(IgnoreRequest):
+    """The crawl is stopping. The URL stays in the queue."""

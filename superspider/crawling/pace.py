@@ -1,0 +1,87 @@
+"""How fast one server is asked."""
+
+import asyncio
+from time import monotonic
+
+MAX_WAIT = 120.0
+"""The longest Retry-After that we sit out for a URL."""
+MAX_OUTSIDE_WAIT = 10.0
+
+_PENALTY_CAP = {429: 5.0, 503: 1.0}
+_PATIENCE = 3
+_SLOW = 1.0
+
+
+class Pace:
+    def __init__(self, connections: int, rate: float) -> None:
+        self.connections = connections
+        self.crawl_delay = 0.0
+        self.paused_until = 0.0
+        self._slots = asyncio.Semaphore(connections)
+        self._line = asyncio.Lock()
+        self._interval = 1 / rate if rate else 0.0
+        self._last_start = float("-inf")
+        self._penalty = 0.0
+        self._penalised_at = 0.0
+        self._latency: float | None = None
+        self._best_latency = float("inf")
+        self._long_waits = 0
+
+    @property
+    def interval(self) -> float:
+        """Seconds between the starts of two requests."""
+        return max(self._interval, self.crawl_delay, self._penalty, self._strain())
+
+    @property
+    def closed(self) -> bool:
+        """The server keeps asking for a longer wait than we sit out."""
+        return self._long_waits >= _PATIENCE
+
+    async def __aenter__(self) -> None:
+        await self._slots.acquire()
+        try:
+            async with self._line:
+                while (wait := self._next_start() - monotonic()) > 0:
+                    await asyncio.sleep(wait)
+                self._last_start = monotonic()
+        except BaseException:
+            self._slots.release()
+            raise
+
+    async def __aexit__(self, *_: object) -> None:
+        self._slots.release()
+
+    def answered(self, status_code: int, latency: float) -> None:
+        if status_code in _PENALTY_CAP:
+            # Requests that were already under way say nothing about the new pace.
+            if monotonic() - latency > self._penalised_at:
+                slower = min(
+                    max(2 * self._penalty, 2 * self._interval, 0.1), _PENALTY_CAP[status_code]
+                )
+                self._penalty = max(self._penalty, slower)
+                self._penalised_at = monotonic()
+            return
+        self._long_waits = 0
+        self._penalty = self._penalty * 0.85 if self._penalty > 0.002 else 0.0
+        # One very slow page must not pass for a slow server.
+        usual = latency if self._latency is None else self._latency
+        self._latency = 0.8 * usual + 0.2 * min(latency, 2 * usual + _SLOW)
+        # The best is slowly forgotten, so that a section that is always slow becomes normal.
+        self._best_latency = min(self._best_latency * 1.01, self._latency)
+
+    def asked_to_wait(self, seconds: float, longest: float) -> bool:
+        """Obey a Retry-After. Returns False if it is too long to sit out."""
+        if seconds > longest:
+            self._long_waits += 1
+            return False
+        self.paused_until = max(self.paused_until, monotonic() + seconds)
+        return True
+
+    def _next_start(self) -> float:
+        return max(self._last_start + self.interval, self.paused_until)
+
+    def _strain(self) -> float:
+        """While the server is much slower than at its best, keep half the connections busy."""
+        if self._latency is None or self._latency < max(_SLOW, 3 * self._best_latency):
+            return 0.0
+        return 2 * self._latency / self.connections

@@ -1,0 +1,121 @@
+"""Parse in other processes: it is faster, and a page that hangs or crashes one costs only itself."""
+
+import asyncio
+import multiprocessing
+import os
+import pickle
+import signal
+import socket
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from superspider.crawling.worker import LENGTH, frame, serve
+
+A = TypeVar("A")
+R = TypeVar("R")
+SECONDS_A_JOB = 20.0
+_BACKLOG = 16
+"""Jobs waiting for the least busy worker before another is started."""
+
+
+class ParseFailed(Exception):
+    pass
+
+
+class _Worker(asyncio.Protocol):
+    def __init__(self, seconds_a_job: float) -> None:
+        self.jobs: deque[tuple[bytes, asyncio.Future[Any]]] = deque()
+        self._seconds_a_job = seconds_a_job
+        self._closed = False
+        self._start()
+
+    def _start(self) -> None:
+        self._transport: asyncio.WriteTransport | None = None
+        self._received = bytearray()
+        ours, theirs = socket.socketpair()
+        ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 * 1024 * 1024)
+        self._process = multiprocessing.get_context("spawn").Process(
+            target=serve, args=(theirs, self._seconds_a_job), daemon=True
+        )
+        _start_deaf_to_ctrl_c(self._process)
+        theirs.close()
+        loop = asyncio.get_event_loop()
+        self._connecting = loop.create_task(loop.create_connection(lambda: self, sock=ours))
+
+    def submit(self, job: bytes) -> "asyncio.Future[Any]":
+        result = asyncio.get_running_loop().create_future()
+        self.jobs.append((job, result))
+        if self._transport:
+            self._transport.write(job)
+        return result
+
+    def close(self) -> None:
+        self._closed = True
+        self._end_process()
+
+    def connection_made(self, transport: Any) -> None:
+        self._transport = transport
+        for job, _ in self.jobs:
+            transport.write(job)
+
+    def data_received(self, data: bytes) -> None:
+        received = self._received
+        received += data
+        while len(received) >= LENGTH.size:
+            end = LENGTH.size + LENGTH.unpack_from(received)[0]
+            if len(received) < end:
+                return
+            self._answer(*pickle.loads(received[LENGTH.size : end]))
+            del received[:end]
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        if not self._closed:
+            self._end_process()
+            if self.jobs:
+                self._answer(None, "parsing it took too much time or memory")
+            self._start()
+
+    def _answer(self, value: object, problem: str | None) -> None:
+        _, result = self.jobs.popleft()
+        if result.cancelled():
+            return
+        if problem:
+            result.set_exception(ParseFailed(problem))
+        else:
+            result.set_result(value)
+
+    def _end_process(self) -> None:
+        self._process.kill()
+        self._process.join()
+
+
+def _start_deaf_to_ctrl_c(process: multiprocessing.process.BaseProcess) -> None:
+    """A child inherits an ignored signal, so an early Ctrl-C cannot end it in a traceback."""
+    if threading.current_thread() is not threading.main_thread():
+        process.start()
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        process.start()
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+class ParserPool:
+    def __init__(self, seconds_a_job: float = SECONDS_A_JOB) -> None:
+        self._seconds_a_job = seconds_a_job
+        self._most = max(1, min((os.cpu_count() or 1) - 1, 3))
+        self._workers = [_Worker(seconds_a_job)]
+
+    async def run(self, function: Callable[[A], R], argument: A) -> R:
+        worker = min(self._workers, key=lambda worker: len(worker.jobs))
+        if len(worker.jobs) > _BACKLOG and len(self._workers) < self._most:
+            self._workers.append(_Worker(self._seconds_a_job))
+        result: R = await worker.submit(frame((function, argument)))
+        return result
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.close()

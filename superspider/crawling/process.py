@@ -1,0 +1,24 @@
+"""Run a prepared crawl in this process. A reactor cannot restart, so this works once."""
+
+import gc
+from collections.abc import Callable
+
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.settings import Settings
+
+from superspider.crawling.progress import Progress
+from superspider.crawling.session import session_of
+from superspider.prepare.run import Run
+from superspider.query.summary import Summary
+
+
+def run_crawl(run: Run, on_progress: Callable[[Progress], None]) -> Summary:
+    settings = Settings()
+    settings.setmodule("superspider.settings", priority="project")
+    settings.set("LOG_LEVEL", "ERROR")
+    process = AsyncCrawlerProcess(settings)
+    crawler = process.create_crawler(run.file.get("mode"))
+    process.crawl(crawler, run=run, on_progress=on_progress)
+    gc.freeze()  # Spare every later collection the objects that the imports made.
+    process.start()
+    return session_of(crawler).result()

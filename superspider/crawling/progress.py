@@ -1,0 +1,36 @@
+"""What a front end is told while a crawl runs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import monotonic
+
+
+@dataclass(frozen=True)
+class Progress:
+    crawled: int
+    queued: int
+    failed: int
+    """Of those crawled: no response, 4xx or 5xx."""
+    rate: float
+    seconds: float
+    activity: str
+
+    def __str__(self) -> str:
+        minutes, seconds = divmod(int(self.seconds), 60)
+        return (
+            f"{self.activity}: {self.crawled:,} crawled, {self.queued:,} queued, "
+            f"{self.failed:,} failed, {self.rate:,.1f}/s, {minutes}:{seconds:02} elapsed"
+        )
+
+
+def now_and_then(write: Callable[[str], object], seconds: float = 10) -> Callable[[Progress], None]:
+    """Progress for a log or a pipe, where a line cannot be drawn again."""
+    due = monotonic() + seconds
+
+    def report(progress: Progress) -> None:
+        nonlocal due
+        if monotonic() >= due:
+            due = monotonic() + seconds
+            write(str(progress))
+
+    return report

@@ -1,0 +1,75 @@
+"""Put finished visits into the crawl file."""
+
+import zlib
+from dataclasses import replace
+
+from superspider.audit.record import Recorder
+from superspider.crawling.items import Item
+from superspider.facts.crawl import Redirect, Response
+from superspider.facts.page import Content
+from superspider.store import tables
+from superspider.store.file import CrawlFile
+from superspider.store.frontier import Frontier
+from superspider.store.queue import Ticket
+from superspider.store.sitemaps import SitemapFile
+
+
+class Results:
+    def __init__(self, file: CrawlFile, frontier: Frontier) -> None:
+        self._file = file
+        self._db = file.db
+        self._frontier = frontier
+        self._recorder = Recorder(file)
+        self.crawled: int = file.scalar("SELECT count(*) FROM response")
+        self.failed: int = file.scalar(
+            "SELECT count(*) FROM response WHERE status_code IS NULL OR status_code >= 400"
+        )
+
+    def has_text(self, text_hash: str) -> bool:
+        return bool(self._file.scalar("SELECT 1 FROM texts WHERE hash = ?", text_hash))
+
+    def store(self, item: Item) -> None:
+        ticket = item.visit.ticket
+        if isinstance(ticket, SitemapFile):
+            self._store_sitemap(ticket, item)
+        elif ticket:
+            redirects = self._store_url(ticket, item)
+            self._frontier.settle(ticket, item.skip, item.visit.cookies if redirects else None)
+
+    def _store_sitemap(self, file: SitemapFile, item: Item) -> None:
+        if item.skip:
+            self._frontier.sitemaps.skipped(file, item.skip)
+        elif response := item.visit.response:
+            self._frontier.sitemaps.fetched(file, response, item.sitemap)
+            self._frontier.site_files.remember(file.address, response)
+        self._frontier.advance()
+
+    def _store_url(self, ticket: Ticket, item: Item) -> bool:
+        """Returns whether it redirects."""
+        if item.extracted is None or item.judgement is None:
+            return False
+        facts = item.extracted.facts
+        response = facts[Response]
+        if ticket.revisit and (first := tables.load(self._db, Response, ticket.id)):
+            attempts = first.attempts + response.attempts
+            facts.add(
+                replace(
+                    response, attempts=attempts, first_status=first.first_status or first.outcome
+                )
+            )
+        if ticket.judged:
+            tables.forget(self._db, ticket.id)
+        tables.save(self._db, ticket.id, facts)
+        self._frontier.addresses.save_links(ticket.id, item.extracted.links)
+        self._recorder.judgement(ticket.id, item.judgement)
+        if item.extracted.text is not None:
+            row = (facts[Content].text_hash, item.extracted.text)
+            self._db.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", row)
+        if self._file.config.store_html and ticket.internal and response.kind == "html":
+            self._db.execute(
+                "INSERT INTO sources VALUES (?, ?)", (ticket.id, zlib.compress(item.body, 3))
+            )
+        self.crawled += not ticket.revisit
+        self.failed += response.status_code is None or response.status_code >= 400
+        redirect = facts.get(Redirect)
+        return redirect is not None and redirect.redirect_url is not None

@@ -1,0 +1,178 @@
+"""The state of one running crawl, which its Scrapy components share."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from functools import cached_property
+from time import monotonic
+from typing import Self
+
+from ada_url import URL
+from aiohttp import ThreadedResolver
+from scrapy.crawler import Crawler
+
+from superspider.config.credentials import Credentials
+from superspider.crawling.guard import Guard
+from superspider.crawling.items import Purpose, Stopping, Visit
+from superspider.crawling.pace import Pace
+from superspider.crawling.progress import Progress
+from superspider.crawling.results import Results
+from superspider.errors import Exit, SuperSpiderError
+from superspider.prepare.run import Run
+from superspider.query.summary import Summary
+from superspider.reports.closing import resume_command
+from superspider.store.file import storage_errors
+from superspider.store.frontier import Frontier
+from superspider.store.queue import SITE_LANE
+from superspider.urls.address import host_of
+
+SITE_RATE = 10
+OUTSIDE_RATE = 2
+OUTSIDE_CONNECTIONS = 2
+
+
+class Session:
+    def __init__(self, run: Run, on_progress: Callable[[Progress], None]) -> None:
+        self.file = run.file
+        self.config = run.config
+        self.frontier = Frontier(run.file, run.config)
+        self.results = Results(run.file, self.frontier)
+        self.credentials = Credentials(run.config, run.file.get("credential_origins"))
+        self.stopping = False
+        self.problem: str | None = None
+        """Why the crawl had to stop, unless the user stopped it."""
+        self.writable = True
+        self.summary: Summary | None = None
+        """Set once the crawl is analysed and its reports are written."""
+        self._on_progress = on_progress
+        self._started = monotonic() - run.file.get("seconds", 0.0)
+        self._samples = deque([(monotonic(), self.results.crawled)], maxlen=20)
+        self._paces: dict[str, Pace] = {}
+        self._waits: set[asyncio.Timeout] = set()
+
+    @cached_property
+    def guard(self) -> Guard:
+        def note(host: str, public: bool) -> None:
+            with self.writing():
+                self.file.db.execute("REPLACE INTO named_hosts VALUES (?, ?)", (host, public))
+
+        rows = self.file.db.execute("SELECT * FROM named_hosts")
+        named = {host: None if public is None else bool(public) for host, public in rows}
+        proxy = self.config.proxy and URL(self.config.proxy).hostname
+        return Guard(ThreadedResolver(), named, note, self.config.resolve, proxy)
+
+    def visit(self, address: str, purpose: Purpose) -> Visit:
+        internal = self.frontier.addresses.is_internal(address)
+        return Visit(address, internal, self.frontier.queue.lane_of(address, internal), purpose)
+
+    def connections(self, internal: bool) -> int:
+        return self.config.max_workers if internal else OUTSIDE_CONNECTIONS
+
+    def pace(self, visit: Visit) -> Pace:
+        if visit.lane not in self._paces:
+            rate: float = SITE_RATE if visit.internal else OUTSIDE_RATE
+            if visit.internal and self.config.rate is not None:
+                rate = self.config.rate
+            elif self.guard.is_loopback(host_of(visit.address)):
+                rate = 0
+            self._paces[visit.lane] = Pace(self.connections(visit.internal), rate)
+        return self._paces[visit.lane]
+
+    @asynccontextmanager
+    async def interruptible(self) -> AsyncIterator[None]:
+        """End the block with `Stopping` as soon as the crawl stops."""
+        if self.stopping:
+            raise Stopping
+        wait = asyncio.timeout(None)
+        self._waits.add(wait)
+        try:
+            async with wait:
+                yield
+        except TimeoutError:
+            raise Stopping from None
+        finally:
+            self._waits.discard(wait)
+
+    def stop(self, problem: str | None = None) -> None:
+        if not self.stopping:
+            self.stopping = True
+            for wait in self._waits:
+                wait.reschedule(0)
+        self.problem = self.problem or problem
+
+    def abandon(self, problem: str) -> None:
+        """Stop, and keep the file as it was at the last commit."""
+        self.writable = False
+        self.stop(problem)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            with storage_errors(self.file.path):
+                yield
+        except SuperSpiderError as error:
+            self.abandon(str(error))
+
+    def commit(self) -> None:
+        """Only called between results, so a page and all that follows from it commit together."""
+        if self.writable:
+            with self.writing():
+                self.frontier.save()
+                self.file.set(seconds=monotonic() - self._started)
+                self.file.commit()
+
+    def result(self) -> Summary:
+        if self.summary:
+            return self.summary
+        raise SuperSpiderError(
+            f"{self.problem or 'The crawl was cut short.'} What was stored is safe. "
+            f"To go on: {resume_command(self.file.path.parent)}",
+            Exit.FAILED if self.problem else Exit.INTERRUPTED,
+        )
+
+    def report_progress(self, activity: str | None = None) -> None:
+        now, queue = monotonic(), self.frontier.queue
+        then, crawled_then = self._samples[0]
+        self._samples.append((now, self.results.crawled))
+        rate = (self.results.crawled - crawled_then) / max(now - then, 0.001)
+        queued = queue.waiting(queue.site) + queue.waiting(queue.outside)
+        activity = activity or self._activity(now)
+        self._on_progress(
+            Progress(
+                self.results.crawled,
+                queued,
+                self.results.failed,
+                rate,
+                now - self._started,
+                activity,
+            )
+        )
+
+    def _activity(self, now: float) -> str:
+        pace = self._paces.get(SITE_LANE)
+        if self.stopping:
+            return "Stopping"
+        if pace and pace.paused_until > now:
+            return f"Waiting {pace.paused_until - now:.0f} s, as the server asked"
+        doing = "Reading sitemaps" if self.frontier.sitemaps.current else "Crawling"
+        return (
+            f"{doing} (Crawl-delay {pace.crawl_delay:g} s)" if pace and pace.crawl_delay else doing
+        )
+
+
+def session_of(crawler: Crawler) -> Session:
+    session: Session = getattr(crawler.spider, "session")  # noqa: B009
+    return session
+
+
+class Component:
+    """The base of our Scrapy components: each is built from the session."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+        self.session = session_of(crawler)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)

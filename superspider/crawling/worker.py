@@ -1,0 +1,49 @@
+"""The parser process. It reads jobs from a socket, and ends when its parent does."""
+
+import faulthandler
+import os
+import pickle
+import signal
+import socket
+import struct
+import sys
+from contextlib import suppress
+
+LENGTH = struct.Struct("!Q")
+MAX_MEMORY = 2 * 1024**3
+
+
+def frame(message: object) -> bytes:
+    payload = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return LENGTH.pack(len(payload)) + payload
+
+
+def serve(channel: socket.socket, seconds_a_job: float) -> None:
+    # The parent decides when to stop, and first collects the jobs in hand.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # A lower limit is in force already.
+            resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
+    import superspider.extract.response  # noqa: F401  # While the parent is still starting.
+
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    channel.setblocking(True)
+    with (
+        channel.makefile("rb") as jobs,
+        suppress(ConnectionError, EOFError, pickle.UnpicklingError),
+    ):
+        while len(header := jobs.read(LENGTH.size)) == LENGTH.size:
+            function, argument = pickle.loads(jobs.read(*LENGTH.unpack(header)))
+            # This timer needs no GIL, so it also ends a process that hangs inside the C parser.
+            faulthandler.dump_traceback_later(seconds_a_job, exit=True, file=nowhere)
+            try:
+                reply = frame((function(argument), None))
+            except MemoryError:
+                return
+            except Exception as error:  # noqa: BLE001
+                reply = frame((None, f"parsing it failed with {type(error).__name__}"))
+            faulthandler.cancel_dump_traceback_later()
+            channel.sendall(reply)

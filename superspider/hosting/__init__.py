@@ -1,0 +1,1 @@
+"""Sites that we serve on loopback ourselves: the demo, and a folder of built HTML."""

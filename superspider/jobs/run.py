@@ -1,0 +1,84 @@
+"""Run one crawl in this process, with the site served on loopback if it is ours to serve."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from superspider.crawling.progress import Progress
+from superspider.errors import InputError
+from superspider.hosting.demo import demo_site
+from superspider.hosting.folder import folder_site
+from superspider.hosting.server import serving
+from superspider.prepare.new import new_crawl
+from superspider.prepare.resume import hosted_by, reopen_crawl
+from superspider.prepare.run import Run, Target
+from superspider.query.summary import Summary
+from superspider.store.plan import Mode
+from superspider.urls.address import host_of, typed
+from superspider.urls.hosts import looks_like_host
+
+_MODES = {"crawl": Mode.SITE, "list": Mode.LIST, "page": Mode.LIST, "sitemap": Mode.SITEMAP}
+
+
+def implied_command(target: str) -> str | None:
+    """A URL or a host means `crawl`, a file means `list`, and a folder is served and crawled."""
+    if "://" in target:
+        return "crawl"
+    if target == "-" or _is(Path.is_file, target) or _is(Path.is_fifo, target):
+        return "list"
+    url = typed(target)
+    is_host = url and (looks_like_host(host_of(url[0])) or re.match(r"[\w.-]+:\d+", target))
+    return "crawl" if is_host or _is(Path.is_dir, target) else None
+
+
+def run_job(
+    command: str,
+    source: str | Sequence[str] | None,
+    given: Mapping[str, Any],
+    on_progress: Callable[[Progress], None],
+) -> Summary:
+    with ExitStack() as stack:
+        run = _prepare(command, source, given, stack)
+        # Scrapy takes long to import, so bad input is refused first.
+        from superspider.crawling.process import run_crawl
+
+        return run_crawl(run, on_progress)
+
+
+def _prepare(
+    command: str, source: str | Sequence[str] | None, given: Mapping[str, Any], stack: ExitStack
+) -> Run:
+    if command == "resume":
+        crawl = None if source is None else str(source)
+        if hosted := hosted_by(crawl):
+            _host(hosted["folder"], hosted["port"], stack)
+        return reopen_crawl(crawl, given)
+    if source is None or (command == "crawl" and _is_site_folder(source)):
+        folder = None if source is None else str(Path(str(source)).expanduser().resolve())
+        if folder and not Path(folder, "index.html").is_file():
+            raise InputError(f"{source} has no index.html to start from.")
+        port = _host(folder, 0, stack)
+        hosted = {"label": folder or "demo", "folder": folder, "port": port}
+        return new_crawl(Target(Mode.SITE, f"http://127.0.0.1:{port}/", hosted), given)
+    return new_crawl(Target(_MODES[command], source), given)
+
+
+def _is_site_folder(source: str | Sequence[str]) -> bool:
+    """`example.com` is the live site even beside a folder of that name; `./example.com` is not."""
+    if not isinstance(source, str) or not _is(Path.is_dir, source):
+        return False
+    url = typed(source)
+    return url is None or not looks_like_host(host_of(url[0]))
+
+
+def _is(test: Callable[[Path], bool], target: str) -> bool:
+    try:
+        return bool(target) and test(Path(target).expanduser())
+    except (OSError, RuntimeError):  # Too long for a path, or the home of no user.
+        return False
+
+
+def _host(folder: str | None, port: int, stack: ExitStack) -> int:
+    return stack.enter_context(serving(folder_site(Path(folder)) if folder else demo_site, port))

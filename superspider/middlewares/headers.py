@@ -1,0 +1,24 @@
+"""The request's headers. Every hop is a request of its own, so credentials never travel on."""
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from superspider.crawling.decode import ACCEPTED
+from superspider.crawling.items import visit_of
+from superspider.crawling.session import Component
+
+
+class HeadersMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._for_any_host = {
+            "User-Agent": self.session.config.user_agent,
+            "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+            "Accept-Encoding": ACCEPTED,
+            **self.session.credentials.harmless,
+        }
+
+    def process_request(self, request: Request) -> None:
+        visit, credentials = visit_of(request), self.session.credentials
+        secret = credentials.secret if credentials.go_to(visit.address) else {}
+        visit.headers = {**self._for_any_host, **secret}

@@ -1,0 +1,124 @@
+"""Read each host's robots.txt before anything else, and obey it."""
+
+import asyncio
+from dataclasses import replace
+
+import scrapy.http
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from superspider.crawling.items import NoResponse, Purpose, Skipped, Visit, visit_of
+from superspider.crawling.pace import MAX_OUTSIDE_WAIT
+from superspider.crawling.session import Component
+from superspider.facts.crawl import REDIRECT_CODES, Cut, Failure, Response
+from superspider.facts.skip import Skip
+from superspider.robots.file import MAX_REDIRECTS, RobotsFile, RobotsState, state_for
+from superspider.store.queue import SITE_LANE
+from superspider.store.site_files import access
+from superspider.urls.address import origin_of, resolve
+
+_NO_CONNECTION = (Failure.DNS, Failure.CONNECTION, Failure.TLS)
+
+
+class RobotsMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._files = self.session.frontier.site_files
+        self._substitute: str | None = self.session.file.get("robots_substitute")
+        self._reading: dict[str, asyncio.Task[RobotsFile]] = {}
+
+    async def process_request(self, request: Request) -> scrapy.http.Response | None:
+        visit = visit_of(request)
+        if not visit.internal and self.session.config.no_external:
+            raise Skipped(Skip.EXTERNAL)
+        if visit.purpose is Purpose.ROBOTS:
+            return None
+        origin = origin_of(visit.address)
+        robots = self._files.robots(origin) or await self._read_once(origin, visit.internal)
+        visit.access = access(robots, visit.address)
+        if robots.state is RobotsState.HOST_DOWN and not visit.earlier:
+            # What stopped the request for robots.txt would stop this one too.
+            visit.response = self._files.recall(f"{origin}/robots.txt")
+            if visit.response and visit.response.status_code is None:
+                raise NoResponse(attempted=False)
+        if not visit.internal or self.session.config.obeys_robots:
+            self._obey(robots, visit)
+        self._heed_long_waits(visit)
+        known = self._files.recall(visit.address) if visit.purpose is Purpose.URL else None
+        if known is None or known.status_code is None:
+            return None
+        visit.response = known
+        return scrapy.http.Response(request.url, known.status_code, flags=["known"])
+
+    def _obey(self, robots: RobotsFile, visit: Visit) -> None:
+        if robots.state is RobotsState.UNREACHABLE:
+            raise Skipped(Skip.ROBOTS_UNREACHABLE)
+        if visit.access and not visit.access.allowed_for_us:
+            raise Skipped(Skip.ROBOTS_US if visit.access.googlebot_allowed else Skip.ROBOTS)
+        delay = robots.our_delay
+        if delay > MAX_OUTSIDE_WAIT and not visit.internal:
+            raise Skipped(Skip.ASKED_TO_WAIT)
+        pace = self.session.pace(visit)
+        pace.crawl_delay = max(pace.crawl_delay, delay)
+
+    def _heed_long_waits(self, visit: Visit) -> None:
+        if self.session.pace(visit).closed:
+            if visit.lane != SITE_LANE:
+                raise Skipped(Skip.ASKED_TO_WAIT)
+            self.session.stop("The server keeps asking for a long pause, with Retry-After.")
+
+    async def _read_once(self, origin: str, internal: bool) -> RobotsFile:
+        if origin not in self._reading:
+            task = self._reading[origin] = asyncio.create_task(self._read(origin, internal))
+            task.add_done_callback(lambda _: self._reading.pop(origin))
+        return await self._reading[origin]
+
+    async def _read(self, origin: str, internal: bool) -> RobotsFile:
+        if internal and self._substitute is not None:
+            robots = RobotsFile(
+                origin, RobotsState.SUBSTITUTE, body=self._substitute.encode("latin-1")
+            )
+        else:
+            robots = await self._fetch(origin)
+        with self.session.writing():
+            self._files.save_robots(robots)
+        return robots
+
+    async def _fetch(self, origin: str) -> RobotsFile:
+        address, cookies = f"{origin}/robots.txt", None
+        for hop in range(MAX_REDIRECTS + 1):
+            visit = self.session.visit(address, Purpose.ROBOTS)
+            visit.cookies = cookies
+            try:
+                body = (await self.crawler.engine.download_async(visit.request())).body
+            except NoResponse:
+                body = b""
+            except Skipped as skipped:
+                if not hop:
+                    raise
+                problem = f"it redirects to {address}, but {skipped.skip.text}"
+                return RobotsFile(origin, RobotsState.NOT_READ, problem=problem)
+            response = visit.response
+            assert response is not None
+            with self.session.writing():
+                self._files.remember(address, response)
+            location = (
+                response.header("location") if response.status_code in REDIRECT_CODES else None
+            )
+            if not (target := location and resolve(address, location)):
+                return _robots_file(origin, response, body, redirected=hop > 0)
+            address, cookies = target, visit.cookies
+        return RobotsFile(origin, RobotsState.MISSING, problem=f"over {MAX_REDIRECTS} redirects")
+
+
+def _robots_file(origin: str, response: Response, body: bytes, *, redirected: bool) -> RobotsFile:
+    if response.status_code is None:
+        down = response.failure in _NO_CONNECTION and not redirected
+        state = RobotsState.HOST_DOWN if down else RobotsState.UNREACHABLE
+        return RobotsFile(origin, state, problem=response.status)
+    robots = RobotsFile(origin, state_for(response.status_code), response.status_code)
+    if robots.state is not RobotsState.FOUND:
+        return robots
+    if response.cut not in (None, Cut.TOO_LARGE):
+        return replace(robots, state=RobotsState.UNREACHABLE, problem=response.cut)
+    return replace(robots, body=body)

@@ -1,0 +1,1 @@
+"""Item pipelines: thin adapters over layers that do not import Scrapy."""

@@ -1,0 +1,34 @@
+"""The close-spider phase. Pipelines close side by side, so this one does all the ordered work."""
+
+from superspider.crawling.session import Component
+from superspider.extensions.feeds import rows_finished
+from superspider.finish import finish
+from superspider.query.crawl import Crawl
+from superspider.store.plan import Status
+
+
+class FinishPipeline(Component):
+    def close_spider(self) -> None:
+        session = self.session
+        status = Status.FINISHED
+        if not session.frontier.exhausted:
+            status = Status.STOPPED if session.problem else Status.INTERRUPTED
+        try:
+            session.commit()
+            if session.writable:
+                with session.writing():
+                    self._finish(status)
+        except Exception:
+            session.abandon("An internal error stopped the analysis.")
+            raise
+        finally:
+            done = session.summary is not None and status is Status.FINISHED
+            session.file.close(delete=done and not session.config.save_crawl)
+
+    def _finish(self, status: Status) -> None:
+        session = self.session
+        problem = session.problem if status is Status.STOPPED else None
+        finish(session.file, session.config, status, problem, session.report_progress)
+        crawl = Crawl(session.file)
+        self.crawler.signals.send_catch_log(rows_finished, rows=crawl.urls)
+        session.summary = crawl.summary()

@@ -1,0 +1,26 @@
+"""Judge each URL by the rules that need nothing but its own facts."""
+
+from scrapy.crawler import Crawler
+
+from superspider.audit.page_runner import PageRunner
+from superspider.audit.unfetched import ROBOTS_NOT_READ
+from superspider.crawling.items import Item
+from superspider.crawling.session import Component
+from superspider.facts.crawl import RobotsAccess, Url
+
+
+class PageRulesPipeline(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._runner = PageRunner(self.session.config)
+
+    def process_item(self, item: Item) -> Item:
+        if item.extracted:
+            visit, facts = item.visit, item.extracted.facts
+            facts.add(Url(visit.address, visit.internal), visit.response)
+            if visit.access:
+                facts.add(visit.access)
+            else:
+                facts.lack((RobotsAccess,), ROBOTS_NOT_READ)
+            item.judgement = self._runner.judge(facts)
+        return item

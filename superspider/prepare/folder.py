@@ -1,0 +1,53 @@
+"""The folder that a crawl goes into."""
+
+import re
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from superspider.config.model import Config
+from superspider.errors import InputError
+from superspider.prepare.run import Target
+from superspider.reports.export import refuse_to_replace
+from superspider.store.file import NAME, CrawlFile
+
+
+def make_folder(config: Config, name: str, reports: list[str], target: Target) -> Path:
+    folder = config.output
+    try:
+        if folder is None:
+            return _dated_folder(name)
+        paths = [folder / NAME, *(folder / f"{r}.{config.export_format}" for r in reports)]
+        if any(target.is_read_from(path) for path in paths):
+            raise InputError(f"A report would replace {target.source}. Choose another --output.")
+        if not config.overwrite:
+            refuse_to_replace(paths)
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {error.filename}: {error.strerror}.") from None
+    return folder
+
+
+def _dated_folder(name: str) -> Path:
+    parent = Path("reports", re.sub(r"[^\w.-]+", "_", Path(name).name).strip("._") or "site")
+    parent.mkdir(parents=True, exist_ok=True)
+    stamp = datetime.now().astimezone().strftime("%Y-%m-%d_%H-%M-%S")
+    folder, attempts = parent / stamp, count(2)
+    while True:
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            folder = parent / f"{stamp}_{next(attempts)}"
+        else:
+            return folder
+
+
+def reports_of(folder: Path) -> list[Path]:
+    """What the folder's crawl wrote. Left beside a new crawl, it would pass for that one's."""
+    try:
+        old = CrawlFile.open(folder / NAME)
+    except InputError:
+        return []
+    names = old.get("reports", [])
+    old.close()
+    return [folder / Path(name).name for name in names]

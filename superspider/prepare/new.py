@@ -1,0 +1,136 @@
+"""Begin a crawl."""
+
+import re
+import sys
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from superspider.config import credentials
+from superspider.config.load import merge, read_file, validate
+from superspider.config.model import MB, Config
+from superspider.errors import InputError
+from superspider.extract import table
+from superspider.extract.url_list import UrlList, read_url_list
+from superspider.prepare.folder import make_folder, reports_of
+from superspider.prepare.run import Run, Target, substitute_robots
+from superspider.reports.export import chosen_reports
+from superspider.store.file import NAME, CrawlFile, storage_errors
+from superspider.store.frontier import Frontier
+from superspider.store.plan import Mode, Status
+from superspider.urls.address import host_of, origin_of, strip_parameters, typed
+
+
+def new_crawl(target: Target, given: Mapping[str, Any]) -> Run:
+    settings = merge(given)
+    if validate(settings).credentials_from_env:
+        settings = {**_required_environment(), **settings}
+    urls = _read_target(target, validate(settings))
+    if logins := set(urls.logins.values()):
+        if len(logins | {settings.get("auth")} - {None}) > 1:
+            raise InputError("The URLs hold different logins. Crawl one site at a time.")
+        settings["auth"] = logins.pop()
+    config = validate(settings)
+    reports = chosen_reports(config, with_defaults=True)
+    origins = _credential_origins(config, urls)
+    substitute = substitute_robots(config)
+    start = urls.addresses[0]
+    if target.mode is Mode.SITE and any(p.search(start) for p in config.compiled("exclude")):
+        raise InputError(f"--exclude matches the start URL, {start}")
+
+    label = target.hosted["label"] if target.hosted else _label(target, urls)
+    folder = make_folder(config, label if target.hosted else host_of(start), reports, target)
+    with storage_errors(folder / NAME):
+        stale = reports_of(folder)
+        file = CrawlFile.create(folder / NAME)
+        for path in stale:
+            if not target.is_read_from(path):
+                path.unlink(missing_ok=True)
+        file.set(
+            mode=target.mode,
+            target=label,
+            hosted=target.hosted,
+            started_at=datetime.now(UTC).isoformat(),
+            status=Status.RUNNING,
+            config=credentials.without_secrets(config),
+            secrets=credentials.secrets_in(config),
+            credential_origins=origins,
+            robots_substitute=substitute,
+            duplicate_lines=urls.duplicates,
+        )
+        _seed(file, config, target.mode, urls)
+    return Run(file, config)
+
+
+def _required_environment() -> dict[str, Any]:
+    found = credentials.from_environment(credentials.VARIABLES)
+    if not found:
+        names = ", ".join(credentials.VARIABLES.values())
+        raise InputError(f"--credentials-from-env found none of {names}.")
+    return found
+
+
+def _read_target(target: Target, config: Config) -> UrlList:
+    source = target.source
+    if target.mode is Mode.LIST and isinstance(source, str | Path):
+        if source == "-":
+            name, content = "standard input", sys.stdin.buffer.read(table.MAX_BYTES + 1)
+            if len(content) > table.MAX_BYTES:
+                raise InputError(f"The list is over the limit of {table.MAX_BYTES // MB} MB.")
+        else:
+            name, content = str(source), read_file(Path(source).expanduser(), table.MAX_BYTES)
+        try:
+            return read_url_list(content, config.url_column, config.list_encoding)
+        except InputError as error:
+            raise InputError(f"Cannot use {name} as a URL list: {error}.") from None
+    urls = UrlList()
+    for text in [str(source)] if isinstance(source, str | Path) else source:
+        if (url := typed(text)) is None:
+            shown = re.sub(r"[^/]*@", "", text)
+            raise InputError(f"'{shown}' is not an http or https URL.")
+        urls.add(*url)
+    if not urls.addresses:
+        raise InputError("No URL was given.")
+    return urls
+
+
+def _label(target: Target, urls: UrlList) -> str:
+    if target.mode is Mode.LIST and isinstance(target.source, str | Path):
+        return "standard input" if target.source == "-" else Path(target.source).name
+    return urls.addresses[0] + (" and others" if urls.addresses[1:] else "")
+
+
+def _credential_origins(config: Config, urls: UrlList) -> list[str]:
+    if not credentials.has_login(config):
+        return []
+    origins = {origin_of(address) for address in urls.logins or urls.addresses}
+    hosts = {host_of(f"{origin}/") for origin in origins}
+    if len(hosts) > 1 and not urls.logins:
+        if not config.credential_host:
+            raise InputError(
+                "The list names several hosts. Say which may see the credentials "
+                "with --credential-host."
+            )
+        origins = {o for o in origins if host_of(f"{o}/") in config.credential_host}
+    for host in config.credential_host:
+        origins.add(f"https://{host}")
+        if url := typed(host):
+            origins.add(origin_of(url[0]))
+    return sorted(origins)
+
+
+def _seed(file: CrawlFile, config: Config, mode: Mode, urls: UrlList) -> None:
+    hosts = [(host,) for host in dict.fromkeys(map(host_of, urls.addresses))]
+    file.db.executemany("INSERT INTO hosts VALUES (?)", hosts)
+    file.db.executemany("INSERT INTO named_hosts VALUES (?, NULL)", hosts)
+    file.db.executemany("INSERT INTO rejected_lines VALUES (?, ?)", urls.rejected)
+    frontier = Frontier(file, config)
+    if mode is Mode.SITEMAP:
+        frontier.sitemaps.add(urls.addresses[0], "given")
+    else:
+        stripped = (strip_parameters(address, config.strip_param) for address in urls.addresses)
+        for place, address in enumerate(dict.fromkeys(stripped)):
+            frontier.give(address, place)
+    frontier.save()
+    file.commit()

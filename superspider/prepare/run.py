@@ -1,0 +1,36 @@
+"""What to crawl, and a crawl that is ready to go."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from superspider.config.load import read_file
+from superspider.config.model import MB, Config
+from superspider.store.file import CrawlFile
+from superspider.store.plan import Mode
+
+
+@dataclass(frozen=True)
+class Run:
+    file: CrawlFile
+    config: Config
+    """With the credentials, which the file's own copy lacks."""
+
+
+@dataclass(frozen=True)
+class Target:
+    mode: Mode
+    source: str | Path | Sequence[str]
+    """A URL; or for a list its file, `-` for standard input, or the URLs themselves."""
+    hosted: dict[str, Any] | None = None
+    """What we serve at the URL ourselves, so that `resume` can serve it again."""
+
+    def is_read_from(self, path: Path) -> bool:
+        is_file = self.mode is Mode.LIST and isinstance(self.source, str | Path)
+        return is_file and Path(str(self.source)).expanduser().resolve() == path.resolve()
+
+
+def substitute_robots(config: Config) -> str | None:
+    """The bytes of --robots-file, in a form that JSON can hold."""
+    return read_file(config.robots_file, 10 * MB).decode("latin-1") if config.robots_file else None

@@ -1,0 +1,110 @@
+"""A crawl at a glance."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from superspider.errors import Exit
+from superspider.facts.skip import LIMITS, Skip
+from superspider.query.findings import summary_rows
+from superspider.query.listings import listing
+from superspider.query.urls import Row, gap_lines
+from superspider.store.file import CrawlFile
+from superspider.store.plan import Mode, Status
+
+_EXITS = {Status.FINISHED: Exit.FINISHED, Status.INTERRUPTED: Exit.INTERRUPTED}
+
+
+@dataclass(frozen=True)
+class Summary:
+    target: str
+    project_name: str | None
+    mode: Mode
+    status: Status
+    problem: str | None
+    folder: Path
+    reports: list[str]
+    seconds: float
+    fetched: int
+    outside: int
+    """Of those fetched."""
+    pages: int
+    indexable_pages: int
+    findings: list[Row]
+    """The rows of `issues_summary`."""
+    skipped: dict[Skip, int]
+    gaps: dict[str, int]
+    """For the site's fetched URLs: what was not measured and why, with the number of URLs."""
+    traps: list[Row]
+    rule_errors: list[str]
+    broken_sitemaps: list[Row]
+    rejected_lines: int
+    first_rejected: list[Row]
+    duplicate_lines: int
+
+    @property
+    def limits_hit(self) -> dict[Skip, int]:
+        return {skip: count for skip, count in self.skipped.items() if skip in LIMITS}
+
+    @property
+    def exit_code(self) -> Exit:
+        return _EXITS.get(self.status, Exit.FAILED)
+
+
+def summarise(file: CrawlFile) -> Summary:
+    db = file.db
+    fetched, outside, pages, indexable = db.execute(
+        """
+        SELECT count(*), total(NOT internal), total(page),
+               total(page AND indexability = 'indexable')
+        FROM (SELECT id, internal, internal AND kind = 'html' AND status_code = 200 AS page
+              FROM urls JOIN response ON url_id = id)
+        LEFT JOIN indexing ON url_id = id
+        """
+    ).fetchone()
+    skips = "SELECT skip, count(*) FROM urls WHERE skip NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1"
+    sitemaps = db.execute(
+        "SELECT address, problem FROM sitemaps WHERE problem NOT NULL"
+        " AND (NOT guessed OR incomplete) ORDER BY id LIMIT 1000"
+    )
+    return Summary(
+        target=file.get("target"),
+        project_name=file.config.project_name,
+        mode=Mode(file.get("mode")),
+        status=Status(file.get("status")),
+        problem=file.get("problem"),
+        folder=file.path.parent,
+        reports=file.get("reports", []),
+        seconds=file.get("seconds", 0.0),
+        fetched=fetched,
+        outside=int(outside),
+        pages=int(pages),
+        indexable_pages=int(indexable),
+        findings=list(summary_rows(file)),
+        skipped={Skip(skip): count for skip, count in db.execute(skips)},
+        gaps=_gaps(file),
+        traps=list(islice(listing(file, "crawl_traps"), 3)),
+        rule_errors=[code for (code,) in db.execute("SELECT code FROM coverage WHERE error")],
+        broken_sitemaps=[{"address": address, "problem": problem} for address, problem in sitemaps],
+        rejected_lines=file.scalar("SELECT count(*) FROM rejected_lines"),
+        first_rejected=list(islice(listing(file, "rejected_lines"), 3)),
+        duplicate_lines=file.get("duplicate_lines", 0),
+    )
+
+
+def _gaps(file: CrawlFile) -> dict[str, int]:
+    gaps: Counter[str] = Counter()
+    lines = gap_lines(file)
+    for profile_id, count in file.db.execute(
+        "SELECT profile_id, count(*) FROM urls WHERE internal AND state = 'done' GROUP BY 1"
+    ):
+        gaps.update(dict.fromkeys(lines[profile_id][:1], count))
+    gaps["some links: they are past --max-links-per-url"] = file.scalar(
+        "SELECT count(*) FROM outlinks WHERE links_dropped"
+    )
+    for reason, count in file.db.execute(
+        "SELECT reason, count(DISTINCT url_id) FROM undecided WHERE outcome <> 'error' GROUP BY 1"
+    ):
+        gaps[f"some rules: {reason}"] = count
+    return dict(sorted((+gaps).items(), key=lambda gap: (-gap[1], gap[0])))

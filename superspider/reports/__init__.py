@@ -1,0 +1,1 @@
+"""Named reports, and a writer for each format."""

@@ -1,0 +1,121 @@
+"""A crawl's last words: what matters most, what was not measured, where the files are."""
+
+import os
+import shlex
+import subprocess
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from superspider.facts.skip import LIMITS, Skip
+from superspider.query.summary import Summary
+from superspider.reports.writers import printable
+from superspider.rules.registry import Severity
+
+_FINDINGS_SHOWN = 8
+_GAPS_SHOWN = 6
+_PLURALS = {"opportunity": "opportunities", "info": "notes"}
+
+Line = tuple[str, str]
+"""A text, and its role: heading, plain or a severity."""
+
+
+def closing_lines(summary: Summary) -> list[Line]:
+    lines: list[Line] = [(_headline(summary), "heading")]
+    if summary.fetched:
+        outside = f", {_count(summary.outside, 'outside URL')}" if summary.outside else ""
+        pages = f"{_count(summary.pages, 'page')}, {summary.indexable_pages:,} of them indexable"
+        lines.append((f"{pages}{outside}.", "plain"))
+    for heading, section in (
+        (_findings_heading(summary), _findings(summary)),
+        ("Limits hit: the results cover only part of the site", _limits(summary)),
+        ("Not measured", _not_measured(summary)),
+        ("Input", _input(summary)),
+        (f"Files in {summary.folder}", _files(summary)),
+    ):
+        if body := list(section):
+            lines += [("", "plain"), (heading, "heading"), *((f"  {t}", role) for t, role in body)]
+    if summary.status in ("interrupted", "stopped"):
+        lines += [("", "plain"), (f"To go on: {resume_command(summary.folder)}", "heading")]
+    return [(printable(text), role) for text, role in lines]
+
+
+def resume_command(folder: Path) -> str:
+    words = ["superspider", "resume", str(folder)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _count(number: int, noun: str) -> str:
+    if number == 1:
+        return f"1 {'note' if noun == 'info' else noun}"
+    return f"{number:,} {_PLURALS.get(noun, noun + 's')}"
+
+
+def _headline(summary: Summary) -> str:
+    verb = {"interrupted": "Interrupted after", "stopped": "Stopped after"}.get(summary.status)
+    seconds = summary.seconds
+    time = f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+    name = summary.project_name or summary.target
+    return f"{verb or 'Fetched'} {_count(summary.fetched, 'URL')} in {time}: {name}"
+
+
+def _findings_heading(summary: Summary) -> str:
+    totals: Counter[str] = Counter()
+    for row in summary.findings:
+        totals[row["severity"]] += row["urls"]
+    return "Findings: " + ", ".join(_count(totals[severity], severity) for severity in Severity)
+
+
+def _findings(summary: Summary) -> Iterator[Line]:
+    faults = [row for row in summary.findings if row["severity"] != Severity.INFO]
+    for row in faults[:_FINDINGS_SHOWN]:
+        yield f"{row['severity']:<11} {row['urls']:>6,}  {row['title']}", row["severity"]
+    if rest := faults[_FINDINGS_SHOWN:]:
+        yield f"and {_count(len(rest), 'more kind')}, in the issues_summary report", "plain"
+    if summary.pages and not faults:
+        yield "Nothing to fix in what was measured.", "plain"
+
+
+def _skipped(count: int, skip: Skip) -> Line:
+    return f"{_count(count, 'URL')} not fetched: {skip.text}", "plain"
+
+
+def _limits(summary: Summary) -> Iterator[Line]:
+    for skip, count in summary.limits_hit.items():
+        yield _skipped(count, skip)
+    for trap in summary.traps:
+        yield f"Crawl trap {trap['pattern']}: {trap['fetched']:,} fetched", "plain"
+
+
+def _not_measured(summary: Summary) -> Iterator[Line]:
+    for skip, count in summary.skipped.items():
+        if skip not in LIMITS:
+            yield _skipped(count, skip)
+    gaps = list(summary.gaps.items())
+    for gap, count in gaps[:_GAPS_SHOWN]:
+        yield f"On {_count(count, 'URL')}, {gap}", "plain"
+    if gaps[_GAPS_SHOWN:]:
+        yield "and more, in the coverage report", "plain"
+    for sitemap in summary.broken_sitemaps[:2]:
+        yield f"Sitemap {sitemap['address']}: {sitemap['problem']}", "plain"
+    if summary.broken_sitemaps[2:]:
+        yield "and more sitemaps, in the sitemaps report", "plain"
+    for code in summary.rule_errors:
+        yield f"The rule {code} failed to run; see the coverage report", "warning"
+
+
+def _input(summary: Summary) -> Iterator[Line]:
+    if summary.duplicate_lines:
+        yield f"{_count(summary.duplicate_lines, 'repeated URL')} left out", "plain"
+    if summary.rejected_lines:
+        yield f"{_count(summary.rejected_lines, 'line')} with no URL:", "plain"
+    for row in summary.first_rejected:
+        yield f"  line {row['line']}: {row['text'][:80]}", "plain"
+    if summary.rejected_lines > len(summary.first_rejected):
+        yield "  the rest are in the rejected_lines report", "plain"
+
+
+def _files(summary: Summary) -> Iterator[Line]:
+    names = [name for name in (*summary.reports, "crawl.db") if (summary.folder / name).exists()]
+    if names:
+        yield "  ".join(names), "plain"

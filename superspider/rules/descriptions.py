@@ -1,0 +1,144 @@
+"""The Meta Description tab."""
+
+from collections.abc import Iterator
+
+from superspider.config.model import Config
+from superspider.facts.page import Description, Title
+from superspider.rules import wording
+from superspider.rules.registry import Hit, Scope, Severity, Tab
+
+TAB = Tab("meta_description", Scope.INDEXABLE_PAGE)
+_STOCK = frozenset({"null", "undefined"})
+
+
+@TAB.page_rule(
+    "missing",
+    Severity.OPPORTUNITY,
+    title="Description is missing",
+    why="Search engines then build the snippet from whatever text they find on the page.",
+    fix='Add <meta name="description"> with a sentence or two that invite the click.',
+    says="The description is {state}.",
+)
+def meta_description_missing(head: Description) -> Iterator[Hit]:
+    if head.meta_description is None:
+        yield Hit(state="blank" if head.meta_description_count else "absent")
+
+
+TAB.site_rule(
+    "meta_description_duplicate",
+    "duplicate",
+    Severity.OPPORTUNITY,
+    needs=(Description,),
+    title="Description is shared with other pages",
+    why="A description that fits many pages helps nobody choose, and is often ignored.",
+    fix="Write one for each page, or generate it from the page's own data.",
+    says="{pages} pages have the description “{text}”, among them {other}",
+    sql=wording.duplicates_sql("description", "meta_description"),
+)
+
+
+@TAB.page_rule(
+    "multiple",
+    Severity.WARNING,
+    title="Page has several descriptions",
+    why="You no longer control which one is used.",
+    fix="Keep one tag. A theme and a plugin often each add their own.",
+    says="{count} descriptions, at lines {lines}.",
+)
+def meta_description_multiple(head: Description) -> Iterator[Hit]:
+    return wording.several(head.tags, head.meta_description_count)
+
+
+@TAB.page_rule(
+    "outside_head",
+    Severity.WARNING,
+    title="Description is outside the head",
+    why="Search engines may pass over a description in the body.",
+    fix="Move it into the head, above any element such as <div> or <img> that ends the head.",
+    says="A browser puts the tag at line {line} in the body.",
+)
+def meta_description_outside_head(head: Description) -> Iterator[Hit]:
+    return wording.outside_head(head.tags)
+
+
+@TAB.page_rule(
+    "over_max_characters",
+    Severity.OPPORTUNITY,
+    title="Description is too long",
+    why="Search results cut long snippets short.",
+    fix="Make the point in the first sentence and trim the rest.",
+    says="{length} characters, over {limit}: “{text}”",
+)
+def meta_description_too_long(head: Description, limits: Config) -> Iterator[Hit]:
+    text, limit = head.meta_description, limits.meta_description_max_chars
+    if text and len(text) > limit:
+        yield Hit(text=text, length=len(text), limit=limit)
+
+
+@TAB.page_rule(
+    "under_min_characters",
+    Severity.OPPORTUNITY,
+    title="Description is short",
+    why="It leaves room unused, and is more likely to be replaced by text from the page.",
+    fix="Say what the visitor will get here.",
+    says="{length} characters, under {limit}: “{text}”",
+)
+def meta_description_too_short(head: Description, limits: Config) -> Iterator[Hit]:
+    text, limit = head.meta_description, limits.meta_description_min_chars
+    if text and (length := wording.visual_length(text)) < limit:
+        yield Hit(text=text, length=length, limit=limit)
+
+
+@TAB.page_rule(
+    "over_max_pixels",
+    Severity.OPPORTUNITY,
+    title="Description is too wide",
+    why="Search results cut a snippet by its width, whatever its length.",
+    fix="Shorten it, keeping what matters at the front.",
+    says="About {pixels} px, over {limit}: “{text}”",
+)
+def meta_description_too_wide(head: Description, limits: Config) -> Iterator[Hit]:
+    pixels, limit = head.meta_description_pixels, limits.meta_description_max_pixels
+    if pixels is not None and pixels > limit:
+        yield Hit(text=head.meta_description, pixels=pixels, limit=limit)
+
+
+@TAB.page_rule(
+    "under_min_pixels",
+    Severity.OPPORTUNITY,
+    title="Description is narrow",
+    why="It fills less than one line of a search result.",
+    fix="Say more about the page.",
+    says="About {pixels} px, under {limit}: “{text}”",
+)
+def meta_description_too_narrow(head: Description, limits: Config) -> Iterator[Hit]:
+    pixels, limit = head.meta_description_pixels, limits.meta_description_min_pixels
+    if pixels is not None and pixels < limit:
+        yield Hit(text=head.meta_description, pixels=pixels, limit=limit)
+
+
+@TAB.page_rule(
+    "same_as_title",
+    Severity.OPPORTUNITY,
+    title="Description repeats the title",
+    why="The search result would say the same thing twice.",
+    fix="Use the description for what the title has no room for.",
+    says="Both are “{text}”",
+)
+def meta_description_same_as_title(head: Description, title: Title) -> Iterator[Hit]:
+    text = head.meta_description
+    if text and text.casefold() == (title.title or "").casefold():
+        yield Hit(text=text)
+
+
+@TAB.page_rule(
+    "placeholder",
+    Severity.WARNING,
+    title="Description is a placeholder",
+    why="Searchers may be shown a piece of a broken template.",
+    fix="Mend the template, and leave the tag out when there is nothing to put in it.",
+    says="The description is “{text}”",
+)
+def meta_description_placeholder(head: Description) -> Iterator[Hit]:
+    if head.meta_description and wording.is_placeholder(head.meta_description, _STOCK):
+        yield Hit(text=head.meta_description)

@@ -1,0 +1,46 @@
+"""Scrapy's settings. Users' settings are in `superspider.config`, and arrive as `-a` arguments."""
+
+BOT_NAME = "superspider"
+SPIDER_MODULES = ["superspider.spiders"]
+COMMANDS_MODULE = "superspider.commands"
+SCHEDULER = "superspider.crawling.scheduler.Scheduler"
+
+# Each list replaces Scrapy's own. Its defaults hide redirects, errors and long URLs, fetch
+# file:// URLs, download the public suffix list, and listen on two ports.
+DOWNLOAD_HANDLERS_BASE = {
+    "http": "superspider.crawling.handler.DownloadHandler",
+    "https": "superspider.crawling.handler.DownloadHandler",
+}
+DOWNLOADER_MIDDLEWARES_BASE = {
+    "superspider.middlewares.robots.RobotsMiddleware": 100,
+    "superspider.middlewares.headers.HeadersMiddleware": 400,
+    "superspider.middlewares.retry.RetryMiddleware": 550,
+    "superspider.middlewares.redirect_chain.RedirectChainMiddleware": 600,
+}
+SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
+EXTENSIONS_BASE = {
+    "scrapy.extensions.closespider.CloseSpider": 0,
+    "superspider.extensions.heartbeat.Heartbeat": 0,
+    "superspider.extensions.feeds.FinishedRowsExporter": 0,
+}
+ITEM_PIPELINES = {
+    "superspider.pipelines.extraction.ExtractionPipeline": 100,
+    "superspider.pipelines.dedup.DedupPipeline": 200,
+    "superspider.pipelines.page_rules.PageRulesPipeline": 300,
+    "superspider.pipelines.store.StorePipeline": 400,
+    "superspider.pipelines.finish.FinishPipeline": 500,
+}
+FEED_EXPORTERS = {"csv": "superspider.extensions.feeds.SpreadsheetSafeExporter"}
+FEED_EXPORT_ENCODING = "utf-8"
+REMOTE_CONTROL_ENABLED = False
+TELNETCONSOLE_ENABLED = False
+
+# The scheduler and each server's pace set the limits.
+CONCURRENT_REQUESTS = 0
+CONCURRENT_REQUESTS_PER_DOMAIN = 10_000
+CONCURRENT_ITEMS = 1
+SCRAPER_SLOT_MAX_ACTIVE_SIZE = 5_000_000
+WARN_ON_GENERATOR_RETURN_VALUE = False
+
+LOG_LEVEL = "INFO"
+LOG_FORMATTER = "superspider.extensions.logs.QuietFormatter"

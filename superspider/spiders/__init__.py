@@ -1,0 +1,1 @@
+"""The three spiders. They differ only in where their first URLs come from."""

@@ -1,0 +1,71 @@
+"""A spider yields bytes. Links are found in the pipelines, and come back through the scheduler."""
+
+from collections.abc import AsyncIterator, Callable
+from typing import Any, ClassVar
+
+from scrapy import Spider
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from superspider.crawling.items import Item, NoResponse, Skipped, Stopping, Visit, visit_of
+from superspider.crawling.progress import Progress
+from superspider.crawling.scheduler import Scheduler
+from superspider.crawling.session import Session
+from superspider.errors import InputError
+from superspider.extensions.logs import log_progress
+from superspider.prepare.new import new_crawl
+from superspider.prepare.resume import reopen_crawl
+from superspider.prepare.run import Run, Target
+from superspider.store.plan import Mode
+
+
+class AuditSpider(Spider):
+    argument: ClassVar[str]
+    """The `-a` argument that names what to crawl."""
+
+    def __init__(
+        self,
+        run: Run | None = None,
+        on_progress: Callable[[Progress], None] | None = None,
+        **arguments: Any,
+    ) -> None:
+        super().__init__()
+        self.session = Session(run or self.prepare(arguments), on_progress or log_progress())
+
+    @classmethod
+    def prepare(cls, arguments: dict[str, Any]) -> Run:
+        # scrapyd adds arguments of its own, such as _job.
+        settings = {key: value for key, value in arguments.items() if not key.startswith("_")}
+        source = settings.pop(cls.argument, None)
+        if crawl := settings.pop("resume", None):
+            return reopen_crawl(crawl, settings)
+        if not source:
+            raise InputError(f"Say what to crawl: -a {cls.argument}={cls.argument.upper()}")
+        return new_crawl(Target(Mode(cls.name), source), settings)
+
+    async def start(self) -> AsyncIterator[Any]:
+        with self.session.writing():
+            self.session.frontier.advance()
+        return
+        yield
+
+    def parse(self, response: Response, **_: Any) -> Item:
+        assert response.request is not None
+        return Item(self._released(visit_of(response.request)), response.body)
+
+    def failed(self, failure: Failure) -> Item | None:
+        visit = self._released(visit_of(failure.request))  # type: ignore[attr-defined]
+        match failure.value:
+            case Skipped(skip=skip):
+                return Item(visit, skip=skip)
+            case NoResponse():
+                return Item(visit)
+            case Stopping():
+                return None
+        raise RuntimeError(f"Fetching {visit.address} failed") from failure.value
+
+    def _released(self, visit: Visit) -> Visit:
+        scheduler = self.crawler.engine.scheduler
+        assert isinstance(scheduler, Scheduler)
+        scheduler.release(visit)
+        return visit

@@ -1,0 +1,91 @@
+"""Decide whether the settings let a URL be fetched."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from superspider.config.credentials import has_login
+from superspider.config.model import Config
+from superspider.facts.page import REDIRECT_KINDS, RESOURCE_KINDS
+from superspider.facts.skip import Skip
+from superspider.urls.address import parameters_of, path_of
+from superspider.urls.shape import changes_state, repeats_itself
+
+GIVEN = "given"
+"""The kind of a URL that the user named, or that the start URL redirects to."""
+IN_SITEMAP = "sitemap"
+# These hold however the URL is reached. The others are looked at again for each new link.
+FINAL = frozenset({Skip.EXTERNAL, Skip.EXCLUDED, Skip.MAX_URL_LENGTH, Skip.UNSAFE})
+
+
+class Candidate(NamedTuple):
+    id: int
+    address: str
+    internal: bool
+    kind: str
+    anchor: str = ""
+    depth: int | None = None
+    via: int | None = None
+    hops: int = 0
+    cookies: str | None = None
+
+
+class Admission:
+    def __init__(self, config: Config, *, whole_site: bool, per_depth: Counter[int | None]) -> None:
+        self._config = config
+        self._whole_site = whole_site
+        self._include = config.compiled("include")
+        self._exclude = config.compiled("exclude")
+        self._login = has_login(config)
+        self._per_depth = per_depth
+
+    def refusal(self, url: Candidate) -> Skip | None:
+        config, address = self._config, url.address
+        if not url.internal and config.no_external:
+            return Skip.EXTERNAL
+        if len(address) > config.max_url_length:
+            return Skip.MAX_URL_LENGTH
+        if any(pattern.search(address) for pattern in self._exclude):
+            return Skip.EXCLUDED
+        if url.hops > config.max_redirects:
+            return Skip.MAX_REDIRECTS
+        if url.kind == GIVEN and self._whole_site:
+            return None
+        if url.kind in ("image", "icon"):
+            return None if config.crawl_images else Skip.IMAGES_OFF
+        if url.kind in RESOURCE_KINDS and url.kind != "frame":
+            return None
+        if (
+            self._login
+            and url.internal
+            and url.kind != GIVEN
+            and changes_state(address, url.anchor)
+        ):
+            return Skip.UNSAFE
+        limit = config.max_depth if self._whole_site else None
+        beyond = limit is not None and (url.depth is None or url.depth > limit)
+        if beyond and url.kind not in REDIRECT_KINDS:
+            return Skip.MAX_DEPTH
+        return self._page_refusal(url) if url.internal else None
+
+    def admitted(self, url: Candidate) -> None:
+        if url.internal and url.kind not in RESOURCE_KINDS and not url.hops:
+            self._per_depth[url.depth] += 1
+
+    def _page_refusal(self, url: Candidate) -> Skip | None:
+        config, address = self._config, url.address
+        if self._include and not any(pattern.search(address) for pattern in self._include):
+            return Skip.NOT_INCLUDED
+        if _over(path_of(address).count("/") - 1, config.max_folder_depth):
+            return Skip.MAX_FOLDER_DEPTH
+        if _over(len(parameters_of(address)), config.max_query_params):
+            return Skip.MAX_QUERY_PARAMS
+        if not url.hops and _over(self._per_depth[url.depth] + 1, config.max_urls_per_depth):
+            return Skip.MAX_URLS_PER_DEPTH
+        chosen = url.kind in (GIVEN, IN_SITEMAP)
+        if not chosen and config.max_urls_per_pattern and repeats_itself(address):
+            return Skip.TRAP
+        return None
+
+
+def _over(value: int, limit: int | None) -> bool:
+    return limit is not None and value > limit

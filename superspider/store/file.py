@@ -1,0 +1,176 @@
+"""Create, open and lock a crawl file."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+
+from superspider.config.model import Config
+from superspider.errors import InputError, SuperSpiderError
+from superspider.store.tables import TABLES
+from superspider.version import VERSION
+
+NAME = "crawl.db"
+FORMAT = 1
+_APPLICATION_ID = int.from_bytes(b"SSpi", "big")
+
+
+class CrawlFile:
+    """There is one writer at a time. Its changes stay in one transaction until `commit`."""
+
+    def __init__(self, path: Path, db: sqlite3.Connection, lock: FileLock | None) -> None:
+        self.path = path
+        self.db = db
+        self.closed = False
+        self._lock = lock
+
+    @classmethod
+    def create(cls, path: Path) -> Self:
+        """Make an empty crawl file in place of any that is there."""
+        lock = _acquire(path)
+        _remove(path)
+        db = _connect_to_write(path)
+        script = files("superspider.store").joinpath("schema.sql").read_text(encoding="utf-8")
+        db.executescript(f"BEGIN; {script} {' '.join(table.create for table in TABLES.values())}")
+        db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+        db.execute(f"PRAGMA user_version = {FORMAT}")
+        file = cls(path, db, lock)
+        versions = {table.name: table.version for table in TABLES.values()}
+        file.set(version=VERSION, fact_versions=versions)
+        return file
+
+    @classmethod
+    def open(cls, path: Path, *, write: bool = False) -> Self:
+        db = _connect_to_read(path)
+        if not write:
+            return cls(path, db, None)
+        db.close()
+        lock = _acquire(path)
+        return cls(path, _connect_to_write(path), lock)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return json.loads(row[0]) if row else default
+
+    def set(self, **values: Any) -> None:
+        rows = [(key, json.dumps(value)) for key, value in values.items()]
+        self.db.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", rows)
+
+    def scalar(self, sql: str, *parameters: object) -> Any:
+        row = self.db.execute(sql, parameters).fetchone()
+        return row[0] if row else None
+
+    @cached_property
+    def config(self) -> Config:
+        """The stored settings, which hold no secrets."""
+        return Config.model_validate(self.get("config"))
+
+    def commit(self) -> None:
+        self.db.commit()
+
+    def close(self, *, delete: bool = False) -> None:
+        """What was not committed is lost."""
+        if self._lock:
+            # Folding the log in leaves one file that can be copied, or read from a read-only
+            # folder. With a reader present or a full disk, the log stays and loses nothing.
+            with suppress(sqlite3.Error):
+                self.db.rollback()
+                self.db.execute("PRAGMA busy_timeout = 0")
+                self.db.execute("PRAGMA journal_mode = DELETE")
+        self.db.close()
+        self.closed = True
+        if self._lock:
+            if delete:
+                _remove(self.path)
+            self._lock.release()
+            with suppress(OSError):
+                Path(self._lock.lock_file).unlink()
+            self._lock = None
+
+
+@contextmanager
+def storage_errors(path: Path) -> Iterator[None]:
+    """Turn a full disk or a damaged file into one clear line."""
+    try:
+        yield
+    except (sqlite3.DatabaseError, OSError) as error:
+        if isinstance(error, OSError):
+            problem = f"Cannot write {error.filename or path}: {error.strerror}."
+        elif error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            problem = f"{path} is damaged: {error}."
+        elif error.sqlite_errorname == "SQLITE_ERROR":
+            raise
+        else:
+            problem = f"Cannot write {path}: {error}."
+        raise SuperSpiderError(problem) from error
+
+
+def locate(crawl: str | Path | None) -> Path:
+    """The file that a `CRAWL` argument means. None means the newest under `reports/`."""
+    if crawl is None:
+        found = list(Path("reports").glob(f"**/{NAME}"))
+        if not found:
+            raise InputError("There is no crawl under reports/. Name a crawl.db or its folder.")
+        return max(found, key=_started)
+    path = Path(crawl).expanduser()
+    path = path / NAME if path.is_dir() else path
+    if not path.is_file():
+        raise InputError(f"There is no crawl at {path}.")
+    return path
+
+
+def _started(path: Path) -> str:
+    try:
+        file = CrawlFile.open(path)
+    except InputError:
+        return ""
+    try:
+        return str(file.get("started_at"))
+    finally:
+        file.close()
+
+
+def _connect_to_read(path: Path) -> sqlite3.Connection:
+    try:
+        db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+        application, version = (
+            db.execute(f"PRAGMA {name}").fetchone()[0]
+            for name in ("application_id", "user_version")
+        )
+        if application != _APPLICATION_ID:
+            raise InputError(f"{path} is not a Super Spider crawl file.")
+        if version > FORMAT:
+            raise InputError(f"{path} was made by a newer Super Spider. Upgrade to open it.")
+        db.execute("SELECT count(*) FROM meta")
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"{path} is damaged, or is not a crawl file: {error}.") from None
+    return db
+
+
+def _connect_to_write(path: Path) -> sqlite3.Connection:
+    db = sqlite3.connect(path)
+    db.executescript(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -48000;"
+        "PRAGMA wal_autocheckpoint = 8000"
+    )
+    return db
+
+
+def _acquire(path: Path) -> FileLock:
+    lock = FileLock(f"{path}.lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"The crawl in {path.parent} is still running.") from None
+    return lock
+
+
+def _remove(path: Path) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)

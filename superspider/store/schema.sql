@@ -1,0 +1,124 @@
+-- The tables of facts are not here: they are made from the fact classes.
+
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;  -- Values are JSON.
+CREATE TABLE hosts (host TEXT PRIMARY KEY) WITHOUT ROWID;  -- Those of the site.
+-- The hosts that the user named, and whether each was public when first looked up.
+CREATE TABLE named_hosts (host TEXT PRIMARY KEY, public INTEGER) WITHOUT ROWID;
+
+CREATE TABLE urls (
+    id INTEGER PRIMARY KEY,
+    address TEXT NOT NULL UNIQUE,
+    internal INTEGER NOT NULL,
+    -- seen: not yet decided. deferred: skipped, unless a better way to it turns up.
+    state TEXT NOT NULL DEFAULT 'seen' CHECK (state IN ('seen', 'queued', 'done', 'deferred', 'skipped')),
+    skip TEXT,
+    listed INTEGER,  -- Its place among the URLs that the user gave.
+    turn INTEGER,  -- Its place in breadth-first order. Outside URLs are counted apart.
+    depth INTEGER,  -- As known when it was queued. The final one is in graph.
+    via INTEGER,  -- The URL that led to it first.
+    hops INTEGER NOT NULL DEFAULT 0,  -- Redirects that led straight to it.
+    cookies TEXT,  -- Those of its redirect chain, until they are passed on. Never a login's.
+    revisit INTEGER NOT NULL DEFAULT 0,
+    profile_id INTEGER  -- Set once it is judged. Only then is it a row of the reports.
+);
+CREATE INDEX urls_by_turn ON urls (turn) WHERE internal AND turn NOT NULL;
+
+CREATE TABLE queue (
+    lane TEXT NOT NULL,
+    turn INTEGER NOT NULL,
+    url_id INTEGER NOT NULL,
+    PRIMARY KEY (lane, turn)
+) WITHOUT ROWID;
+
+CREATE TABLE links (
+    source_id INTEGER NOT NULL,
+    ordinal INTEGER NOT NULL,
+    target_id INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    anchor TEXT NOT NULL,
+    rel TEXT NOT NULL,
+    position TEXT NOT NULL,
+    line INTEGER NOT NULL,  -- 0 for a header.
+    PRIMARY KEY (source_id, ordinal)
+) WITHOUT ROWID;
+
+CREATE TABLE texts (hash TEXT PRIMARY KEY, body BLOB NOT NULL);  -- UTF-8, zlib.
+CREATE TABLE sources (url_id INTEGER PRIMARY KEY, body BLOB NOT NULL);  -- As received, zlib.
+
+CREATE TABLE robots_files (
+    origin TEXT PRIMARY KEY,
+    state TEXT NOT NULL,
+    status_code INTEGER,
+    problem TEXT,
+    body BLOB NOT NULL
+);
+
+CREATE TABLE sitemaps (
+    id INTEGER PRIMARY KEY,
+    address TEXT NOT NULL UNIQUE,
+    source TEXT NOT NULL,  -- given, robots.txt, usual path, index or redirect.
+    parent_id INTEGER,
+    guessed INTEGER NOT NULL,  -- Reached only from a usual path, so that its absence is no fault.
+    hops INTEGER NOT NULL,
+    done INTEGER NOT NULL DEFAULT 0,
+    status_code INTEGER,
+    redirect_url TEXT,
+    format TEXT,
+    entries INTEGER,
+    size_bytes INTEGER,
+    problem TEXT,
+    incomplete INTEGER NOT NULL DEFAULT 0  -- It may list pages that we did not see.
+);
+
+CREATE TABLE sitemap_entries (
+    id INTEGER PRIMARY KEY,
+    sitemap_id INTEGER NOT NULL,
+    url_id INTEGER,  -- Null if what is written is no address.
+    written TEXT,  -- Null if it is the address.
+    lastmod TEXT
+);
+
+-- What robots.txt and sitemap files answered, so that a link to one costs no second request.
+CREATE TABLE known_responses (address TEXT PRIMARY KEY, response TEXT NOT NULL);
+
+CREATE TABLE seen_text (hash INTEGER PRIMARY KEY);
+CREATE TABLE patterns (pattern TEXT PRIMARY KEY, allowed INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE rejected_lines (line INTEGER PRIMARY KEY, text TEXT NOT NULL);
+
+-- URLs that the rules treat alike share a profile: the same scopes, facts and gaps.
+CREATE TABLE profiles (id INTEGER PRIMARY KEY, profile TEXT NOT NULL UNIQUE);
+CREATE TABLE gaps (
+    profile_id INTEGER NOT NULL,
+    fact TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    PRIMARY KEY (profile_id, fact)
+) WITHOUT ROWID;
+
+CREATE TABLE findings (
+    url_id INTEGER NOT NULL,
+    code TEXT NOT NULL,
+    severity TEXT NOT NULL,
+    hits INTEGER NOT NULL,
+    evidence TEXT NOT NULL,  -- A JSON array with the first hits.
+    PRIMARY KEY (url_id, code)
+) WITHOUT ROWID;
+
+-- Where a rule ran but came to no verdict. Passes are not stored: they are what remains.
+CREATE TABLE undecided (
+    url_id INTEGER NOT NULL,
+    code TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    PRIMARY KEY (url_id, code)
+) WITHOUT ROWID;
+
+CREATE TABLE coverage (
+    code TEXT PRIMARY KEY,
+    passed INTEGER NOT NULL,
+    failed INTEGER NOT NULL,
+    not_applicable INTEGER NOT NULL,
+    not_measured INTEGER NOT NULL,
+    error INTEGER NOT NULL,
+    reason TEXT
+);

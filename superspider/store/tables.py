@@ -1,0 +1,74 @@
+"""The table of each fact, made from its class."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
+from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
+
+from superspider.facts.crawl import Url
+from superspider.facts.registry import FACTS, FactType, plain_type
+
+T = TypeVar("T")
+_SQL_TYPES = {bool: "INTEGER", int: "INTEGER", float: "REAL", str: "TEXT", list: "TEXT"}
+to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+class Table:
+    def __init__(self, fact: FactType) -> None:
+        self.name = fact.table
+        self.version = fact.version
+        self._cls = fact.cls
+        types = {name: plain_type(annotation) for name, annotation in fact.fields.items()}
+        columns = ", ".join(f'"{name}" {_SQL_TYPES[kind]}' for name, kind in types.items())
+        self.create = f"CREATE TABLE {self.name} (url_id INTEGER PRIMARY KEY, {columns});"
+        self.insert = f"INSERT OR REPLACE INTO {self.name} VALUES (?{', ?' * len(types)})"
+        self._as_json = [i for i, kind in enumerate(types.values(), 1) if kind is list]
+        self._revivers = [_reviver(annotation) for annotation in fact.fields.values()]
+
+    def row(self, url_id: int, fact: object) -> list[Any]:
+        row = [url_id, *vars(fact).values()]
+        for index in self._as_json:
+            row[index] = to_json(row[index]) if row[index] else "[]"
+        return row
+
+    def fact(self, row: Sequence[Any]) -> Any:
+        values = list(row[1:])
+        for index in self._as_json:
+            values[index - 1] = json.loads(values[index - 1])
+        return self._cls(*(revive(v) for revive, v in zip(self._revivers, values, strict=True)))
+
+
+def _reviver(annotation: Any) -> Callable[[Any], Any]:
+    """What turns a stored value back into the type that the field declares."""
+    if get_origin(annotation) is tuple:
+        item = _reviver(get_args(annotation)[0])
+        return lambda values: tuple(map(item, values))
+    if hasattr(annotation, "_fields"):
+        parts = [_reviver(part) for part in get_type_hints(annotation).values()]
+        return lambda values: annotation(*(part(v) for part, v in zip(parts, values, strict=True)))
+    if annotation is bool or (isinstance(annotation, type) and issubclass(annotation, Enum)):
+        return lambda value: None if value is None else annotation(value)
+    return lambda value: value
+
+
+TABLES = {cls: Table(fact) for cls, fact in FACTS.items() if cls is not Url}
+
+
+def save(db: sqlite3.Connection, url_id: int, facts: Iterable[object]) -> None:
+    for fact in facts:
+        if table := TABLES.get(type(fact)):
+            db.execute(table.insert, table.row(url_id, fact))
+
+
+def load(db: sqlite3.Connection, kind: type[T], url_id: int) -> T | None:
+    table = TABLES[kind]
+    row = db.execute(f"SELECT * FROM {table.name} WHERE url_id = ?", (url_id,)).fetchone()
+    return cast(T, table.fact(row)) if row else None
+
+
+def forget(db: sqlite3.Connection, url_id: int) -> None:
+    """Remove all that was measured or concluded about a URL."""
+    for name in (*(table.name for table in TABLES.values()), "findings", "undecided", "sources"):
+        db.execute(f"DELETE FROM {name} WHERE url_id = ?", (url_id,))
+    db.execute("DELETE FROM links WHERE source_id = ?", (url_id,))
