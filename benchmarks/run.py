@@ -1,6 +1,6 @@
 """Crawl the generated shop with Super Spider and with advertools, side by side.
 
-usage: python benchmarks/run.py [--runs N]
+usage: scripts/benchmark [--runs N]
 
 Exits with 1 if we take over a tenth of advertools' time, or 400 MB.
 """
@@ -17,14 +17,15 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-import shop
+
+from benchmarks import shop
 
 HERE = Path(__file__).resolve().parent
 CONNECTIONS = 16
 ADVERTOOLS = "advertools==0.18.0"
 ADVERTOOLS_CRAWL = f"""
 import sys, advertools
-advertools.crawl(sys.argv[1], sys.argv[2], follow_links=True, custom_settings={{
+advertools.crawl(*sys.argv[1:], follow_links=True, allowed_domains="127.0.0.1", custom_settings={{
     "CONCURRENT_REQUESTS": {CONNECTIONS}, "CONCURRENT_REQUESTS_PER_DOMAIN": {CONNECTIONS},
     "LOG_LEVEL": "ERROR", "HTTPPROXY_ENABLED": False,
     "TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False,
@@ -85,7 +86,9 @@ def main() -> int:
     runs = parser.parse_args().runs
     peer_programs()
     results = {"Super Spider": [], "advertools": []}
-    with subprocess.Popen([sys.executable, HERE / "server.py"], stdout=subprocess.PIPE) as server:
+    with subprocess.Popen(
+        [sys.executable, "-m", "benchmarks.server"], stdout=subprocess.PIPE
+    ) as server:
         try:
             origin = server.stdout.readline().decode().strip()
             for _ in range(runs):

@@ -3,7 +3,7 @@
 import asyncio
 import socket
 
-import shop
+from benchmarks import shop
 
 
 def _response(status: str, body: bytes) -> bytes:

@@ -44,7 +44,9 @@ def page(number: int, origin: str, pages: int = PAGES) -> bytes:
         f'<span class="card__price">${n % 90 + 9}.99</span></div></div>\n'
         for n in related
     )
-    text = "".join(f"<h2>{sentence(4)}</h2><p>{sentence(50)} {sentence(50)}</p>\n" for _ in range(6))
+    text = "".join(
+        f"<h2>{sentence(4)}</h2><p>{sentence(50)} {sentence(50)}</p>\n" for _ in range(6)
+    )
     product = {"@context": "https://schema.org", "@type": "Product", "name": _name(number)}
     markup = f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8">

@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from superspider.audit.record import Recorder
-from superspider.rules.registry import RULES, Outcome, Rule, SiteRule
+from superspider.rules.registry import RULES, Outcome, SiteRule
 from superspider.rules.sql_functions import FUNCTIONS
 from superspider.store.file import CrawlFile
 
@@ -18,11 +18,12 @@ _RULE_FAULTS = ("SQLITE_ERROR", "SQLITE_CONSTRAINT", "SQLITE_TOOBIG")
 class SiteRunner:
     def __init__(self, file: CrawlFile, recorder: Recorder, partial: str | None) -> None:
         """`partial` says why the crawl does not cover a whole site, if it does not."""
+        self._file = file
         self._db = file.db
         self._recorder = recorder
         self._partial = partial
         self._settings = dict(file.config)
-        self._crashed: dict[str, str] = {}
+        self._not_run: dict[str, tuple[Outcome, str | None]] = {}
         for function in FUNCTIONS:
             self._db.create_function(function.__name__, -1, function, deterministic=True)
 
@@ -31,6 +32,7 @@ class SiteRunner:
         self._forget(*(rule.code for rule in rules))
         for rule in rules:
             if rule.needs_whole_site and self._partial:
+                self._not_run[rule.code] = Outcome.NOT_MEASURED, self._partial
                 continue
             try:
                 self._run(rule)
@@ -38,7 +40,8 @@ class SiteRunner:
                 if not error.sqlite_errorname.startswith(_RULE_FAULTS):
                     raise
                 self._forget(rule.code)
-                self._crashed[rule.code] = f"the rule failed: {error}"
+                self._not_run[rule.code] = Outcome.ERROR, f"the rule failed: {error}"
+        self._file.set(rules_not_run=self._not_run)
         self._count()
 
     def _forget(self, *codes: str) -> None:
@@ -75,18 +78,12 @@ class SiteRunner:
         for rule in RULES.values():
             tally = stored[rule.code]
             tally[Outcome.PASSED, None] = -tally.total()
+            when_due = self._not_run.get(rule.code, (Outcome.PASSED, None))
             for profile, profile_id in self._recorder.profiles.items():
-                tally[profile.excuse(rule) or self._when_due(rule)] += urls.get(profile_id, 0)
+                tally[profile.excuse(rule) or when_due] += urls.get(profile_id, 0)
             counts = [sum(n for (o, _), n in tally.items() if o == outcome) for outcome in Outcome]
             row = (rule.code, *counts, _reasons(tally))
             self._db.execute("INSERT INTO coverage VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-
-    def _when_due(self, rule: Rule) -> tuple[Outcome, str | None]:
-        if rule.code in self._crashed:
-            return Outcome.ERROR, self._crashed[rule.code]
-        if isinstance(rule, SiteRule) and rule.needs_whole_site and self._partial:
-            return Outcome.NOT_MEASURED, self._partial
-        return Outcome.PASSED, None
 
 
 def _reasons(tally: Counter[tuple[str, str | None]]) -> str | None:

@@ -98,7 +98,7 @@ def _usage() -> str:
         [
             "Super Spider: a technical SEO crawler and auditor.",
             "",
-            "usage: superspider TARGET [options]    A URL or host, a file of URLs, or a built site's folder",
+            "usage: superspider TARGET [options]    A URL, a file of URLs, or a folder of HTML",
             "       superspider COMMAND [options]",
             "",
             "commands:",

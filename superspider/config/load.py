@@ -39,6 +39,9 @@ def merge(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def validate(settings: Mapping[str, Any]) -> Config:
+    for name, value in settings.items():
+        if isinstance(value, bool) and Config.model_fields[name].annotation is not bool:
+            raise InputError(f"Bad value for {flag(name)}: it is not an on/off setting.")
     try:
         config = Config.model_validate(settings)
     except ValidationError as error:

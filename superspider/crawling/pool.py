@@ -1,4 +1,4 @@
-"""Parse in other processes: it is faster, and a page that hangs or crashes one costs only itself."""
+"""Parse in other processes, so that a page that hangs or crashes one costs only itself."""
 
 import asyncio
 import multiprocessing

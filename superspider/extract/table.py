@@ -83,7 +83,7 @@ def _swallows_rows(cells: list[str], delimiter: str, is_url: Callable[[str], boo
 
 def _delimiter(sample: list[str], is_url: Callable[[str], bool]) -> str | None:
     """None for a plain list, in which commas and semicolons belong to the URLs."""
-    doubtful = None
+    likely = doubtful = None
     for delimiter in _DELIMITERS:
         try:
             rows = list(csv.reader(sample, delimiter=delimiter, skipinitialspace=True))
@@ -96,16 +96,15 @@ def _delimiter(sample: list[str], is_url: Callable[[str], bool]) -> str | None:
             continue
         width = Counter(map(len, split)).most_common(1)[0][0]
         above = rows[: has_url.index(True)]
-        has_header = any(len(row) == width for row in above)
-        if delimiter == "\t" or has_header or any(_is_table_row(row, is_url) for row in split):
+        if delimiter == "\t" or any(len(row) == width for row in above[-2:]):
             return delimiter
-        tails = [row[-1] for row in split]
-        if (
-            not above
-            and len(split) == len(data) > 1
-            and not any(re.search("[/=.]", t) for t in tails)
-        ):
-            doubtful = delimiter
+        if any(_is_table_row(row, is_url) for row in split):
+            likely = likely or delimiter
+        elif not above and len(split) == len(data) > 1:
+            ends_like_urls = any(re.search("[/=.]", row[-1]) for row in split)
+            doubtful = doubtful if ends_like_urls else delimiter
+    if likely:
+        return likely
     if doubtful:
         raise InputError(
             f"every line has a '{doubtful}', which may part columns or belong to the URLs. "

@@ -13,6 +13,7 @@ from superspider.query import findings, listings, urls
 from superspider.query.summary import Summary, summarise
 from superspider.query.urls import Row
 from superspider.robots.file import RobotsFile
+from superspider.rules.registry import Outcome
 from superspider.store import tables
 from superspider.store.file import CrawlFile
 from superspider.store.plan import Status
@@ -51,6 +52,9 @@ class Crawl:
 
     def findings_by_rule(self) -> Iterator[Row]:
         return findings.summary_rows(self._file)
+
+    def outcomes(self, address: str) -> dict[str, Outcome]:
+        return findings.outcomes(self._file, self._id(address))
 
     def coverage(self) -> Iterator[Row]:
         return self.listing("coverage")

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from superspider.audit.profile import Profile
 from superspider.query.urls import ORDER, Row
-from superspider.rules.registry import RULES, Severity
+from superspider.rules.registry import RULES, Outcome, Severity
 from superspider.store.file import CrawlFile
 
 _HITS_IN_DETAIL = 3
@@ -54,6 +55,26 @@ def summary_rows(file: CrawlFile) -> Iterator[Row]:
             "why": rule.why,
             "fix": rule.fix,
         }
+
+
+def outcomes(file: CrawlFile, url_id: int) -> dict[str, Outcome]:
+    """What every rule made of one URL."""
+    sql = "SELECT profile FROM urls JOIN profiles ON profiles.id = profile_id WHERE urls.id = ?"
+    profile = Profile.loads(file.scalar(sql, url_id))
+    not_run = file.get("rules_not_run")
+    stored = dict(
+        file.db.execute(
+            "SELECT code, 'failed' FROM findings WHERE url_id = ?1"
+            " UNION ALL SELECT code, outcome FROM undecided WHERE url_id = ?1",
+            (url_id,),
+        )
+    )
+    return {
+        code: Outcome(
+            (profile.excuse(rule) or not_run.get(code) or [stored.get(code, "passed")])[0]
+        )
+        for code, rule in RULES.items()
+    }
 
 
 def _spelt(hit: dict[str, Any]) -> dict[str, Any]:

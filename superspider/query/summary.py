@@ -38,6 +38,8 @@ class Summary:
     """For the site's fetched URLs: what was not measured and why, with the number of URLs."""
     traps: list[Row]
     rule_errors: list[str]
+    rules_not_run: dict[str, str]
+    """By code, with the reason."""
     broken_sitemaps: list[Row]
     rejected_lines: int
     first_rejected: list[Row]
@@ -86,6 +88,7 @@ def summarise(file: CrawlFile) -> Summary:
         gaps=_gaps(file),
         traps=list(islice(listing(file, "crawl_traps"), 3)),
         rule_errors=[code for (code,) in db.execute("SELECT code FROM coverage WHERE error")],
+        rules_not_run={code: why for code, (_, why) in file.get("rules_not_run").items()},
         broken_sitemaps=[{"address": address, "problem": problem} for address, problem in sitemaps],
         rejected_lines=file.scalar("SELECT count(*) FROM rejected_lines"),
         first_rejected=list(islice(listing(file, "rejected_lines"), 3)),

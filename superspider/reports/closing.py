@@ -100,6 +100,9 @@ def _not_measured(summary: Summary) -> Iterator[Line]:
         yield f"Sitemap {sitemap['address']}: {sitemap['problem']}", "plain"
     if summary.broken_sitemaps[2:]:
         yield "and more sitemaps, in the sitemaps report", "plain"
+    for reason, rules in Counter(summary.rules_not_run.values()).items():
+        if summary.fetched:
+            yield f"{_count(rules, 'rule')} not run: {reason}", "plain"
     for code in summary.rule_errors:
         yield f"The rule {code} failed to run; see the coverage report", "warning"
 

@@ -20,7 +20,7 @@ from superspider.store.plan import Mode
 from superspider.store.queue import Queue, Ticket
 from superspider.store.site_files import SiteFiles
 from superspider.store.sitemaps import Sitemaps
-from superspider.store.traps import Traps
+from superspider.store.traps import StalePage, Traps
 from superspider.urls.address import host_of, origin_of
 from superspider.urls.hosts import registrable_domain
 
@@ -106,6 +106,8 @@ class Frontier:
             source = _Source._make(row) if row else None  # None: a revisit took a later turn.
             if source and source.state == "queued":
                 return
+            if source and source.id == self._start_id and self._settle_start(source):
+                continue  # The sitemaps come first, so that a link to one costs no second request.
             self._followed += 1
             if source:
                 self._follow(source)
@@ -116,15 +118,15 @@ class Frontier:
     def _follow(self, source: _Source) -> None:
         nearer = self._follow_redirect(source)
         if self._whole_site or (self._config.check_links and source.depth == 0):
-            repeats = self._whole_site and self._traps.says_nothing_new(source.id, source.address)
-            nearer += self._follow_links(source, repeats)
+            stale = self._traps.staleness(source.id, source.address) if self._whole_site else None
+            nearer += self._follow_links(source, stale)
         # A redirect is free, so its target can open a shorter way to pages already followed.
         while nearer:
             source = self._source(nearer.pop())
             if source.turn <= self._followed:
-                nearer += self._follow_redirect(source) + self._follow_links(source, False)
+                nearer += self._follow_redirect(source) + self._follow_links(source, None)
 
-    def _follow_links(self, source: _Source, repeats: bool) -> list[int]:
+    def _follow_links(self, source: _Source, stale: StalePage | None) -> list[int]:
         """Returns the queued or fetched URLs that turn out to be nearer the start."""
         depth = None if source.depth is None else source.depth + 1
         rows = self._db.execute(
@@ -142,7 +144,7 @@ class Frontier:
             url = Candidate(url_id, address, bool(internal), kind, anchor, depth, source.id)
             if state not in ("seen", "deferred"):
                 nearer += self._bring_nearer(url)
-            elif self._admit(url, source.address if repeats else None):
+            elif self._admit(url, stale):
                 decided.add(url_id)
         return nearer
 
@@ -151,26 +153,30 @@ class Frontier:
         limited = self._config.max_depth is not None
         return [url.id] if limited and self._db.execute(sql, (url.depth, url.id)).rowcount else []
 
-    def _follow_redirect(self, source: _Source) -> list[int]:
+    def _settle_start(self, source: _Source) -> bool:
+        """Follow the start URL's redirect. Returns whether its chain ends here."""
+        self._start_id = None
+        self._follow_redirect(source, at_start=True)
+        if self._start_id is not None:
+            return False
+        self._file.set(landing_id=source.id)
+        robots = self.site_files.robots(origin_of(source.address))
+        response = tables.load(self._db, Response, source.id)
+        down = response is not None and response.status_code is None
+        if robots and not down and not self._file.get("left_domain"):
+            self.sitemaps.discover(robots)
+        return True
+
+    def _follow_redirect(self, source: _Source, *, at_start: bool = False) -> list[int]:
         row = self._db.execute(
             "SELECT id, address, kind FROM links JOIN urls ON id = target_id"
             " WHERE source_id = ? AND ordinal = 0 AND kind IN ('redirect', 'refresh')",
             (source.id,),
         ).fetchone()
         if source.cookies:
-            self._db.execute("UPDATE urls SET cookies = NULL WHERE id = ?", (source.id,))
-        at_start = source.id == self._start_id
-        if at_start:
-            self._start_id = None
-        nearer = self._hop(source, *row, at_start=at_start) if row else []
-        if at_start and self._start_id is None:
-            self._file.set(landing_id=source.id)
-            robots = self.site_files.robots(origin_of(source.address))
-            response = tables.load(self._db, Response, source.id)
-            down = response is not None and response.status_code is None
-            if robots and not down and not self._file.get("left_domain"):
-                self.sitemaps.discover(robots)
-        return nearer
+            sql = "UPDATE urls SET cookies = NULL WHERE id = ? AND state = 'done'"
+            self._db.execute(sql, (source.id,))
+        return self._hop(source, *row, at_start=at_start) if row else []
 
     def _hop(
         self, source: _Source, url_id: int, address: str, kind: str, *, at_start: bool
@@ -254,12 +260,11 @@ class Frontier:
             self._admit(Candidate(url_id, address, True, "redirect", "", depth, via, hops))
         return bool(rows)
 
-    def _admit(self, url: Candidate, repeating_source: str | None = None) -> bool:
+    def _admit(self, url: Candidate, stale: StalePage | None = None) -> bool:
         """Queue the URL or note why not. Returns whether that settles it."""
         skip = self._admission.refusal(url)
-        if not skip and url.internal and repeating_source:
-            counted = self._traps.counts(repeating_source, url.address)
-            skip = Skip.TRAP if counted and not self._traps.take(url.address) else None
+        if not skip and url.internal and self._whole_site:
+            skip = None if self._traps.allows(url.address, stale) else Skip.TRAP
         if skip:
             self._refuse(url, skip)
         else:

@@ -113,7 +113,10 @@ class Sitemaps:
     def _follow(self, file: SitemapFile, address: str, source: str) -> str | None:
         if file.hops >= _MAX_NESTING:
             return f"it lies {_MAX_NESTING} indexes or redirects deep, and was followed no further"
-        self.add(address, source, file)
+        # Many sites send every unknown path to a page, which need not be fetched again.
+        sql = "SELECT 1 FROM urls JOIN title ON url_id = id WHERE address = ?"
+        if not (file.guessed and self._file.scalar(sql, address)):
+            self.add(address, source, file)
         return None
 
     def _close(self, file: SitemapFile, **values: object) -> None:

@@ -46,16 +46,21 @@ def pattern_of(address: str) -> str:
     return f"{origin_of(address)}/{path}"
 
 
+def is_endless(address: str) -> bool:
+    """Whether the address holds a date, a session or a page parameter, which never run out."""
+    target = target_of(address)
+    numbered = any(map(_PAGE_PARAMETER.fullmatch, parameters_of(address)))
+    return numbered or bool(_DATED.search(target) or _SESSION.search(target))
+
+
 def can_explode(address: str) -> bool:
     """Whether the address has the shape of a facet, a calendar or a session."""
-    target = target_of(address)
     parameters = parameters_of(address)
     return (
         len(parameters) > 1
         or any("," in piece or "%2C" in piece for piece in parameters)
         or path_of(address).strip("/").count("/") > 2
-        or _DATED.search(target) is not None
-        or _SESSION.search(target) is not None
+        or is_endless(address)
     )
 
 

@@ -1,0 +1,108 @@
+"""Run the real program, and read what it wrote."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from functools import cached_property
+from pathlib import Path
+
+import superspider
+
+ROOT = Path(__file__).parent.parent
+TIMED = {"first_byte_ms", "response_ms", "fetched_at"}
+
+
+def untimed(rows):
+    return [{key: value for key, value in row.items() if key not in TIMED} for row in rows]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+
+
+class Result:
+    def __init__(self, done, folder, origin=""):
+        self.code, self.out, self.err = done.returncode, done.stdout, done.stderr
+        self.folder, self.origin = folder, origin
+        assert "Traceback" not in self.err, self.err
+
+    def report(self, name):
+        return json.loads((self.folder / f"{name}.json").read_text(encoding="utf-8"))
+
+    @cached_property
+    def rows(self):
+        """By path for the crawled origin, else by address."""
+        return {self._short(row["address"]): row for row in self.report("urls")}
+
+    def _short(self, address):
+        return (
+            address.removeprefix(self.origin) if address.startswith(self.origin + "/") else address
+        )
+
+    def __getitem__(self, path):
+        return self.rows[path]
+
+    @property
+    def fetched(self):
+        return [path for path, row in self.rows.items() if row["attempts"]]
+
+    def skip(self, path):
+        return (self[path]["skip_reason"] or "").partition(":")[0]
+
+    def open(self):
+        return superspider.open_crawl(self.folder)
+
+    def outcome(self, path, code):
+        with self.open() as crawl:
+            return crawl.outcomes(self[path]["address"])[code]
+
+
+class Crawler:
+    def __init__(self, home):
+        self.home = home
+        self._runs = 0
+
+    def new_folder(self):
+        self._runs += 1
+        return self.home / f"crawl{self._runs}"
+
+    def command(self, *words):
+        return [sys.executable, "-m", "superspider", *map(str, words)]
+
+    def run(self, *words, env=None, folder=None, origin="", **options):
+        done = subprocess.run(
+            self.command(*words),
+            cwd=self.home,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+            **options,
+        )
+        return Result(done, folder, origin)
+
+    def crawl(self, server, *words, path="/", command="crawl", target=None, **options):
+        folder = self.new_folder()
+        target = target or server.origin + path
+        words = (command, target, "--output", folder, "--format", "json", "--all", *words)
+        return self.run(*words, folder=folder, origin=server.origin, **options)
+
+    def start(self, server, *words):
+        folder = self.new_folder()
+        command = self.command(server.origin, "--output", folder, "--format", "json", *words)
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        return subprocess.Popen(command, cwd=self.home, start_new_session=True, **pipes), folder
+
+    def resume(self, server, folder, *words, **options):
+        return self.run("resume", folder, *words, folder=folder, origin=server.origin, **options)
