@@ -14,7 +14,7 @@ from superspider.audit.unfetched import judge_unfetched
 from superspider.config.model import Config
 from superspider.facts.skip import LIMITS, Skip
 from superspider.query.crawl import Crawl
-from superspider.reports.export import chosen_reports, write_reports
+from superspider.reports.export import chosen_reports, write_report
 from superspider.store.file import CrawlFile, locate, storage_errors
 from superspider.store.plan import Mode, Status
 
@@ -29,8 +29,13 @@ def finish(
     names = chosen_reports(config, with_defaults=True)
     if file.scalar("SELECT 1 FROM rejected_lines") and "rejected_lines" not in names:
         names.append("rejected_lines")
-    written = write_reports(Crawl(file), names, file.path.parent, config.export_format)
-    file.set(reports=[path.name for path in written])
+    # What an earlier run wrote is written again, so that no stale report is left beside the new.
+    wanted = [f"{name}.{config.export_format}" for name in names]
+    reports = list(dict.fromkeys([*file.get("reports", []), *wanted]))
+    for report in reports:
+        name, _, format = report.partition(".")
+        write_report(Crawl(file), name, file.path.parent, format)
+    file.set(reports=reports)
     file.commit()
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from superspider.cli import Parser
 from superspider.errors import Exit, InputError
-from superspider.robots.file import RobotsFile, RobotsState
-from superspider.robots.parser import MAX_BYTES, OUR_AGENT
+from superspider.robots.file import RobotsFile, RobotsState, read_draft
+from superspider.robots.parser import OUR_AGENT
 from superspider.urls.address import origin_of, resolve, typed
 
 
@@ -53,11 +53,7 @@ def _address(url: str) -> str:
 def _read(source: str, given: dict[str, Any]) -> RobotsFile:
     path = Path(source)
     if "://" not in source and path.is_file():
-        try:
-            with path.open("rb") as file:
-                return RobotsFile("", RobotsState.SUBSTITUTE, body=file.read(2 * MAX_BYTES))
-        except OSError as error:
-            raise InputError(f"Cannot read {source}: {error.strerror}.") from None
+        return RobotsFile("", RobotsState.SUBSTITUTE, body=read_draft(path))
     from superspider.jobs.robots import fetch_robots
 
     return fetch_robots(source, given)

@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -86,8 +87,7 @@ def _read_config(path: Path) -> dict[str, Any]:
 
 
 def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if found.setdefault(key, value) != value:
+    for key, count in Counter(key for key, _ in pairs).most_common(1):
+        if count > 1:
             raise ValueError(f"{key!r} is given twice")
-    return found
+    return dict(pairs)

@@ -132,7 +132,7 @@ class Config(BaseModel):
     max_url_length: int = setting(10_000, Group.LIMITS, "Skip longer addresses.", "N", ge=1)
     max_page_bytes: int = setting(10 * MB, Group.LIMITS, "Cut a page here.", "N", ge=1)
     max_links_per_url: int = setting(
-        10_000, Group.LIMITS, "Keep this many links of a page.", "N", ge=1
+        10_000, Group.LIMITS, "Keep this many links of a page, and as many resources.", "N", ge=1
     )
     max_redirects: int = setting(10, Group.LIMITS, "Follow this many hops.", "N", ge=0)
     max_urls_per_pattern: int = setting(

@@ -9,6 +9,7 @@ import os
 import re
 import socket
 import ssl
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from functools import cached_property
 from time import monotonic
@@ -48,6 +49,8 @@ class DownloadHandler(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._config = self.session.config
+        # Lookups run on this pool. With few threads, dead domains would time out the live ones.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(128))
         self._client = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(resolver=self.session.guard, limit=0, ttl_dns_cache=300),
             cookie_jar=aiohttp.DummyCookieJar(),

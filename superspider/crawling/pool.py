@@ -25,9 +25,9 @@ class ParseFailed(Exception):
 
 
 class _Worker(asyncio.Protocol):
-    def __init__(self, seconds_a_job: float) -> None:
+    def __init__(self, limits: tuple[float, int]) -> None:
         self.jobs: deque[tuple[bytes, asyncio.Future[Any]]] = deque()
-        self._seconds_a_job = seconds_a_job
+        self._limits = limits
         self._closed = False
         self._start()
 
@@ -37,7 +37,7 @@ class _Worker(asyncio.Protocol):
         ours, theirs = socket.socketpair()
         ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 * 1024 * 1024)
         self._process = multiprocessing.get_context("spawn").Process(
-            target=serve, args=(theirs, self._seconds_a_job), daemon=True
+            target=serve, args=(theirs, *self._limits), daemon=True
         )
         _start_deaf_to_ctrl_c(self._process)
         theirs.close()
@@ -104,15 +104,16 @@ def _start_deaf_to_ctrl_c(process: multiprocessing.process.BaseProcess) -> None:
 
 
 class ParserPool:
-    def __init__(self, seconds_a_job: float = SECONDS_A_JOB) -> None:
-        self._seconds_a_job = seconds_a_job
+    def __init__(self, largest_page: int = 0, seconds_a_job: float = SECONDS_A_JOB) -> None:
+        # The tree of a page that is nothing but tags takes about 40 times its bytes.
+        self._limits = seconds_a_job, max(1024**3, 100 * largest_page)
         self._most = max(1, min((os.cpu_count() or 1) - 1, 3))
-        self._workers = [_Worker(seconds_a_job)]
+        self._workers = [_Worker(self._limits)]
 
     async def run(self, function: Callable[[A], R], argument: A) -> R:
         worker = min(self._workers, key=lambda worker: len(worker.jobs))
         if len(worker.jobs) > _BACKLOG and len(self._workers) < self._most:
-            self._workers.append(_Worker(self._seconds_a_job))
+            self._workers.append(_Worker(self._limits))
         result: R = await worker.submit(frame((function, argument)))
         return result
 

@@ -10,7 +10,6 @@ import sys
 from contextlib import suppress
 
 LENGTH = struct.Struct("!Q")
-MAX_MEMORY = 2 * 1024**3
 
 
 def frame(message: object) -> bytes:
@@ -18,7 +17,7 @@ def frame(message: object) -> bytes:
     return LENGTH.pack(len(payload)) + payload
 
 
-def serve(channel: socket.socket, seconds_a_job: float) -> None:
+def serve(channel: socket.socket, seconds_a_job: float, max_memory: int) -> None:
     # The parent decides when to stop, and first collects the jobs in hand.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -26,7 +25,7 @@ def serve(channel: socket.socket, seconds_a_job: float) -> None:
         import resource
 
         with suppress(ValueError):  # A lower limit is in force already.
-            resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
+            resource.setrlimit(resource.RLIMIT_AS, (max_memory, max_memory))
     import superspider.extract.response  # noqa: F401  # While the parent is still starting.
 
     nowhere = os.open(os.devnull, os.O_WRONLY)

@@ -62,14 +62,11 @@ def _alt(link: Element) -> str:
 def _positions(page: Page) -> dict[Element, str]:
     """The innermost region decides, except that everything in a footer is footer."""
     positions: dict[Element, str] = {}
-    in_footer: list[Element] = []
     for region in page.select(_REGIONS):
-        if position := _position(region):
-            links = list(region.iter_elements(("a", "area")))
-            positions.update(dict.fromkeys(links, position))
-            if position == "footer":
-                in_footer += links
-    positions.update(dict.fromkeys(in_footer, "footer"))
+        position = _position(region)
+        first = next(region.iter_elements(("a", "area")), None)
+        if position and first and positions.get(first) not in (position, "footer"):
+            positions.update(dict.fromkeys(region.iter_elements(("a", "area")), position))
     return positions
 
 

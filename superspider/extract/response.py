@@ -101,7 +101,7 @@ def _read_page(job: Job, result: Extracted) -> None:
 
     text.drop_unrendered(document)
     links = hyperlinks(page)
-    kept = [*links, *resources][: job.max_links]
+    kept = links[: job.max_links] + resources[: job.max_links]
     result.links += kept
     dropped = len(links) + len(resources) - len(kept)
     facts.add(Outlinks(len(links), len({link[0] for link in links}), dropped))

@@ -17,6 +17,7 @@ from superspider.errors import InputError
 
 MAX_BYTES = 200 * MB
 SAMPLE_ROWS = 500
+WORKBOOK = b"PK\x03\x04"
 
 _MAX_UNPACKED_BYTES = 1000 * MB
 _DELIMITERS = "\t;,|"
@@ -27,11 +28,9 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def read_rows(
-    content: bytes, is_url: Callable[[str], bool], encoding: str | None = None
-) -> Iterator[Row]:
+def read_rows(content: bytes, is_url: Callable[[str], bool], encoding: str) -> Iterator[Row]:
     """The rows that are not blank. `is_url` tells a delimiter from a comma inside a URL."""
-    if content.startswith(b"PK\x03\x04"):
+    if content.startswith(WORKBOOK):
         rows = _workbook_rows(content, is_url)
     elif content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("it is an old or password-protected workbook. Save it as .xlsx or CSV")
@@ -40,14 +39,18 @@ def read_rows(
     return (row for row in rows if any(row.cells))
 
 
-def _decode(content: bytes, encoding: str | None) -> str:
+def encoding_of(content: bytes) -> str:
+    return (not content.startswith(WORKBOOK) and detect(content).codec) or "utf-8"
+
+
+def _decode(content: bytes, encoding: str) -> str:
     try:
-        text = content.decode(encoding or detect(content).codec or "utf-8")
+        text = content.decode(encoding)
     except (LookupError, UnicodeError) as error:
         raise InputError(f"it cannot be read as {encoding}: {error}") from None
-    if "\x00" in text:
+    if text.count("\x00") * 20 > len(text):
         raise InputError("it is not text. If it is UTF-16, add --list-encoding utf-16")
-    return text.replace("\ufeff", "").removesuffix("\x1a")
+    return text.replace("\ufeff", "").replace("\x00", "").removesuffix("\x1a")
 
 
 def _text_rows(text: str, is_url: Callable[[str], bool]) -> Iterator[Row]:

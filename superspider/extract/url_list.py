@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 
 from superspider.errors import InputError
-from superspider.extract.table import SAMPLE_ROWS, Row, read_rows
+from superspider.extract.table import SAMPLE_ROWS, Row, encoding_of, read_rows
 from superspider.urls.address import host_of, typed
 from superspider.urls.hosts import looks_like_host
 
@@ -33,6 +33,8 @@ class UrlList:
     rejected: list[tuple[int, str]] = field(default_factory=list)
     """The number and text of each line that holds no URL. A header is not among them."""
     duplicates: int = 0
+    guessed_encoding: str | None = None
+    """The code page, if a URL depends on it. No file says which one it is in."""
     logins: dict[str, str] = field(default_factory=dict)
     """The `user:password` written inside an address, by address."""
     _seen: set[str] = field(default_factory=set, repr=False)
@@ -50,7 +52,8 @@ class UrlList:
 def read_url_list(
     content: bytes, column: str | None = None, encoding: str | None = None
 ) -> UrlList:
-    rows = read_rows(content, _is_url, encoding)
+    codec = encoding or encoding_of(content)
+    rows = read_rows(content, _is_url, codec)
     sample = list(islice(rows, SAMPLE_ROWS))
     first = next((i for i, row in enumerate(sample) if any(map(_is_url, row.cells))), None)
     if first is None:
@@ -71,6 +74,8 @@ def read_url_list(
             found.rejected.append((row.number, text[:200]))
         else:
             found.add(*url)
+            if not encoding and "utf" not in codec and not row.cells[index].isascii():
+                found.guessed_encoding = codec.removeprefix("whatwg-")
     return found
 
 

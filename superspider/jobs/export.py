@@ -6,7 +6,7 @@ from typing import Any
 
 from superspider.config.load import merge, validate
 from superspider.finish import open_crawl
-from superspider.reports.export import chosen_reports, refuse_to_replace, write_reports
+from superspider.reports.export import chosen_reports, refuse_to_replace, write_report
 from superspider.store.file import storage_errors
 
 
@@ -20,4 +20,5 @@ def export(stored: str | None, given: Mapping[str, Any]) -> tuple[list[Path], bo
         if not config.overwrite and folder.resolve() != crawl.path.parent.resolve():
             refuse_to_replace(folder / f"{name}.{config.export_format}" for name in names)
         folder.mkdir(parents=True, exist_ok=True)
-        return write_reports(crawl, names, folder, config.export_format), crawl.ran_to_end
+        paths = [write_report(crawl, name, folder, config.export_format) for name in names]
+        return paths, crawl.ran_to_end

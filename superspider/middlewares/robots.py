@@ -25,6 +25,7 @@ class RobotsMiddleware(Component):
         super().__init__(crawler)
         self._files = self.session.frontier.site_files
         self._substitute: str | None = self.session.file.get("robots_substitute")
+        self._ask_again = self._files.failed_origins()  # The outage may be why the last run ended.
         self._reading: dict[str, asyncio.Task[RobotsFile]] = {}
 
     async def process_request(self, request: Request) -> scrapy.http.Response | None:
@@ -34,7 +35,8 @@ class RobotsMiddleware(Component):
         if visit.purpose is Purpose.ROBOTS:
             return None
         origin = origin_of(visit.address)
-        robots = self._files.robots(origin) or await self._read_once(origin, visit.internal)
+        stored = None if origin in self._ask_again else self._files.robots(origin)
+        robots = stored or await self._read_once(origin, visit.internal)
         visit.access = access(robots, visit.address)
         if robots.state is RobotsState.HOST_DOWN and not visit.earlier:
             # What stopped the request for robots.txt would stop this one too.
@@ -82,6 +84,7 @@ class RobotsMiddleware(Component):
             robots = await self._fetch(origin)
         with self.session.writing():
             self._files.save_robots(robots)
+        self._ask_again.discard(origin)
         return robots
 
     async def _fetch(self, origin: str) -> RobotsFile:

@@ -13,7 +13,7 @@ from superspider.facts.crawl import Response
 class ExtractionPipeline(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._pool = ParserPool()
+        self._pool = ParserPool(self.session.config.max_page_bytes)
 
     async def process_item(self, item: Item) -> Item:
         # Awaiting keeps the response counted in the scraper slot, so slow parsing slows the

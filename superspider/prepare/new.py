@@ -45,8 +45,7 @@ def new_crawl(target: Target, given: Mapping[str, Any]) -> Run:
         stale = reports_of(folder)
         file = CrawlFile.create(folder / NAME)
         for path in stale:
-            if not target.is_read_from(path):
-                path.unlink(missing_ok=True)
+            path.unlink(missing_ok=True)
         file.set(
             mode=target.mode,
             target=label,
@@ -58,6 +57,7 @@ def new_crawl(target: Target, given: Mapping[str, Any]) -> Run:
             credential_origins=origins,
             robots_substitute=substitute,
             duplicate_lines=urls.duplicates,
+            guessed_encoding=urls.guessed_encoding,
         )
         _seed(file, config, target.mode, urls)
     return Run(file, config)

@@ -32,7 +32,6 @@ def reopen_crawl(crawl: str | Path | None, given: Mapping[str, Any]) -> Run:
             config = _continued_config(file, merge(given))
             file.set(status=Status.RUNNING, config=credentials.without_secrets(config))
             file.db.execute("UPDATE urls SET skip = NULL WHERE state IN ('seen', 'queued')")
-            file.db.execute("DELETE FROM robots_files WHERE state IN ('unreachable', 'host_down')")
             file.commit()
         except BaseException:
             file.close()

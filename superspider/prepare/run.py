@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from superspider.config.load import read_file
-from superspider.config.model import MB, Config
+from superspider.config.model import Config
+from superspider.robots.file import read_draft
 from superspider.store.file import CrawlFile
 from superspider.store.plan import Mode
 
@@ -33,4 +33,4 @@ class Target:
 
 def substitute_robots(config: Config) -> str | None:
     """The bytes of --robots-file, in a form that JSON can hold."""
-    return read_file(config.robots_file, 10 * MB).decode("latin-1") if config.robots_file else None
+    return read_draft(config.robots_file).decode("latin-1") if config.robots_file else None

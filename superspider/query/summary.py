@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from superspider.errors import Exit
+from superspider.facts.crawl import Cut
 from superspider.facts.skip import LIMITS, Skip
 from superspider.query.findings import summary_rows
 from superspider.query.listings import listing
@@ -36,6 +37,8 @@ class Summary:
     skipped: dict[Skip, int]
     gaps: dict[str, int]
     """For the site's fetched URLs: what was not measured and why, with the number of URLs."""
+    pages_over_link_limit: int
+    pages_over_size_limit: int
     traps: list[Row]
     rule_errors: list[str]
     rules_not_run: dict[str, str]
@@ -44,6 +47,7 @@ class Summary:
     rejected_lines: int
     first_rejected: list[Row]
     duplicate_lines: int
+    guessed_encoding: str | None
 
     @property
     def limits_hit(self) -> dict[Skip, int]:
@@ -86,12 +90,17 @@ def summarise(file: CrawlFile) -> Summary:
         findings=list(summary_rows(file)),
         skipped={Skip(skip): count for skip, count in db.execute(skips)},
         gaps=_gaps(file),
+        pages_over_link_limit=file.scalar("SELECT count(*) FROM outlinks WHERE links_dropped"),
+        pages_over_size_limit=file.scalar(
+            "SELECT count(*) FROM response WHERE cut = ?", Cut.TOO_LARGE
+        ),
         traps=list(islice(listing(file, "crawl_traps"), 3)),
         rule_errors=[code for (code,) in db.execute("SELECT code FROM coverage WHERE error")],
         rules_not_run={code: why for code, (_, why) in file.get("rules_not_run").items()},
         broken_sitemaps=[{"address": address, "problem": problem} for address, problem in sitemaps],
         rejected_lines=file.scalar("SELECT count(*) FROM rejected_lines"),
         first_rejected=list(islice(listing(file, "rejected_lines"), 3)),
+        guessed_encoding=file.get("guessed_encoding"),
         duplicate_lines=file.get("duplicate_lines", 0),
     )
 
@@ -103,9 +112,6 @@ def _gaps(file: CrawlFile) -> dict[str, int]:
         "SELECT profile_id, count(*) FROM urls WHERE internal AND state = 'done' GROUP BY 1"
     ):
         gaps.update(dict.fromkeys(lines[profile_id][:1], count))
-    gaps["some links: they are past --max-links-per-url"] = file.scalar(
-        "SELECT count(*) FROM outlinks WHERE links_dropped"
-    )
     for reason, count in file.db.execute(
         "SELECT reason, count(DISTINCT url_id) FROM undecided WHERE outcome <> 'error' GROUP BY 1"
     ):

@@ -83,6 +83,13 @@ def _skipped(count: int, skip: Skip) -> Line:
 def _limits(summary: Summary) -> Iterator[Line]:
     for skip, count in summary.limits_hit.items():
         yield _skipped(count, skip)
+    if pages := summary.pages_over_link_limit:
+        yield (
+            f"{_count(pages, 'page')} past --max-links-per-url, so some inlinks are not counted",
+            "plain",
+        )
+    if pages := summary.pages_over_size_limit:
+        yield f"{_count(pages, 'page')} cut at --max-page-bytes", "plain"
     for trap in summary.traps:
         yield f"Crawl trap {trap['pattern']}: {trap['fetched']:,} fetched", "plain"
 
@@ -108,6 +115,8 @@ def _not_measured(summary: Summary) -> Iterator[Line]:
 
 
 def _input(summary: Summary) -> Iterator[Line]:
+    if encoding := summary.guessed_encoding:
+        yield f"Read as {encoding}. If accents are wrong, give --list-encoding", "plain"
     if summary.duplicate_lines:
         yield f"{_count(summary.duplicate_lines, 'repeated URL')} left out", "plain"
     if summary.rejected_lines:

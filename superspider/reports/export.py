@@ -29,17 +29,14 @@ def refuse_to_replace(paths: Iterable[Path]) -> None:
             raise InputError(f"{path} exists already. Add --overwrite, or choose another --output.")
 
 
-def write_reports(crawl: Crawl, names: Iterable[str], folder: Path, format: str) -> list[Path]:
+def write_report(crawl: Crawl, name: str, folder: Path, format: str) -> Path:
     """A report appears whole or not at all, so a full disk never leaves half of one."""
-    written = []
-    for name in names:
-        report = REPORTS[name]
-        path = folder / f"{name}.{format}"
-        partial = folder / f".{path.name}.partial"
-        try:
-            WRITERS[format](partial, report.labels, report.rows(crawl))
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-        written.append(path)
-    return written
+    report = REPORTS[name]
+    path = folder / f"{name}.{format}"
+    partial = folder / f".{path.name}.partial"
+    try:
+        WRITERS[format](partial, report.labels, report.rows(crawl))
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    return path

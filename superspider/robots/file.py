@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from pathlib import Path
 
-from superspider.robots.parser import OUR_AGENT, RobotsTxt, Verdict
+from superspider.errors import InputError
+from superspider.robots.parser import MAX_BYTES, OUR_AGENT, RobotsTxt, Verdict
 
 MAX_REDIRECTS = 5
 
@@ -45,6 +47,24 @@ class RobotsFile:
         if self.state is RobotsState.UNREACHABLE:
             return Verdict(False)
         return self.parsed.verdict(address, agent)
+
+
+def read_draft(path: Path) -> bytes:
+    """A local robots.txt. In another encoding it would silently match nothing, here or live."""
+    try:
+        with path.open("rb") as file:
+            body = file.read(MAX_BYTES + 4) + file.readline(MAX_BYTES)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    for number, line in enumerate(body.splitlines(), 1):
+        try:
+            line.partition(b"#")[0].decode()
+        except UnicodeDecodeError:
+            raise InputError(
+                f"Line {number} of {path} is not UTF-8, which search engines require. "
+                "Save the file as UTF-8."
+            ) from None
+    return body
 
 
 def state_for(status_code: int) -> RobotsState:

@@ -26,6 +26,11 @@ class SiteFiles:
         )
         self.robots.cache_clear()
 
+    def failed_origins(self) -> set[str]:
+        sql = "SELECT origin FROM robots_files WHERE state IN (?, ?)"
+        rows = self._db.execute(sql, (RobotsState.UNREACHABLE, RobotsState.HOST_DOWN))
+        return {origin for (origin,) in rows}
+
     def remember(self, address: str, response: Response) -> None:
         """A page is not remembered, since its row needs the body."""
         if response.kind != "html" or response.status_code != 200:

@@ -73,12 +73,15 @@ class Sitemaps:
                 incomplete=bool(problem),
             )
         elif sitemap is None:
-            gone = status in (404, 410)
+            # A guess that is refused was no sitemap. One that fails may have been.
+            gone = status in (404, 410) or (
+                file.guessed and (status or 500) < 500 and status != 429
+            )
             self._close(
                 file,
                 status_code=status,
                 problem=f"it answers {status}" if status else response.status,
-                incomplete=not (gone or file.guessed),
+                incomplete=not gone,
             )
         else:
             problem = (response.cut and response.cut.value) or sitemap.problem

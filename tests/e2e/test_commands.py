@@ -177,6 +177,11 @@ def test_robots_from_a_file_and_from_a_site(site, crawler):
     assert crawler.run("robots", "draft.txt", "/x").out == "allowed  /x  (no rule matches)\n"
 
 
+def test_a_draft_that_is_not_utf_8_is_refused(crawler):
+    (crawler.home / "draft.txt").write_text("User-agent: *\nDisallow: /", encoding="utf-16")
+    assert "not UTF-8" in crawler.run("robots", "draft.txt", "/x").err
+
+
 def test_progress_is_drawn_on_a_terminal(crawler):
     pty = pytest.importorskip("pty", reason="needs a POSIX terminal")
     ours, theirs = pty.openpty()

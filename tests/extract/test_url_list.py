@@ -55,6 +55,12 @@ def test_lines_that_are_no_urls_are_named():
     assert (found.addresses, found.duplicates) == ([A], 1)
 
 
+def test_a_guessed_code_page_is_named_and_can_be_overruled():
+    assert read_url_list(B.encode("cp1252")).guessed_encoding == "windows-1252"
+    found = read_url_list(f"{A}я".encode("cp1251"), encoding="windows-1251")
+    assert (found.addresses, found.guessed_encoding) == ([f"{A}%D1%8F"], None)
+
+
 def test_commas_in_every_url_do_not_make_columns():
     urls = ["https://example.com/w_1,h_2/a.png", "https://example.com/w_3,h_4/b.png"]
     assert read_url_list("\n".join(urls).encode()).addresses == urls
