@@ -123,6 +123,10 @@ def _why_nothing_was_crawled(file: CrawlFile) -> str | None:
     if row is None:
         problem = file.scalar("SELECT problem FROM sitemaps WHERE problem NOT NULL")
         return f"Nothing could be crawled from the sitemap: {problem or 'it lists no pages'}."
+    if row[1] == Skip.ROBOTS_UNREACHABLE:
+        sql = "SELECT origin, coalesce(problem, 'it answers ' || status_code) FROM robots_files"
+        origin, cause = db.execute(f"{sql} WHERE state = 'unreachable'").fetchone()
+        return f"Nothing may be crawled while {origin}/robots.txt cannot be read: {cause}."
     return f"Nothing could be crawled. {_what_happened(*row)}"
 
 

@@ -2,11 +2,12 @@
 
 import argparse
 import logging
+from pathlib import Path
 
 from scrapy.commands import crawl
 
 from superspider.crawling.session import session_of
-from superspider.errors import SuperSpiderError, unknown
+from superspider.errors import InputError, SuperSpiderError, unknown
 from superspider.reports.closing import closing_lines
 from superspider.reports.writers import printable
 from superspider.spiders.base import AuditSpider
@@ -30,6 +31,9 @@ class Command(crawl.Command):
         assert process is not None
         if name not in process.spider_loader.list():
             raise unknown("spider", name, process.spider_loader.list())
+        feeds = {Path(str(uri)).resolve() for uri in process.settings.getdict("FEEDS")}
+        if "file" in arguments and Path(arguments["file"]).resolve() in feeds:
+            raise InputError(f"The feed would replace the list, {arguments['file']}.")
         crawler = process.create_crawler(name)
         assert issubclass(crawler.spidercls, AuditSpider)
         process.crawl(crawler, run=crawler.spidercls.prepare(arguments))

@@ -24,11 +24,11 @@ from yarl import URL
 from superspider.crawling.body import BodyReader
 from superspider.crawling.guard import PrivateAddress
 from superspider.crawling.items import NoResponse, Skipped, Visit, visit_of
+from superspider.crawling.lenient import MAX_HEAD_BYTES, LenientConnector
 from superspider.crawling.session import Component
 from superspider.facts.crawl import Cut, Failure, Response
 from superspider.facts.skip import Skip
 
-_MAX_HEADER_BYTES = 128 * 1024
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _COOKIE_VALUE = re.compile(r"^([^=;]*=)?[^;]*")
 
@@ -52,13 +52,13 @@ class DownloadHandler(Component):
         # Lookups run on this pool. With few threads, dead domains would time out the live ones.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(128))
         self._client = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(resolver=self.session.guard, limit=0, ttl_dns_cache=300),
+            connector=LenientConnector(resolver=self.session.guard, limit=0, ttl_dns_cache=300),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             auto_decompress=False,
             response_class=_Answer,
-            max_line_size=_MAX_HEADER_BYTES,
-            max_field_size=_MAX_HEADER_BYTES,
+            max_line_size=MAX_HEAD_BYTES,
+            max_field_size=MAX_HEAD_BYTES,
             max_headers=500,
         )
         self._client._retry_connection = False  # Every attempt is to be paced and counted.

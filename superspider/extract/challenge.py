@@ -41,6 +41,8 @@ def bot_challenge(response: Response, body: bytes) -> str | None:
     for name, value in response.headers:
         if vendor := _HEADERS.get((name, value.lower())):
             return vendor
+    if response.status_code == 999:
+        return "A firewall"
     if response.kind != "html" or len(body) > _LARGEST:
         return None
     title = _TITLE.search(body, 0, 20_000)

@@ -19,6 +19,8 @@ MAX_ITEMS = 1000
 
 _PAST_BROWSER_DEPTH = "/*" * 512
 _PLAIN_PATH = re.compile(r"[\w.-]", re.ASCII)
+# XHTML may close these at once, where the HTML parser would take the rest of the page into them.
+_EMPTY_IN_XML = re.compile(rb"<(a|div|h[1-6]|iframe|script|span|style|textarea|title)(\s[^<>]*)?/>")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 # The WHATWG encodings that Python knows by another name, or only as a subset.
 _CODECS = {
@@ -35,6 +37,8 @@ _resolve_cached = lru_cache(maxsize=20_000)(resolve)
 
 
 def parse(body: bytes, content_type: str | None) -> Document:
+    if "xhtml" in (content_type or "").lower():
+        body = _EMPTY_IN_XML.sub(rb"<\1\2></\1>", body)
     try:
         document = turbohtml.parse(body, encoding=charset_of(content_type), scripting=True)
     except LookupError:  # A browser ignores a label that it does not know.

@@ -3,9 +3,12 @@
 from turbohtml import Element
 
 from superspider.extract.dom import Page, collapse
-from superspider.facts.page import HYPERLINK, Link
+from superspider.facts.page import HYPERLINK, SENDS_METHOD, Link
 
 MAX_ANCHOR = 500
+_ACTIONS = (
+    "a:is([data-method],[data-turbo-method]):not([data-method=get i],[data-turbo-method=get i])"
+)
 
 _BY_TAG = {"nav": "navigation", "header": "header", "footer": "footer", "aside": "sidebar"}
 _BY_ROLE = {
@@ -32,6 +35,7 @@ def hyperlinks(page: Page) -> list[Link]:
     if page.document is None:
         return []
     positions = _positions(page)
+    actions = set(page.select(_ACTIONS))
     links: list[Link] = []
     for element in page.document.iter_elements(("a", "area")):
         href = element.attr("href")
@@ -40,6 +44,8 @@ def hyperlinks(page: Page) -> list[Link]:
         # Every element edge is a space: links often wrap spans that are styled as blocks.
         anchor = " ".join(" ".join(element.strings).split()) or _alt(element)
         rel = element.attr("rel")
+        if element in actions:
+            rel = f"{rel or ''} {SENDS_METHOD}"
         links.append(
             (
                 address,
@@ -56,7 +62,8 @@ def hyperlinks(page: Page) -> list[Link]:
 def _alt(link: Element) -> str:
     """Google takes the alt text of a linked image for its anchor."""
     images = link.iter_elements(("img", "area"), include_self=True)
-    return collapse(" ".join(image.attr("alt") or "" for image in images))
+    alt = collapse(" ".join(image.attr("alt") or "" for image in images))
+    return alt or collapse(link.attr("aria-label") or link.attr("title") or "")
 
 
 def _positions(page: Page) -> dict[Element, str]:

@@ -17,6 +17,7 @@ from superspider.errors import InputError
 
 MAX_BYTES = 200 * MB
 SAMPLE_ROWS = 500
+URL_HEADER = re.compile(r"(?:page |full )?(?:urls?|address|dirección|adresse|loc)", re.IGNORECASE)
 WORKBOOK = b"PK\x03\x04"
 
 _MAX_UNPACKED_BYTES = 1000 * MB
@@ -37,6 +38,16 @@ def read_rows(content: bytes, is_url: Callable[[str], bool], encoding: str) -> I
     else:
         rows = _text_rows(_decode(content, encoding), is_url)
     return (row for row in rows if any(row.cells))
+
+
+def is_header(cells: list[str], is_url: Callable[[str], bool]) -> bool:
+    return any(URL_HEADER.fullmatch(cell.strip()) for cell in cells) and not any(map(is_url, cells))
+
+
+def first_data_row(rows: list[list[str]], is_url: Callable[[str], bool]) -> int:
+    """A title above the header may hold a URL too, such as the site's."""
+    header = next((i for i, cells in enumerate(rows[:4]) if is_header(cells, is_url)), -1)
+    return next((i for i in range(header + 1, len(rows)) if any(map(is_url, rows[i]))), len(rows))
 
 
 def encoding_of(content: bytes) -> str:
@@ -92,19 +103,21 @@ def _delimiter(sample: list[str], is_url: Callable[[str], bool]) -> str | None:
             rows = list(csv.reader(sample, delimiter=delimiter, skipinitialspace=True))
         except csv.Error:
             continue
-        has_url = [any(map(is_url, row)) for row in rows]
-        data = [row for row, found in zip(rows, has_url, strict=True) if found]
+        start = first_data_row(rows, is_url)
+        data = [row for row in rows[start:] if any(map(is_url, row))]
         split = [row for row in data if len(row) > 1]
+        header = rows[start - 1] if start else []
+        if data and len(header) > 1 and is_header(header, is_url):
+            return delimiter
         if not split or len(split) * 2 < len(data):
             continue
         width = Counter(map(len, split)).most_common(1)[0][0]
-        above = rows[: has_url.index(True)]
-        if delimiter == "\t" or any(len(row) == width for row in above[-2:]):
+        if delimiter == "\t" or any(len(row) == width for row in rows[:start][-2:]):
             return delimiter
         if any(_is_table_row(row, is_url) for row in split):
             likely = likely or delimiter
-        elif not above and len(split) == len(data) > 1:
-            ends_like_urls = any(re.search("[/=.]", row[-1]) for row in split)
+        elif len(split) == len(data) > 1 and not is_header(header, is_url):
+            ends_like_urls = any(re.search(r"[/=]|\.[a-z]", row[-1]) for row in split)
             doubtful = doubtful if ends_like_urls else delimiter
     if likely:
         return likely

@@ -6,11 +6,17 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 
 from superspider.errors import InputError
-from superspider.extract.table import SAMPLE_ROWS, Row, encoding_of, read_rows
+from superspider.extract.table import (
+    SAMPLE_ROWS,
+    URL_HEADER,
+    Row,
+    encoding_of,
+    first_data_row,
+    read_rows,
+)
 from superspider.urls.address import host_of, typed
 from superspider.urls.hosts import looks_like_host
 
-_BEST_HEADER = re.compile(r"(?:page |full )?(?:urls?|address|dirección|adresse|loc)", re.IGNORECASE)
 _HEADER = re.compile(
     r"\b(?:urls?|uri|address(?:es)?|links?|pages?|loc|(?:web)?sites?|domains?|hosts?)\b",
     re.IGNORECASE,
@@ -23,7 +29,7 @@ _BARE_HOST = re.compile(
     r"(?::\d+)?(?:[/?#]|$)",
     re.IGNORECASE,
 )
-_LOGIN = re.compile(r"(?<=//)[^/@\s]*@")
+_LOGIN = re.compile(r"(?<!\S)(\w+://)?\S*@")
 
 
 @dataclass
@@ -55,8 +61,8 @@ def read_url_list(
     codec = encoding or encoding_of(content)
     rows = read_rows(content, _is_url, codec)
     sample = list(islice(rows, SAMPLE_ROWS))
-    first = next((i for i, row in enumerate(sample) if any(map(_is_url, row.cells))), None)
-    if first is None:
+    first = first_data_row([row.cells for row in sample], _is_url)
+    if first == len(sample):
         hint = (
             " (paths need their host)" if any(c[:1] == "/" for r in sample for c in r.cells) else ""
         )
@@ -68,9 +74,10 @@ def read_url_list(
     for row in chain(sample, rows):
         if header and row.cells == header.cells:
             continue
-        url = _url(row.cells[index]) if index < len(row.cells) else None
+        is_data = index < len(row.cells) and row.number >= sample[first].number
+        url = _url(row.cells[index]) if is_data else None
         if url is None:
-            text = _LOGIN.sub("", " ".join(filter(None, row.cells)))
+            text = _LOGIN.sub(r"\1", " ".join(filter(None, row.cells)))
             found.rejected.append((row.number, text[:200]))
         else:
             found.add(*url)
@@ -121,7 +128,7 @@ def _column(header: Row | None, data: list[Row], wanted: str | None) -> int:
     common = [i for i in sorted(counts) if counts[i] * 2 > max(counts.values())]
     full = {i for i, cell in cells if "://" in cell}
     for candidates in (
-        [i for i in sorted(counts) if _BEST_HEADER.fullmatch(name(i))],
+        [i for i in sorted(counts) if URL_HEADER.fullmatch(name(i))],
         common,
         [i for i in common if i in full],
     ):

@@ -11,6 +11,8 @@ A bare tuple, because millions cross between processes and a class costs several
 """
 
 HYPERLINK = "link"
+SENDS_METHOD = "data-method"
+"""Added to the rel of a link that a script turns into a POST or a DELETE."""
 REDIRECT_KINDS = frozenset({"redirect", "refresh"})
 RESOURCE_KINDS = frozenset({"image", "script", "stylesheet", "font", "media", "icon", "frame"})
 

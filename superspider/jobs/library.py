@@ -28,6 +28,8 @@ def crawl(
     if mode not in (None, "site", "list", "sitemap", "page"):
         raise InputError(f"Unknown mode {mode!r}. Use site, list, sitemap or page.")
     if not isinstance(target, str | Path):
+        if mode in ("site", "sitemap"):
+            raise InputError(f"The mode {mode!r} takes one URL, not a list.")
         return _run("page", list(target), settings)
     source = str(target.absolute() if isinstance(target, Path) else target)
     command = "crawl" if mode == "site" else mode or implied_command(source)

@@ -1,7 +1,7 @@
 """Carry cookies along a redirect chain, as a browser does.
 
 Redirects are not followed here: each hop is stored as a URL of its own and queued like any other.
-A chain's cookies wait with it in the queue. A login's cookies last for the whole crawl instead,
+A chain's cookies wait with it in the queue. With a login, cookies last for the whole crawl instead,
 and stay in memory.
 """
 
@@ -16,8 +16,10 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from superspider.crawling.items import visit_of
+from superspider.config.credentials import has_login
+from superspider.crawling.items import Purpose, visit_of
 from superspider.crawling.session import Component
+from superspider.urls.address import resolve
 
 _MAX_CHAIN_COOKIES = 50
 
@@ -25,13 +27,19 @@ _MAX_CHAIN_COOKIES = 50
 class RedirectChainMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._login_jar = _jar()
+        self._login = has_login(self.session.config)
+        # Two jars, so that a session cookie for the whole domain stays with its own host.
+        self._jars = {True: _jar(), False: _jar()}
 
     def process_request(self, request: Request) -> None:
         visit, credentials = visit_of(request), self.session.credentials
-        if credentials.go_to(visit.address):
+        if self._login:
+            own = credentials.go_to(visit.address)
             # A cookie that the server has renewed replaces the one that the user gave.
-            cookies = {**credentials.cookies, **_cookies_for(self._login_jar, visit.address)}
+            cookies = {
+                **(credentials.cookies if own else {}),
+                **_cookies_for(self._jars[own], visit.address),
+            }
         elif visit.cookies:
             jar = _jar()
             for address, line in json.loads(visit.cookies):
@@ -44,15 +52,22 @@ class RedirectChainMiddleware(Component):
                 f"{name}={value}" for name, value in cookies.items()
             )
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    def process_response(self, request: Request, response: Response) -> Request | Response:
         visit = visit_of(request)
         lines = [line for line in visit.set_cookies if line.isprintable()]
-        if self.session.credentials.go_to(visit.address):
+        if self._login:
             for line in lines:
-                _accept(self._login_jar, visit.address, line)
+                _accept(
+                    self._jars[self.session.credentials.go_to(visit.address)], visit.address, line
+                )
         elif lines:
             chain = json.loads(visit.cookies or "[]") + [[visit.address, line] for line in lines]
             visit.cookies = json.dumps(chain[-_MAX_CHAIN_COOKIES:])
+        if visit.purpose is Purpose.SITEMAP and lines and not visit.earlier and visit.response:
+            location = visit.response.header("location")
+            if location and resolve(visit.address, location) == visit.address:
+                visit.earlier.append(visit.response)
+                return request  # A sitemap has no row to queue again.
         return response
 
 

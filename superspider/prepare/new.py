@@ -41,9 +41,8 @@ def new_crawl(target: Target, given: Mapping[str, Any]) -> Run:
 
     label = target.hosted["label"] if target.hosted else _label(target, urls)
     folder = make_folder(config, label if target.hosted else host_of(start), reports, target)
-    with storage_errors(folder / NAME):
-        stale = reports_of(folder)
-        file = CrawlFile.create(folder / NAME)
+    stale = reports_of(folder)
+    with storage_errors(folder / NAME), CrawlFile.create(folder / NAME) as file:
         for path in stale:
             path.unlink(missing_ok=True)
         file.set(

@@ -11,6 +11,7 @@ from superspider.errors import InputError
 from superspider.prepare.run import Run, substitute_robots
 from superspider.reports.export import chosen_reports
 from superspider.store.file import CrawlFile, locate, storage_errors
+from superspider.store.frontier import Frontier
 from superspider.store.plan import Status
 
 # What was stored under one value of these cannot be continued under another.
@@ -30,6 +31,10 @@ def reopen_crawl(crawl: str | Path | None, given: Mapping[str, Any]) -> Run:
         file = CrawlFile.open(path, write=True)
         try:
             config = _continued_config(file, merge(given))
+            if file.get("status") in (Status.STOPPED, Status.FAILED):
+                frontier = Frontier(file, config)
+                frontier.retry_outage()
+                frontier.save()
             file.set(status=Status.RUNNING, config=credentials.without_secrets(config))
             file.db.execute("UPDATE urls SET skip = NULL WHERE state IN ('seen', 'queued')")
             file.commit()

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from superspider.config.credentials import has_login
 from superspider.config.model import Config
-from superspider.facts.page import REDIRECT_KINDS, RESOURCE_KINDS
+from superspider.facts.page import REDIRECT_KINDS, RESOURCE_KINDS, SENDS_METHOD
 from superspider.facts.skip import Skip
+from superspider.urls.actions import changes_state
 from superspider.urls.address import parameters_of, path_of
-from superspider.urls.shape import changes_state, repeats_itself
+from superspider.urls.shape import repeats_itself
 
 GIVEN = "given"
 """The kind of a URL that the user named, or that the start URL redirects to."""
@@ -27,6 +28,7 @@ class Candidate(NamedTuple):
     via: int | None = None
     hops: int = 0
     cookies: str | None = None
+    rel: str = ""
 
 
 class Admission:
@@ -50,17 +52,13 @@ class Admission:
             return Skip.MAX_REDIRECTS
         if url.kind == GIVEN and self._whole_site:
             return None
+        acts = self._login and url.internal and url.kind != GIVEN
+        if acts and (SENDS_METHOD in url.rel or changes_state(address, url.anchor)):
+            return Skip.UNSAFE
         if url.kind in ("image", "icon"):
             return None if config.crawl_images else Skip.IMAGES_OFF
         if url.kind in RESOURCE_KINDS and url.kind != "frame":
             return None
-        if (
-            self._login
-            and url.internal
-            and url.kind != GIVEN
-            and changes_state(address, url.anchor)
-        ):
-            return Skip.UNSAFE
         limit = config.max_depth if self._whole_site else None
         beyond = limit is not None and (url.depth is None or url.depth > limit)
         if beyond and url.kind not in REDIRECT_KINDS:

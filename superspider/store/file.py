@@ -31,19 +31,23 @@ class CrawlFile:
         self._lock = lock
 
     @classmethod
-    def create(cls, path: Path) -> Self:
-        """Make an empty crawl file in place of any that is there."""
+    @contextmanager
+    def create(cls, path: Path) -> Iterator[Self]:
+        """Make a crawl file in place of any that is there. If the block fails, none is left."""
         lock = _acquire(path)
         _remove(path)
-        db = _connect_to_write(path)
-        script = files("superspider.store").joinpath("schema.sql").read_text(encoding="utf-8")
-        db.executescript(f"BEGIN; {script} {' '.join(table.create for table in TABLES.values())}")
-        db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-        db.execute(f"PRAGMA user_version = {FORMAT}")
-        file = cls(path, db, lock)
-        versions = {table.name: table.version for table in TABLES.values()}
-        file.set(version=VERSION, fact_versions=versions)
-        return file
+        file = cls(path, sqlite3.connect(path), lock)
+        try:
+            _set_up_to_write(file.db)
+            script = files("superspider.store").joinpath("schema.sql").read_text(encoding="utf-8")
+            file.db.executescript(f"BEGIN; {''.join(t.create for t in TABLES.values())} {script}")
+            file.db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+            file.db.execute(f"PRAGMA user_version = {FORMAT}")
+            file.set(version=VERSION, fact_versions={t.name: t.version for t in TABLES.values()})
+            yield file
+        except BaseException:
+            file.close(delete=True)
+            raise
 
     @classmethod
     def open(cls, path: Path, *, write: bool = False) -> Self:
@@ -52,7 +56,7 @@ class CrawlFile:
             return cls(path, db, None)
         db.close()
         lock = _acquire(path)
-        return cls(path, _connect_to_write(path), lock)
+        return cls(path, _set_up_to_write(sqlite3.connect(path)), lock)
 
     def get(self, key: str, default: Any = None) -> Any:
         row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
@@ -153,8 +157,7 @@ def _connect_to_read(path: Path) -> sqlite3.Connection:
     return db
 
 
-def _connect_to_write(path: Path) -> sqlite3.Connection:
-    db = sqlite3.connect(path)
+def _set_up_to_write(db: sqlite3.Connection) -> sqlite3.Connection:
     db.executescript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -48000;"
         "PRAGMA wal_autocheckpoint = 8000"

@@ -10,22 +10,25 @@ from typing import NamedTuple
 
 from superspider.config.model import Config
 from superspider.facts.crawl import Response
-from superspider.facts.page import REDIRECT_KINDS
+from superspider.facts.page import HYPERLINK, REDIRECT_KINDS
 from superspider.facts.skip import Skip
 from superspider.store import tables
 from superspider.store.addresses import Addresses
 from superspider.store.admission import FINAL, GIVEN, IN_SITEMAP, Admission, Candidate
 from superspider.store.file import CrawlFile
-from superspider.store.plan import Mode
+from superspider.store.plan import Mode, Status
 from superspider.store.queue import Queue, Ticket
 from superspider.store.site_files import SiteFiles
 from superspider.store.sitemaps import Sitemaps
 from superspider.store.traps import StalePage, Traps
 from superspider.urls.address import host_of, origin_of
 from superspider.urls.hosts import registrable_domain
+from superspider.urls.shape import pattern_of, repeats_itself
 
 _SITEMAP_BATCH = 5000
-_SOURCE = "SELECT id, address, internal, state, depth, via, hops, cookies, revisit, turn FROM urls"
+_SOURCE = (
+    "SELECT id, address, internal, state, depth, via, hops, cookies, revisit, turn, gate FROM urls"
+)
 
 
 class _Source(NamedTuple):
@@ -39,6 +42,7 @@ class _Source(NamedTuple):
     cookies: str | None
     revisit: bool
     turn: int
+    gate: bool
 
 
 class Frontier:
@@ -84,6 +88,25 @@ class Frontier:
         if self._whole_site:
             self._start_id = url_id
 
+    def retry_outage(self) -> None:
+        """Queue again the site's URLs that met the outage which ended the last run."""
+        failed = self._file.get("status") == Status.FAILED
+        rows = self._db.execute(
+            f"{_SOURCE} LEFT JOIN response ON url_id = id WHERE internal AND (skip = ? OR"
+            " state = 'done' AND (status_code IN (429, 503)"
+            " OR ? AND coalesce(status_code, 500) >= 500)) ORDER BY turn",
+            (Skip.ROBOTS_UNREACHABLE, failed),
+        ).fetchall()
+        for url in map(_Source._make, rows):
+            again = Candidate(url.id, url.address, True, GIVEN, "", url.depth, url.via, url.hops)
+            self.queue.add(again, refund=url.state == "done")
+            if url.id == self._file.get("landing_id"):
+                self._start_id = url.id
+                self._db.execute("DELETE FROM sitemaps WHERE format IS NULL")
+                self._db.execute("DELETE FROM known_responses")
+        if self._file.get("mode") == Mode.SITEMAP and failed:
+            self._db.execute("UPDATE sitemaps SET done = 0 WHERE format IS NULL")
+
     def settle(self, ticket: Ticket, skip: Skip | None, cookies: str | None) -> None:
         """Note that a URL's result is stored, and follow what has thereby become due."""
         self._db.execute(
@@ -98,7 +121,11 @@ class Frontier:
     def advance(self) -> None:
         while self.sitemaps.current is None:
             if self._followed == self.queue.site.turns:
-                if self._take_sitemap_entries() or self._take_returning_redirects():
+                if (
+                    self._take_sitemap_entries()
+                    or self._take_reprieved()
+                    or self._take_returning_redirects()
+                ):
                     continue
                 return
             sql = f"{_SOURCE} WHERE internal AND turn = ?"
@@ -118,30 +145,34 @@ class Frontier:
     def _follow(self, source: _Source) -> None:
         nearer = self._follow_redirect(source)
         if self._whole_site or (self._config.check_links and source.depth == 0):
-            stale = self._traps.staleness(source.id, source.address) if self._whole_site else None
-            nearer += self._follow_links(source, stale)
+            nearer += self._follow_links(source, first_time=True)
         # A redirect is free, so its target can open a shorter way to pages already followed.
         while nearer:
             source = self._source(nearer.pop())
             if source.turn <= self._followed:
-                nearer += self._follow_redirect(source) + self._follow_links(source, None)
+                nearer += self._follow_redirect(source) + self._follow_links(source)
 
-    def _follow_links(self, source: _Source, stale: StalePage | None) -> list[int]:
+    def _follow_links(self, source: _Source, *, first_time: bool = False) -> list[int]:
         """Returns the queued or fetched URLs that turn out to be nearer the start."""
         depth = None if source.depth is None else source.depth + 1
         rows = self._db.execute(
-            "SELECT id, address, internal, kind, anchor, state"
+            "SELECT id, address, internal, kind, anchor, rel, state"
             " FROM links JOIN urls ON id = target_id"
             " WHERE source_id = ? AND (state IN ('seen', 'deferred') OR internal AND depth > ?)"
             " ORDER BY ordinal",
             (source.id, depth if self._config.max_depth is not None else None),
         ).fetchall()
+        stale = None
+        if first_time and self._whole_site:
+            stale = self._traps.staleness(source.id, source.address, (row[1] for row in rows))
         nearer = []
         decided = set()
-        for url_id, address, internal, kind, anchor, state in rows:
+        for url_id, address, internal, kind, anchor, rel, state in rows:
             if url_id in decided or kind in REDIRECT_KINDS:
                 continue
-            url = Candidate(url_id, address, bool(internal), kind, anchor, depth, source.id)
+            url = Candidate(
+                url_id, address, bool(internal), kind, anchor, depth, source.id, rel=rel
+            )
             if state not in ("seen", "deferred"):
                 nearer += self._bring_nearer(url)
             elif self._admit(url, stale):
@@ -174,7 +205,7 @@ class Frontier:
             (source.id,),
         ).fetchone()
         if source.cookies:
-            sql = "UPDATE urls SET cookies = NULL WHERE id = ? AND state = 'done'"
+            sql = "UPDATE urls SET cookies = NULL WHERE id = ? AND state = 'done' AND NOT gate"
             self._db.execute(sql, (source.id,))
         return self._hop(source, *row, at_start=at_start) if row else []
 
@@ -208,12 +239,36 @@ class Frontier:
         if target.state in ("seen", "deferred"):
             self._admit(url)
         elif self._came_back_with_cookie(source, target):
-            self.queue.add(url._replace(via=target.via, hops=target.hops), revisit=True)
+            self._pass_gate(source, target)
+        elif target.gate and not source.revisit:
+            self._revisit(source, target.cookies)
+            url_id = source.id
         else:
             return self._bring_nearer(url)
         if joins_start and self._source(url_id).state == "queued":
             self._start_id = url_id
         return []
+
+    def _pass_gate(self, gate: _Source, first: _Source) -> None:
+        """The gate is fetched once, for the first URL that led to it, and lets in the rest."""
+        self._revisit(first, gate.cookies)
+        if gate.id == first.id:
+            return
+        self._db.execute(
+            "UPDATE urls SET gate = 1, cookies = ? WHERE id = ?", (gate.cookies, gate.id)
+        )
+        for row in self._db.execute(
+            f"{_SOURCE} JOIN redirect ON url_id = id WHERE redirect_url = ? AND internal"
+            " AND state = 'done' AND NOT revisit AND turn <= ? ORDER BY turn",
+            (gate.address, self._followed),
+        ).fetchall():
+            self._revisit(_Source._make(row), gate.cookies)
+
+    def _revisit(self, url: _Source, cookies: str | None) -> None:
+        again = Candidate(
+            url.id, url.address, url.internal, "redirect", "", url.depth, url.via, url.hops, cookies
+        )
+        self.queue.add(again, revisit=True, refund=True)
 
     def _came_back_with_cookie(self, source: _Source, target: _Source) -> bool:
         """A browser would try the URL again with the cookie, so this is not yet a loop."""
@@ -245,6 +300,19 @@ class Frontier:
             self._entries_taken = rows[-1][0]
         return bool(rows)
 
+    def _take_reprieved(self) -> bool:
+        patterns = self._traps.reprieve()
+        sql = f"{_SOURCE} WHERE state = 'deferred' AND skip = 'crawl_trap' ORDER BY depth, address"
+        rows = self._db.execute(sql).fetchall() if patterns else []
+        for url in map(_Source._make, rows):
+            if (
+                pattern_of(url.address) in patterns
+                and not repeats_itself(url.address)
+                and self._traps.take(url.address)
+            ):
+                self._admit(Candidate(url.id, url.address, True, HYPERLINK, "", url.depth, url.via))
+        return bool(patterns)
+
     def _take_returning_redirects(self) -> bool:
         """Admit the site's URLs that only an outside redirect leads to."""
         if self.queue.waiting(self.queue.outside):
@@ -275,6 +343,7 @@ class Frontier:
     def _refuse(self, url: Candidate, skip: Skip) -> None:
         state = "skipped" if skip in FINAL or skip is Skip.LEFT_DOMAIN else "deferred"
         self._db.execute(
-            "UPDATE urls SET state = ?, skip = ?, via = coalesce(via, ?) WHERE id = ?",
-            (state, skip, url.via, url.id),
+            "UPDATE urls SET state = ?, skip = ?, via = coalesce(via, ?),"
+            " depth = coalesce(depth, ?) WHERE id = ?",
+            (state, skip, url.via, url.depth, url.id),
         )

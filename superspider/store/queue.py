@@ -71,10 +71,10 @@ class Queue:
         """How many URLs are in the queue or in flight, and within the limit."""
         return max(min(side.turns, self._last_turn(side)) - side.settled, 0)
 
-    def add(self, url: Candidate, *, revisit: bool = False) -> None:
+    def add(self, url: Candidate, *, revisit: bool = False, refund: bool = False) -> None:
         side = self._side(url.internal)
         side.turns += 1
-        side.refunds += revisit
+        side.refunds += refund
         lane = self.lane_of(url.address, url.internal)
         self._db.execute(
             "UPDATE urls SET state = 'queued', skip = NULL, turn = ?, depth = ?, via = ?, hops = ?,"

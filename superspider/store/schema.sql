@@ -17,11 +17,14 @@ CREATE TABLE urls (
     depth INTEGER,  -- As known when it was queued. The final one is in graph.
     via INTEGER,  -- The URL that led to it first.
     hops INTEGER NOT NULL DEFAULT 0,  -- Redirects that led straight to it.
-    cookies TEXT,  -- Those of its redirect chain, until they are passed on. Never a login's.
+    cookies TEXT,  -- Those of its redirect chain, until they are passed on. None with a login.
     revisit INTEGER NOT NULL DEFAULT 0,
+    gate INTEGER NOT NULL DEFAULT 0,  -- It sets a cookie and sends the visitor back.
     profile_id INTEGER  -- Set once it is judged. Only then is it a row of the reports.
 );
 CREATE INDEX urls_by_turn ON urls (turn) WHERE internal AND turn NOT NULL;
+
+CREATE INDEX redirect_by_target ON redirect (redirect_url) WHERE redirect_url NOT NULL;
 
 CREATE TABLE queue (
     lane TEXT NOT NULL,
@@ -82,7 +85,8 @@ CREATE TABLE sitemap_entries (
 CREATE TABLE known_responses (address TEXT PRIMARY KEY, response TEXT NOT NULL);
 
 CREATE TABLE seen_text (hash INTEGER PRIMARY KEY);
-CREATE TABLE patterns (pattern TEXT PRIMARY KEY, allowed INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE patterns (pattern TEXT PRIMARY KEY, allowed INTEGER NOT NULL, merit INTEGER NOT NULL)
+    WITHOUT ROWID;
 
 CREATE TABLE rejected_lines (line INTEGER PRIMARY KEY, text TEXT NOT NULL);
 

@@ -32,8 +32,9 @@ class SiteFiles:
         return {origin for (origin,) in rows}
 
     def remember(self, address: str, response: Response) -> None:
-        """A page is not remembered, since its row needs the body."""
-        if response.kind != "html" or response.status_code != 200:
+        """A page is not remembered, since its row needs the body; nor is a cookie's value."""
+        is_page = response.kind == "html" and response.status_code == 200
+        if not is_page and not response.header("set-cookie"):
             row = to_json(TABLES[Response].row(0, response))
             self._db.execute("INSERT OR REPLACE INTO known_responses VALUES (?, ?)", (address, row))
 

@@ -116,11 +116,20 @@ class Sitemaps:
     def _follow(self, file: SitemapFile, address: str, source: str) -> str | None:
         if file.hops >= _MAX_NESTING:
             return f"it lies {_MAX_NESTING} indexes or redirects deep, and was followed no further"
+        if source == "redirect" and self._redirects_to(address, file.address):
+            return "it redirects in a loop"
         # Many sites send every unknown path to a page, which need not be fetched again.
         sql = "SELECT 1 FROM urls JOIN title ON url_id = id WHERE address = ?"
         if not (file.guessed and self._file.scalar(sql, address)):
             self.add(address, source, file)
         return None
+
+    def _redirects_to(self, start: str | None, end: str) -> bool:
+        for _ in range(_MAX_NESTING):
+            if start in (None, end):
+                break
+            start = self._file.scalar("SELECT redirect_url FROM sitemaps WHERE address = ?", start)
+        return start == end
 
     def _close(self, file: SitemapFile, **values: object) -> None:
         columns = "".join(f", {name} = :{name}" for name in values)

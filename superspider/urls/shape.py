@@ -1,31 +1,16 @@
 """What the shape of an address suggests about the page behind it."""
 
 import re
-from urllib.parse import unquote
 
 from superspider.urls.address import origin_of, parameters_of, path_of, target_of
 
 _DIGITS = re.compile(r"\d+")
 _DATED = re.compile(
     r"calendar|kalender|agenda|[?&/](?:[a-z_-]*date|day|week|month|year|ym)[=/]"
-    r"|(?<!\d)\d{4}[-/_]\d\d?(?!\d)",
+    r"|(?<!\d)\d{4}[-/_](?:0?[1-9]|1[0-2])(?!\d)",
     re.IGNORECASE,
 )
 _SESSION = re.compile(r"[?&;](?:sid|[a-z]*sess(?:ion)?_?(?:id)?)=", re.IGNORECASE)
-_CHANGES_STATE = re.compile(
-    r"(?:^|[/?&=.;:])(?:(?:user|account|customer|wp|do|special)[-_]?)?"
-    r"(?:(?:log|sign)[-_]?(?:out|off)|abmelden|deconnexion|cerrar[-_]sesion"
-    r"|(?:delete|remove|destroy|trash)(?:[-_]?(?:account|all|comment|id|item|post|product|user))?"
-    r"|unsubscribe|add[-_]?to[-_]?(?:cart|basket|bag|wishlist)"
-    r"|(?:cart|basket)[-_/](?:add|change|clear|update)|(?:empty|clear)[-_]?(?:cart|basket))"
-    r"(?:$|[/?&=.;])",
-    re.IGNORECASE,
-)
-_CHANGES_STATE_ANCHOR = re.compile(
-    r"\W*(?:(?:log|sign) ?(?:out|off)|abmelden|(?:se )?déconne\w+|cerrar sesión"
-    r"|(?:delete|remove)(?: \w+){0,2}|add to (?:cart|basket|bag))\W*",
-    re.IGNORECASE,
-)
 _PAGE_IN_PATH = re.compile(r"(?<=/)(?:page|pagina|seite)[-_/]?\d+(?:\.html?|/)?$", re.IGNORECASE)
 _PAGE_PARAMETER = re.compile(
     r"(?:page|paged|pg|pagina|seite|page_?(?:no|num|number)|offset|start)=\d+", re.IGNORECASE
@@ -72,14 +57,6 @@ def repeats_itself(address: str) -> bool:
     words = [segment for segment in segments if not segment.isdigit() and len(segment) > 1]
     return any(words.count(word) > 3 for word in set(words[-4:])) or (
         len(segments) > 12 and len(set(segments)) * 4 <= len(segments)
-    )
-
-
-def changes_state(address: str, anchor: str = "") -> bool:
-    """Whether following the link may log out, delete something or fill a cart."""
-    return bool(
-        _CHANGES_STATE.search(unquote(target_of(address)))
-        or _CHANGES_STATE_ANCHOR.fullmatch(anchor)
     )
 
 

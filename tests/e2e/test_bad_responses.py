@@ -48,6 +48,11 @@ ROUTES = {
         b"HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 301 D\xe9plac\xe9\r\nLocation: /caf\xe9\r\n",
         b"Content-Security-Policy: " + b"x" * 40_000 + b"\r\nContent-Length: 0\r\n\r\n",
     ),
+    "/untidy": raw(
+        HEAD,
+        b"Content-Length: 57\r\nbad name: x\r\nno colon\r\nContent-Length: 57\r\n\r\n",
+        OPENING,
+    ),
     "/untyped": Reply(OPENING, type=None),
 }
 
@@ -110,7 +115,7 @@ def test_an_endless_stream_has_a_status_but_no_size(result):
 
 def test_untidy_headers_are_read_as_a_browser_reads_them(result):
     assert result["/odd-headers"]["redirect_url"] == f"{result.origin}/caf%E9"
-    assert result["/untyped"]["title"] == "Seen"
+    assert [result[path]["title"] for path in ("/untyped", "/untidy")] == ["Seen", "Seen"]
 
 
 def test_an_entity_bomb_costs_its_sitemap(result):

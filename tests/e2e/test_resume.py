@@ -127,7 +127,14 @@ def test_kill_9_leaves_no_process_and_resumes(site, unbroken, crawler, hung, exp
     assert_same(crawler.resume(site, folder), unbroken)
 
 
-@pytest.mark.parametrize("room", [400_000, 1_500_000])
+def test_a_disk_that_is_full_from_the_start_leaves_nothing(site, crawler):
+    failed = crawler.crawl(
+        site, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+    )
+    assert (failed.code, list(failed.folder.iterdir())) == (3, [])
+
+
+@pytest.mark.parametrize("room", [800_000, 1_500_000])
 def test_a_full_disk_is_one_line_and_resumes(site, unbroken, crawler, room):
     def shrink_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))

@@ -24,9 +24,12 @@ def test_credentials_reach_their_host_alone_and_no_file(serve, crawler):
     others = [serve({"/": page()}, host=host) for host in ("127.0.0.1", "127.0.0.2")]
     renewed = [("Set-Cookie", "session=SECRET-4; HttpOnly"), ("X-Key", "SECRET-3")]
     unsafe = ["/logout", "/posts/1/delete", "/?add-to-cart=1"]
+    actions = "<a href=/s1 title=Delete></a><a href=/s2 data-method=post>Go</a><img src=/signout>"
     site = serve(
         {
-            "/": page("/out", "/next", "/leave", others[0].origin, *unsafe, headers=renewed),
+            "/": page(
+                "/out", "/next", "/leave", others[0].origin, *unsafe, body=actions, headers=renewed
+            ),
             "/out": redirect(f"{others[1].origin}/", headers=renewed),
             "/leave": redirect("/account/sign-out"),
         }
@@ -43,7 +46,9 @@ def test_credentials_reach_their_host_alone_and_no_file(serve, crawler):
         assert not any(
             {"Authorization", "Cookie", "X-Key"} & set(seen.headers) for seen in other.seen
         )
-    assert {result.skip(path) for path in (*unsafe, "/account/sign-out")} == {"unsafe_with_login"}
+    assert {
+        result.skip(path) for path in (*unsafe, "/account/sign-out", "/s1", "/s2", "/signout")
+    } == {"unsafe_with_login"}
     assert not site.requested.keys() & set(unsafe)
     assert_no_secret(result)
 

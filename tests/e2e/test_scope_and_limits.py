@@ -153,6 +153,32 @@ def test_an_unreachable_robots_txt_forbids_everything(serve, crawler, status):
     )
 
 
+def test_resume_tries_again_after_an_outage(serve, crawler):
+    site = serve({"/robots.txt": Reply(status=503), "/": page("/a"), "/sitemap.xml": urlset("/b")})
+    failed = crawler.crawl(site)
+    assert "it answers 503" in failed.err
+    del site.routes["/robots.txt"]
+    assert crawler.resume(site, failed.folder).fetched == ["/", "/a", "/b"]
+
+
+def test_one_cookie_gate_in_front_of_many_pages_and_the_sitemap(serve, crawler):
+    cookie = [("Set-Cookie", "in=1; Path=/")]
+
+    def gated(reply, location):
+        return lambda h: (
+            reply
+            if "Cookie" in h.headers
+            else redirect(location, 302, cookie * (location == h.path))
+        )
+
+    routes = {path: gated(page("/c", title=path), "/gate") for path in ("/a", "/b", "/c")}
+    routes |= {"/": page("/a", "/b"), "/gate": redirect("/a", 302, cookie)}
+    routes["/sitemap.xml"] = gated(urlset("/orphan"), "/sitemap.xml")
+    result = crawler.crawl(serve(routes))
+    assert [result[path]["title"] for path in ("/a", "/b", "/c")] == ["/a", "/b", "/c"]
+    assert result["/orphan"]["in_sitemap"]
+
+
 def test_the_body_of_a_missing_robots_txt_is_not_rules(serve, crawler):
     site = serve({"/robots.txt": text("User-agent: *\nDisallow: /", status=403), "/": page()})
     assert crawler.crawl(site)["/"]["indexability"] == "indexable"
@@ -218,3 +244,7 @@ def test_a_server_that_keeps_asking_for_a_long_pause_stops_the_crawl(serve, craw
     result = crawler.crawl(site, "--concurrency", 1)
     assert (result.code, result.skip("/59")) == (3, "not_reached")
     assert "superspider resume" in result.out
+    site.routes.update(dict.fromkeys(paths, page()))
+    assert {row["status_code"] for row in crawler.resume(site, result.folder).rows.values()} == {
+        200
+    }

@@ -25,6 +25,20 @@ def facets(target):
     return page(*more, title=f"Shop {chosen}", body=f"<ul>{shown}</ul>")
 
 
+def path_facets(target):
+    chosen = set(target.removeprefix("/find/").split("-")) - {"all"}
+    rest = [
+        name
+        for name in ["red", "blue", "wool", "silk", "new", "old", *"qwertyuiop"]
+        if name not in chosen
+    ]
+    filters = " ".join(
+        f"<a href=/find/{'-'.join(sorted({*chosen, name}))}>{name}</a>" for name in rest
+    )
+    shown = "".join(f"<li>{product}" for product in random.Random(target).sample(PRODUCTS, 9))
+    return page(title=f"Find {target}", body=f"<div>{filters}</div><ul>{shown}</ul>")
+
+
 def months(target):
     year, month = map(int, target.split("/")[-2:])
     name = f"{calendar.month_name[month]} {year}"
@@ -51,6 +65,7 @@ def real(target):
     ("entrance", "trap"),
     [
         ("/shop", facets),
+        ("/find/all", path_facets),
         ("/events/2026/1", months),
         ("/list?page=1", endless_pages),
         ("/loop/", relative_links),
@@ -90,3 +105,15 @@ def test_a_catalogue_of_distinct_pages_is_no_trap(serve, crawler, shape):
 
     result = crawler.crawl(serve(routes), "--max-urls-per-pattern", 20, path=shape.format(0))
     assert len(result.fetched) == 150
+
+
+def test_a_capped_pattern_whose_pages_prove_distinct_is_let_through(serve, crawler):
+    def routes(target):
+        if target.startswith("/shop/"):
+            words = (random.Random(target + str(n)).choices("abcdefgh", k=6) for n in range(20))
+            return page(body=" ".join(map("".join, words)))
+        if target.startswith("/gallery"):
+            return page(*(f"/shop/a/b/item-{target[-1]}{n}" for n in range(20)))
+        return page(*(f"/gallery?page={n}" for n in range(5))) if target == "/" else None
+
+    assert len(crawler.crawl(serve(routes), "--max-urls-per-pattern", 20).fetched) == 106

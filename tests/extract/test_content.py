@@ -18,7 +18,7 @@ from tests.reading import job, read, targets
         ("<meta charset=koi8-r><title>Brûlée</title>", 'TEXT/HTML;Charset="UTF-8"'),
         ("<meta charset=utf-16><title>Brûlée</title>", "text/html"),
         ("<title>Brûlée</title>".encode("utf-16"), "text/html; charset=utf-8"),
-        ("<title>Brûlée</title>", "application/xhtml+xml"),
+        ("<script src='a.js'/><title>Brûlée</title>", "application/xhtml+xml"),
         ("<!DOCTYPE html><title>Brûlée</title>", None),
     ],
 )

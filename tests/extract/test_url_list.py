@@ -32,6 +32,9 @@ def workbook(**sheets):
         f"URL\rexample.com\r{B.removeprefix('https://')}\r",
         f'"{A}"\n"{B}"\n',
         f"- {A}\n- {B}\n",
+        f'shop.example.org\nURL,Clicks\n{A},1\n"{B}",2\n',
+        f'Site:,{A}x\n\nURL,Canonical\n{A},{A}\n"{B}",{A}\n',
+        f'URL,Note\n{A}\n{A}\n"{B}",check this\n',
         f'Name,Address\nHome,{A}\n"Sizes, all","{B}"\n',
         f"sep=;\nClicks;Page\n1,5;{A}\n2,5;{B}\n;\n",
         f"{A}\t200\n{B}\t404\n",
@@ -50,7 +53,9 @@ def test_a_workbook_with_a_title_above_the_header():
 
 
 def test_lines_that_are_no_urls_are_named():
-    found = read_url_list(f"URL\n{A}\n\nreport.pdf\n/path\nftp://me:pw@host/\n3.14\n{A}\n".encode())
+    found = read_url_list(
+        f"URL\n{A}\n\nreport.pdf\n/path\nftp://me:p/w@host/\n3.14\n{A}\n".encode()
+    )
     assert found.rejected == [(4, "report.pdf"), (5, "/path"), (6, "ftp://host/"), (7, "3.14")]
     assert (found.addresses, found.duplicates) == ([A], 1)
 
@@ -72,6 +77,7 @@ def test_commas_in_every_url_do_not_make_columns():
         (b"", "holds no URL"),
         (b"/a\n/b\n", "paths need their host"),
         (f"Old,New\n{A}1,{A}2\n".encode(), r"1 \(Old\), 2 \(New\).*--url-column"),
+        (f"My pages\n{A}a,12.5\n{A}b,3\n".encode(), "Add a header line"),
         (f"{A}a,Home\n{A}b,About\n".encode(), "Add a header line"),
         (f'URL,Note\n{A}a,"open\n{A}b,x\n'.encode(), "line 2.*not closed"),
         (b"\x89PNG\0\0", "not text"),

@@ -1,6 +1,7 @@
 import pytest
 
-from superspider.urls.shape import changes_state, repeats_itself, series_of
+from superspider.urls.actions import changes_state
+from superspider.urls.shape import repeats_itself, series_of
 
 SITE = "https://example.com"
 
@@ -18,6 +19,11 @@ SITE = "https://example.com"
         "/delete-account",
         "/shop/?add-to-cart=7",
         "/cart/add?id=7",
+        "/account/logout_user",
+        "/delete_address/3",
+        "/api/deleteOrder?id=4",
+        "/cart.php?add=5",
+        "/cart?action=add&id=5",
         "/cart/?remove_item=7",
     ],
 )
@@ -30,11 +36,14 @@ def test_links_that_change_state(target):
     ["/blog/how-to-delete-cookies", "/catalogoutlet", "/cart", "/blogoutreach", "/removals"],
 )
 def test_links_that_only_sound_like_it(target):
-    assert not changes_state(SITE + target, "Read on")
+    assert not changes_state(SITE + target, "Remove limescale")
 
 
-def test_the_anchor_can_give_it_away():
-    assert changes_state(f"{SITE}/session?x=1", "Log out")
+@pytest.mark.parametrize(
+    "anchor", ["Log out (me)", "Add to shopping cart", "Empty cart", "Delete", "Remove this item"]
+)
+def test_the_anchor_can_give_it_away(anchor):
+    assert changes_state(f"{SITE}/session?x=1", anchor)
 
 
 @pytest.mark.parametrize(
