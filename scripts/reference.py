@@ -8,7 +8,7 @@ from superspider.cli.registries import entries
 from superspider.config.load import flag
 from superspider.config.model import OPTIONS, Config
 from superspider.facts.skip import Skip
-from superspider.reports.registry import REPORTS
+from superspider.query.catalogue import REPORTS
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -88,7 +88,7 @@ def reports() -> str:
         [
             f"`{report.name}`" + " (default)" * report.default,
             report.help,
-            "See [columns](columns.md)" if report.name == "urls" else ", ".join(report.labels),
+            "See [columns](columns.md)" if report.name == "urls" else ", ".join(report.keys(None)),
         ]
         for report in REPORTS.values()
     )

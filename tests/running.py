@@ -95,7 +95,16 @@ class Crawler:
     def crawl(self, server, *words, path="/", command="crawl", target=None, **options):
         folder = self.new_folder()
         target = target or server.origin + path
-        words = (command, target, "--output", folder, "--format", "json", "--all", *words)
+        words = (
+            command,
+            target,
+            "--output",
+            folder,
+            "--format",
+            "json",
+            "--save-all-reports",
+            *words,
+        )
         return self.run(*words, folder=folder, origin=server.origin, **options)
 
     def start(self, server, *words):

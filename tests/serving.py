@@ -54,8 +54,8 @@ class Server(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, routes, host="127.0.0.1", tls=None):
-        super().__init__((host, 0), _Handler)
+    def __init__(self, routes, host="127.0.0.1", tls=None, handler=None):
+        super().__init__((host, 0), handler or Handler)
         self.routes = routes
         self.seen = []
         self.origin = f"{'https' if tls else 'http'}://{host}:{self.server_port}"
@@ -81,12 +81,15 @@ class Server(ThreadingHTTPServer):
         return [seen.headers for seen in self.seen if seen.target == target][-1]
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def target(self):
+        return self.requestline.split(" ")[1]
+
     def do_GET(self):
-        target = self.requestline.split(" ")[1]
+        target = self.target()
         self.server.seen.append(Seen(target, dict(self.headers), time.monotonic()))
         routes = self.server.routes
         reply = (routes if callable(routes) else routes.get)(target) or Reply("Gone", 404)

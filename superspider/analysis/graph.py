@@ -1,85 +1,161 @@
-"""Depth, inlinks and link score."""
+"""Depth, inlinks, outlinks, link score and PageRank."""
 
 import sqlite3
-from array import array
-from collections import deque
+from contextlib import closing
 
-from superspider.facts.page import HYPERLINK, REDIRECT_KINDS, RESOURCE_KINDS
+import numpy as np
+from numpy.typing import NDArray
+
+from superspider.analysis.edges import (
+    FOLLOWED,
+    IN_CONTENT,
+    LINK,
+    RESOURCE,
+    Batch,
+    Edges,
+    Ints,
+    distinct,
+)
+from superspider.analysis.pagerank import PageRank
+from superspider.facts.registry import FACTS
+from superspider.facts.site import Graph
+from superspider.store.tables import TABLES
 
 _UNREACHED = -1
-_NOT_FOLLOWED = frozenset({"nofollow", "sponsored", "ugc"})
+_ROWS = 10_000
 
 
 def measure_graph(db: sqlite3.Connection, start_id: int | None) -> None:
-    """With no start URL, as in a list, there is no depth and so no score."""
+    """With no start URL, as in a list, there is no depth, no score and no rank."""
     db.execute("CREATE INDEX IF NOT EXISTS links_by_target ON links (target_id)")
     db.execute("DELETE FROM graph")
-    size = db.execute("SELECT coalesce(max(id), 0) + 1 FROM urls").fetchone()[0]
-    depths = _depths(db, start_id, size)
-    inlinks, unique, used_by = (array("i", bytes(4 * size)) for _ in range(3))
-    # Sums of integers do not depend on their order, as sums of floats do.
-    strength = array("q", bytes(8 * size))
+    graph = _Graph(db)
+    with closing(Edges(db, graph.size)) as edges:
+        if start_id is not None:
+            graph.walk(edges, start_id)
+        for batch in edges.of(edges.sources):
+            graph.count(batch)
+    graph.save(whole_site=start_id is not None)
 
-    for source, nofollow in db.execute("SELECT url_id, nofollow FROM directives"):
-        linked: set[int] = set()
-        followed: set[int] = set()
-        loaded: set[int] = set()
-        for target, kind, rel in db.execute(
-            "SELECT target_id, kind, rel FROM links WHERE source_id = ?1 AND target_id <> ?1",
-            (source,),
-        ):
-            if kind == HYPERLINK:
-                inlinks[target] += 1
-                linked.add(target)
-                if not rel or _NOT_FOLLOWED.isdisjoint(rel.split()):
-                    followed.add(target)
-            elif kind in RESOURCE_KINDS:
-                loaded.add(target)
-        for target in linked:
-            unique[target] += 1
-        for target in loaded:
-            used_by[target] += 1
-        if not nofollow and depths[source] != _UNREACHED:
-            weight = 10**9 // (1 + depths[source])
-            for target in followed:
-                strength[target] += weight
 
-    internal = "SELECT id FROM urls WHERE internal"
-    strongest = max((strength[url_id] for (url_id,) in db.execute(internal)), default=0) or 1
-    db.executemany(
-        "INSERT INTO graph VALUES (?, ?, ?, ?, ?, ?)",
-        (
-            (
-                url_id,
-                None if depths[url_id] == _UNREACHED else depths[url_id],
-                inlinks[url_id],
-                unique[url_id],
-                used_by[url_id],
-                round(100 * strength[url_id] / strongest, 2) if start_id and is_internal else None,
+class _Graph:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self.size = size = db.execute("SELECT coalesce(max(id), 0) + 1 FROM urls").fetchone()[0]
+        self._internal = self._marked("SELECT id FROM urls WHERE internal")
+        self._nofollow = self._marked("SELECT url_id FROM directives WHERE nofollow")
+        self._hidden = self._marked(
+            "SELECT url_id FROM indexing WHERE indexability_reason NOT NULL"
+        )
+        self._read = (
+            self._marked(
+                "SELECT url_id FROM outlinks JOIN response USING (url_id) WHERE status_code < 300"
             )
-            for url_id, is_internal in db.execute("SELECT id, internal FROM urls")
-        ),
-    )
+            & self._internal
+        )
+        self._onward = self._mapped(
+            "SELECT url_id, id FROM redirect JOIN urls ON address = redirect_url"
+        )
+        self._final = self._mapped("SELECT url_id, final_id FROM chain WHERE final_id")
+        self._depth = np.full(size, _UNREACHED)
+        self._parent = np.zeros(size, np.int64)
+        self._counts = {name: np.zeros(size, np.int32) for name in _COUNTED}
+        # Sums of integers do not depend on their order, as sums of floats do.
+        self._strength = np.zeros(size, np.int64)
+        self._is_node = self._read & (self._onward == np.arange(size))
+        self._rank = PageRank(self._is_node)
+
+    def walk(self, edges: Edges, start_id: int) -> None:
+        """Breadth-first search in which a link costs one and a redirect nothing."""
+        level, depth = self._reach(np.array([0]), np.array([start_id]), 0), 0
+        while len(level):
+            same = [level]
+            while len(same[-1]):
+                same.append(self._reach(same[-1], self._onward[same[-1]], depth))
+            depth += 1
+            found = [
+                self._reach(sources[flags & LINK > 0], targets[flags & LINK > 0], depth)
+                for sources, targets, flags in edges.of(np.concatenate(same))
+            ]
+            level = np.concatenate([level[:0], *found])
+
+    def _reach(self, sources: Ints, targets: Ints, depth: int) -> Ints:
+        new = self._depth[targets] == _UNREACHED
+        first = np.sort(np.unique(targets[new], return_index=True)[1])
+        reached: Ints = targets[new][first]
+        self._depth[reached], self._parent[reached] = depth, sources[new][first]
+        return reached
+
+    def count(self, batch: Batch) -> None:
+        sources, targets, flags = batch
+        other = sources != targets
+        link = other & (flags & LINK > 0)
+        followed = link & (flags & FOLLOWED > 0) & ~self._nofollow[sources]
+        in_content = link & (flags & IN_CONTENT > 0)
+        outward = link & ~self._internal[targets]
+        self._add("inlinks", targets[link])
+        self._add("unique_inlinks", distinct(sources, targets, link)[1])
+        self._add("content_inlinks", targets[in_content])
+        self._add("used_by", distinct(sources, targets, other & (flags & RESOURCE > 0))[1])
+        self._add("internal_outlinks", sources[link & ~outward])
+        self._add("external_outlinks", sources[outward])
+        self._add("unique_external_outlinks", distinct(sources, targets, outward)[0])
+        self._add("content_external_outlinks", distinct(sources, targets, outward & in_content)[0])
+        givers, takers = distinct(sources, targets, followed & (self._depth[sources] != _UNREACHED))
+        np.add.at(self._strength, takers, 10**9 // (1 + self._depth[givers]))
+
+        finals = self._final[targets]
+        link &= sources != finals
+        givers, takers = distinct(sources, finals, link)
+        self._add("linking_pages", takers)
+        self._add("indexable_linking_pages", takers[~self._hidden[givers]])
+        self._add("nofollowing_pages", distinct(sources, finals, link & ~followed)[1])
+        givers, takers = distinct(sources, finals, link & followed)
+        self._add("following_pages", takers)
+        self._rank.add(givers, takers)
+
+    def save(self, *, whole_site: bool) -> None:
+        rank = self._rank.solve()
+        strongest = self._strength[self._internal].max(initial=1)
+        everywhere = np.ones(self.size, bool)
+        columns = {
+            name: (counts, self._read if "outlinks" in name else everywhere)
+            for name, counts in self._counts.items()
+        }
+        values = {
+            **columns,
+            "content_external_outlinks": (self._counts["content_external_outlinks"], everywhere),
+            "crawl_depth": (self._depth, self._depth != _UNREACHED),
+            "link_score": (
+                np.round(100 * self._strength / strongest, 2),
+                self._internal & whole_site,
+            ),
+            "pagerank": (np.round(rank, 9), self._is_node & whole_site),
+            "parent_id": (self._parent, self._parent > 0),
+        }
+        ids = np.flatnonzero(self._marked("SELECT id FROM urls"))
+        for part in np.split(ids, range(_ROWS, len(ids), _ROWS)):
+            cells = (values[name] for name in FACTS[Graph].fields)
+            rows = zip(
+                part.tolist(),
+                *(np.where(known[part], v[part].astype(object), None) for v, known in cells),
+                strict=True,
+            )
+            self._db.executemany(TABLES[Graph].insert, rows)
+
+    def _add(self, name: str, ids: Ints) -> None:
+        self._counts[name] += np.bincount(ids, minlength=self.size)
+
+    def _marked(self, sql: str) -> NDArray[np.bool_]:
+        marks = np.zeros(self.size, bool)
+        marks[np.fromiter((row[0] for row in self._db.execute(sql)), np.int64)] = True
+        return marks
+
+    def _mapped(self, sql: str) -> Ints:
+        mapping = np.arange(self.size)
+        for key, value in self._db.execute(sql):
+            mapping[key] = value
+        return mapping
 
 
-def _depths(db: sqlite3.Connection, start_id: int | None, size: int) -> "array[int]":
-    """Breadth-first search in which a link costs one and a redirect nothing."""
-    depths = array("i", [_UNREACHED]) * size
-    if start_id is None:
-        return depths
-    depths[start_id] = 0
-    waiting = deque([start_id])
-    while waiting:
-        source = waiting.popleft()
-        here = depths[source]
-        sql = "SELECT target_id, kind FROM links WHERE source_id = ?"
-        for target, kind in db.execute(sql, (source,)):
-            known = depths[target]
-            if kind == HYPERLINK:
-                if known == _UNREACHED or known > here + 1:
-                    depths[target] = here + 1
-                    waiting.append(target)
-            elif kind in REDIRECT_KINDS and (known == _UNREACHED or known > here):
-                depths[target] = here
-                waiting.appendleft(target)
-    return depths
+_COUNTED = FACTS[Graph].fields.keys() - {"crawl_depth", "link_score", "pagerank", "parent_id"}

@@ -8,7 +8,12 @@ def mark_listed(db: sqlite3.Connection, *, looked: bool) -> bool:
     unread = db.execute("SELECT 1 FROM sitemaps WHERE NOT done OR incomplete").fetchone()
     complete = looked and unread is None
     db.execute("DELETE FROM listing")
-    db.execute("INSERT OR IGNORE INTO listing SELECT url_id, 1 FROM sitemap_entries WHERE url_id")
+    db.execute(
+        "INSERT INTO listing SELECT url_id, 1, address, lastmod, times FROM ("
+        " SELECT url_id, min(id), sitemap_id, lastmod, count(*) AS times FROM sitemap_entries"
+        " WHERE url_id AND hreflang IS NULL GROUP BY url_id)"
+        " JOIN sitemaps ON sitemaps.id = sitemap_id"
+    )
     if complete:
-        db.execute("INSERT OR IGNORE INTO listing SELECT id, 0 FROM urls")
+        db.execute("INSERT OR IGNORE INTO listing SELECT id, 0, NULL, NULL, 0 FROM urls")
     return complete

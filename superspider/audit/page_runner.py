@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from superspider.analysis.indexability import add_indexability
+from superspider.audit.choices import Choices
 from superspider.audit.profile import Profile, profile_of
 from superspider.config.model import Config
 from superspider.facts.registry import Facts
@@ -18,6 +19,8 @@ class Judgement(NamedTuple):
 class PageRunner:
     def __init__(self, config: Config) -> None:
         self._config = config
+        choices = Choices(config)
+        self._on = [r for r in RULES.values() if isinstance(r, PageRule) and not choices.why_off(r)]
         self._rules: dict[Profile, list[PageRule]] = {}
 
     def judge(self, facts: Facts) -> Judgement:
@@ -25,8 +28,7 @@ class PageRunner:
         add_indexability(facts)
         profile = profile_of(facts, staging=self._config.staging)
         if profile not in self._rules:
-            rules = (rule for rule in RULES.values() if isinstance(rule, PageRule))
-            self._rules[profile] = [rule for rule in rules if profile.excuse(rule) is None]
+            self._rules[profile] = [rule for rule in self._on if profile.excuse(rule) is None]
         judgement = Judgement(profile, {}, {})
         argument = {**facts.by_type, Config: self._config}.__getitem__
         for rule in self._rules[profile]:

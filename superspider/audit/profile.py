@@ -10,7 +10,7 @@ from superspider.facts.registry import FACTS, Facts
 from superspider.rules.registry import Outcome, Rule, Scope
 
 _HIDDEN_ON_STAGING = (NotIndexable.ROBOTS_BLOCKED, NotIndexable.NOINDEX)
-_PAGE_SCOPES = (Scope.DOCUMENT, Scope.PAGE, Scope.INDEXABLE_PAGE)
+_PAGE_SCOPES = (Scope.FILE, Scope.DOCUMENT, Scope.PAGE, Scope.INDEXABLE_PAGE)
 
 
 class Profile(NamedTuple):
@@ -49,18 +49,19 @@ def profile_of(facts: Facts, *, staging: bool) -> Profile:
 
 def _scopes(facts: Facts, staging: bool) -> tuple[list[Scope], dict[Scope, str]]:
     if not facts[Url].internal:
-        return [], {}
-    scopes = [Scope.INTERNAL]
+        return [Scope.ANY, Scope.EXTERNAL], {}
+    scopes = [Scope.ANY, Scope.INTERNAL]
     # On staging, audit the pages that will be indexable once the site is let out.
     hidden = any(not (staging and o in _HIDDEN_ON_STAGING) for o in obstacles(facts))
     response = facts.get(Response)
     status = response and response.status_code
     if response is None or status is None or (Title in facts.gaps and not facts.get(Title)):
         blocked = response is None and hidden
-        doubted = _PAGE_SCOPES[:2] if blocked else _PAGE_SCOPES
+        doubted = _PAGE_SCOPES[:-1] if blocked else _PAGE_SCOPES
         return scopes, dict.fromkeys(doubted, facts.gaps[Title])
     if status != 200:
         return scopes, {}
+    scopes.append(Scope.FILE)
     canonical = facts.get(Canonical)
     if response.kind in ("html", "pdf") or (canonical and canonical.declarations):
         scopes.append(Scope.DOCUMENT)

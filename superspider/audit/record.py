@@ -2,22 +2,29 @@
 
 from collections.abc import Sequence
 
+from superspider.audit.choices import Choices
 from superspider.audit.page_runner import Judgement
 from superspider.audit.profile import Profile
-from superspider.rules.registry import RULES, Hit, Outcome
+from superspider.rules.registry import RULES, Hit, Outcome, Scope
 from superspider.store.file import CrawlFile
 from superspider.store.tables import to_json
 
-_KEPT_HITS = 20
+_KEPT_HITS = 100
 _KEPT_CHARACTERS = 1000
 
 
 class Recorder:
     def __init__(self, file: CrawlFile) -> None:
         self._db = file.db
-        self._config = file.config
+        self.choices = Choices(file.config)
         rows = self._db.execute("SELECT profile, id FROM profiles")
         self.profiles: dict[Profile, int] = {Profile.loads(text): id for text, id in rows}
+
+    def profile_ids(self, scope: Scope) -> str:
+        """For SQL."""
+        return ", ".join(
+            str(id) for profile, id in self.profiles.items() if scope in profile.scopes
+        )
 
     def judgement(self, url_id: int, judgement: Judgement) -> None:
         profile_id = self.profiles.get(judgement.profile) or self._add(judgement.profile)
@@ -28,8 +35,15 @@ class Recorder:
             self.undecided(url_id, code, Outcome.ERROR, error)
 
     def finding(self, url_id: int, code: str, hits: Sequence[Hit]) -> None:
+        if code in self.choices.muted_codes:
+            (address,) = self._db.execute(
+                "SELECT address FROM urls WHERE id = ?", (url_id,)
+            ).fetchone()
+            if reason := self.choices.why_muted(code, address):
+                self._db.execute("INSERT INTO muted VALUES (?, ?, ?)", (url_id, code, reason))
+                return
         evidence = to_json([_shortened(hit) for hit in hits[:_KEPT_HITS]])
-        severity = RULES[code].severity_in(self._config).value
+        severity = self.choices.severity(RULES[code]).value
         self._db.execute(
             "INSERT INTO findings VALUES (?, ?, ?, ?, ?)",
             (url_id, code, severity, len(hits), evidence),
@@ -39,7 +53,8 @@ class Recorder:
         """A finding stands: part of the evidence was enough for it."""
         self._db.execute(
             "INSERT OR IGNORE INTO undecided SELECT ?1, ?2, ?3, ?4"
-            " WHERE NOT EXISTS (SELECT 1 FROM findings WHERE url_id = ?1 AND code = ?2)",
+            " WHERE NOT EXISTS (SELECT 1 FROM findings WHERE url_id = ?1 AND code = ?2)"
+            " AND NOT EXISTS (SELECT 1 FROM muted WHERE url_id = ?1 AND code = ?2)",
             (url_id, code, outcome, reason),
         )
 

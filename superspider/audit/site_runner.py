@@ -6,13 +6,23 @@ from itertools import groupby
 from operator import itemgetter
 
 from superspider.audit.record import Recorder
-from superspider.rules.registry import RULES, Outcome, SiteRule
-from superspider.rules.sql_functions import FUNCTIONS
+from superspider.rules.registry import RULES, UNITS, Outcome, Rule, Scope, SiteRule
 from superspider.store.file import CrawlFile
+from superspider.store.plan import Mode
+from superspider.store.tables import to_json
 
 _REASONS_SHOWN = 3
 # A full disk or a damaged file is no fault of the rule that meets it.
 _RULE_FAULTS = ("SQLITE_ERROR", "SQLITE_CONSTRAINT", "SQLITE_TOOBIG")
+NEEDS_SITE_CRAWL = "it needs a crawl of the whole site"
+Tally = Counter[tuple[str, str | None]]
+
+
+def forget_site_findings(file: CrawlFile, *codes: str) -> None:
+    """Of these rules, or of every site rule."""
+    codes = codes or tuple(code for code, rule in RULES.items() if isinstance(rule, SiteRule))
+    for table in ("findings", "undecided", "muted"):
+        file.db.execute(f"DELETE FROM {table} WHERE code IN ({', '.join('?' * len(codes))})", codes)
 
 
 class SiteRunner:
@@ -22,71 +32,105 @@ class SiteRunner:
         self._db = file.db
         self._recorder = recorder
         self._partial = partial
-        self._settings = dict(file.config)
+        self._parameters = {
+            **dict(file.config),
+            "staging_hosts": to_json(file.config.staging_hosts),
+            **{key: file.get(key) for key in ("landing_id", "started_at", "sitemaps_complete")},
+        }
         self._not_run: dict[str, tuple[Outcome, str | None]] = {}
-        for function in FUNCTIONS:
-            self._db.create_function(function.__name__, -1, function, deterministic=True)
 
     def run(self) -> None:
-        rules = [rule for rule in RULES.values() if isinstance(rule, SiteRule)]
-        self._forget(*(rule.code for rule in rules))
-        for rule in rules:
-            if rule.needs_whole_site and self._partial:
-                self._not_run[rule.code] = Outcome.NOT_MEASURED, self._partial
-                continue
-            try:
-                self._run(rule)
-            except sqlite3.Error as error:
-                if not error.sqlite_errorname.startswith(_RULE_FAULTS):
-                    raise
-                self._forget(rule.code)
-                self._not_run[rule.code] = Outcome.ERROR, f"the rule failed: {error}"
+        forget_site_findings(self._file)
+        for rule in RULES.values():
+            if reason := self._why_not(rule):
+                self._not_run[rule.code] = Outcome.NOT_MEASURED, reason
+            elif isinstance(rule, SiteRule):
+                self._try(rule)
         self._file.set(rules_not_run=self._not_run)
         self._count()
 
-    def _forget(self, *codes: str) -> None:
-        marks = ", ".join("?" * len(codes))
-        for table in ("findings", "undecided"):
-            self._db.execute(f"DELETE FROM {table} WHERE code IN ({marks})", codes)
+    def _why_not(self, rule: Rule) -> str | None:
+        if (reason := self._recorder.choices.why_off(rule)) or not isinstance(rule, SiteRule):
+            return reason
+        if (rule.needs_start or rule.scope is Scope.SITE) and self._file.get("mode") != Mode.SITE:
+            return NEEDS_SITE_CRAWL
+        return self._partial if rule.needs_whole_site else None
 
-    def _run(self, rule: SiteRule) -> None:
+    def _try(self, rule: SiteRule) -> None:
+        try:
+            self._run(rule)
+        except sqlite3.Error as error:
+            if not getattr(error, "sqlite_errorname", "SQLITE_ERROR").startswith(_RULE_FAULTS):
+                raise
+            forget_site_findings(self._file, rule.code)
+            self._not_run[rule.code] = Outcome.ERROR, f"the rule failed: {error}"
+
+    def _scope(self, rule: Rule) -> str:
+        only = f"AND id IN ({rule.only})" if isinstance(rule, SiteRule) and rule.only else ""
+        if rule.scope in UNITS:
+            return (
+                "SELECT id AS url_id, address, origin FROM units JOIN urls ON id = url_id"
+                f" WHERE scope = '{rule.scope}' {only}"
+            )
         profiles = self._recorder.profiles
         ids = ", ".join(str(id) for profile, id in profiles.items() if not profile.excuse(rule))
-        scope = (
-            "WITH scope AS NOT MATERIALIZED"
-            f" (SELECT id AS url_id, address, listed FROM urls WHERE profile_id IN ({ids}))"
-        )
-        rows = self._db.execute(f"{scope} SELECT * FROM ({rule.sql}) ORDER BY 1", self._settings)
+        return f"SELECT id AS url_id, address, listed FROM urls WHERE profile_id IN ({ids}) {only}"
+
+    def _run(self, rule: SiteRule) -> None:
+        scope = f"WITH scope AS NOT MATERIALIZED ({self._scope(rule)})"
+        rows = self._db.execute(f"{scope} SELECT * FROM ({rule.sql}) ORDER BY 1", self._parameters)
         names = [column[0] for column in rows.description[1:]]
         for url_id, group in groupby(rows, itemgetter(0)):
             hits = [dict(zip(names, row[1:], strict=True)) for row in group]
+            # In the order of the page, and never in that of ids, which depend on timing.
+            hits.sort(key=lambda hit: (hit.get("line") or 0, str(hit)))
             self._recorder.finding(url_id, rule.code, hits)
         if rule.unmeasured:
-            sql = f"{scope} SELECT * FROM ({rule.unmeasured}) ORDER BY 1, 2"
-            for url_id, reason in self._db.execute(sql, self._settings):
+            sql = f"{scope} SELECT DISTINCT * FROM ({rule.unmeasured}) ORDER BY 1, 2"
+            for url_id, reason in self._db.execute(sql, self._parameters):
                 self._recorder.undecided(url_id, rule.code, Outcome.NOT_MEASURED, reason)
 
     def _count(self) -> None:
         urls = dict(self._db.execute("SELECT profile_id, count(*) FROM urls GROUP BY 1"))
-        stored: dict[str, Counter[tuple[str, str | None]]] = defaultdict(Counter)
+        stored: dict[str, Tally] = defaultdict(Counter)
         for code, outcome, reason, count in self._db.execute(
             "SELECT code, 'failed', NULL, count(*) FROM findings GROUP BY 1"
             " UNION ALL SELECT code, outcome, reason, count(*) FROM undecided GROUP BY 1, 2, 3"
+            " UNION ALL SELECT code, 'not_applicable', 'muted: ' || reason, count(*) FROM muted"
+            " GROUP BY 1, 3"
         ):
             stored[code][outcome, reason] = count
         self._db.execute("DELETE FROM coverage")
         for rule in RULES.values():
             tally = stored[rule.code]
             tally[Outcome.PASSED, None] = -tally.total()
-            when_due = self._not_run.get(rule.code, (Outcome.PASSED, None))
-            for profile, profile_id in self._recorder.profiles.items():
-                tally[profile.excuse(rule) or when_due] += urls.get(profile_id, 0)
+            tally.update(self._standing(rule, urls))
             counts = [sum(n for (o, _), n in tally.items() if o == outcome) for outcome in Outcome]
-            row = (rule.code, *counts, _reasons(tally))
-            self._db.execute("INSERT INTO coverage VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            reason = _reasons(tally) or self._not_run.get(rule.code, (None, None))[1]
+            self._db.execute(
+                "INSERT INTO coverage VALUES (?, ?, ?, ?, ?, ?, ?)", (rule.code, *counts, reason)
+            )
+
+    def _standing(self, rule: Rule, urls: dict[int, int]) -> Tally:
+        """The outcomes if the rule had found nothing."""
+        tally: Tally = Counter()
+        due = 0
+        if rule.scope in UNITS:
+            due = self._file.scalar("SELECT count(*) FROM units WHERE scope = ?", rule.scope)
+        for profile, profile_id in () if rule.scope in UNITS else self._recorder.profiles.items():
+            if excuse := profile.excuse(rule):
+                tally[excuse] += urls.get(profile_id, 0)
+            else:
+                due += urls.get(profile_id, 0)
+        if rule.code not in self._not_run and isinstance(rule, SiteRule) and rule.only:
+            narrowed = self._file.scalar(f"SELECT count(*) FROM ({self._scope(rule)})")
+            tally[Outcome.NOT_APPLICABLE, None] += due - narrowed
+            due = narrowed
+        tally[self._not_run.get(rule.code, (Outcome.PASSED, None))] += due
+        return tally
 
 
-def _reasons(tally: Counter[tuple[str, str | None]]) -> str | None:
+def _reasons(tally: Tally) -> str | None:
     reasons = sorted((-count, reason) for (_, reason), count in tally.items() if reason and count)
     shown = [f"{reason} ({-count:,})" for count, reason in reasons[:_REASONS_SHOWN]]
     if rest := reasons[_REASONS_SHOWN:]:

@@ -2,8 +2,8 @@
 
 from superspider.audit.page_runner import PageRunner
 from superspider.audit.record import Recorder
-from superspider.facts.crawl import Delivery, Redirect, Response, RobotsAccess, Url
-from superspider.facts.page import PAGE_FACTS
+from superspider.extract.response import FROM_A_BODY, FROM_ANY_RESPONSE
+from superspider.facts.crawl import Response, RobotsAccess, Url
 from superspider.facts.registry import Facts
 from superspider.facts.skip import Skip
 from superspider.store import tables
@@ -43,7 +43,7 @@ def judge_unfetched(file: CrawlFile, recorder: Recorder, rest: Skip) -> None:
             if judged:
                 tables.forget(db, last)
             facts = Facts(Url(address, bool(internal)))
-            lacking = (Response, Delivery, Redirect, *PAGE_FACTS)
+            lacking = (Response, *FROM_ANY_RESPONSE, *FROM_A_BODY)
             facts.lack(lacking, f"not fetched, as {Skip(skip).text}")
             robots = site_files.robots(origin_of(address))
             if verdict := robots and access(robots, address):

@@ -20,8 +20,11 @@ COMMANDS = {
     "demo": ("crawling", "", "Crawl a bundled, deliberately faulty site"),
     "resume": ("crawling", "[CRAWL]", "Finish a stopped or killed crawl"),
     "export": ("export", "", "Write reports from a stored crawl"),
+    "audit": ("export", "", "Judge a stored crawl again, with other thresholds"),
+    "crosscheck": ("crosscheck", "EXPORT", "Compare with another crawler's export"),
     "robots": ("robots", "FILE_OR_URL URL...", "Test URLs against a robots.txt"),
     "rules": ("registries", "", "List the rules"),
+    "tabs": ("registries", "", "List the tabs and their filters"),
     "columns": ("registries", "", "List the columns of the urls report"),
     "reports": ("registries", "", "List the reports"),
 }

@@ -1,26 +1,27 @@
-"""The `export` command."""
+"""The `export` and `audit` commands."""
 
 import sys
 
 from superspider.cli import Parser
-from superspider.cli.options import add_settings
-from superspider.config.model import OPTIONS, Group
+from superspider.cli.display import show_summary
+from superspider.cli.options import add_load_crawl, add_settings
 from superspider.errors import Exit
+from superspider.jobs.export import AUDIT_SETTINGS, EXPORT_SETTINGS, audit, export
 
 
-def run(_: str, parser: Parser, arguments: list[str]) -> int:
-    parser.add_argument(
-        "--load-crawl", metavar="CRAWL", help="A crawl.db or its folder. Default: the newest."
-    )
-    exporting = (name for name, option in OPTIONS.items() if option.group is Group.EXPORT)
-    add_settings(parser, ["output", "overwrite", "quiet", *exporting])
+def run(command: str, parser: Parser, arguments: list[str]) -> int:
+    add_load_crawl(parser, "Default: the newest.")
+    add_settings(parser, AUDIT_SETTINGS if command == "audit" else EXPORT_SETTINGS)
     given = vars(parser.read(arguments))
-
-    from superspider.jobs.export import export
-
-    paths, ran_to_end = export(given.pop("load_crawl"), given)
+    stored, quiet = given.pop("load_crawl"), given.get("quiet")
+    if command == "audit":
+        summary = audit(stored, given)
+        if not quiet:
+            show_summary(summary)
+        return Exit.FINISHED
+    paths, ran_to_end = export(stored, given)
     if not ran_to_end:
         print("The crawl was stopped early, so these reports cover part of it.", file=sys.stderr)
-    if not given.get("quiet"):
+    if not quiet:
         print(*paths, sep="\n")
     return Exit.FINISHED

@@ -22,10 +22,19 @@ def add_settings(parser: argparse.ArgumentParser, names: Iterable[str] = OPTIONS
         elif get_origin(field.annotation) is tuple:
             shape["action"] = "append"
         shown = field.default not in (None, (), False)
-        default = f" Default: {'on' if field.default is True else field.default}." if shown else ""
+        written = (
+            ",".join(map(str, field.default)) if isinstance(field.default, tuple) else field.default
+        )
+        default = f" Default: {'on' if field.default is True else written}." if shown else ""
         groups[option.group].add_argument(
             *flags, dest=name, default=argparse.SUPPRESS, help=option.help + default, **shape
         )
     parser.add_argument(
         "--config", metavar="FILE", default=argparse.SUPPRESS, help="Settings in JSON or TOML."
+    )
+
+
+def add_load_crawl(parser: argparse.ArgumentParser, otherwise: str) -> None:
+    parser.add_argument(
+        "--load-crawl", metavar="CRAWL", help=f"A crawl.db or its folder. {otherwise}"
     )

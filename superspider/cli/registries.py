@@ -1,4 +1,4 @@
-"""The `rules`, `columns` and `reports` commands."""
+"""The `rules`, `tabs`, `columns` and `reports` commands."""
 
 import json
 from typing import Any
@@ -10,18 +10,28 @@ _TYPES = {bool: "boolean", int: "integer", float: "number", str: "text", list: "
 _SHOWN = {
     "rules": ("code", "severity", "title"),
     "columns": ("key", "group", "help"),
+    "tabs": ("id", "filters"),
     "reports": ("name", "help"),
 }
 
 
 def entries(registry: str) -> list[dict[str, Any]]:
-    from superspider.query.urls import COLUMNS
-    from superspider.reports.registry import REPORTS
-    from superspider.rules.registry import RULES
+    from superspider.config.model import Config
+    from superspider.query.catalogue import REPORTS
+    from superspider.query.columns import COLUMNS
+    from superspider.query.tabs import views_of
+    from superspider.rules.registry import RULES, TABS
 
     if registry == "rules":
         keys = ("code", "tab", "filter", "severity", "title", "why", "fix")
         return [{key: getattr(rule, key) for key in keys} for rule in RULES.values()]
+    if registry == "tabs":
+        filters = {
+            name: list(views_of(tab, Config.model_construct())) for name, tab in TABS.items()
+        }
+        return [
+            {"id": name, "label": tab.label, "filters": filters[name]} for name, tab in TABS.items()
+        ]
     if registry == "columns":
         return [
             {
@@ -43,6 +53,7 @@ def run(command: str, parser: Parser, arguments: list[str]) -> int:
     if as_json:
         print(json.dumps(found, indent=1))
         return Exit.FINISHED
+    found = [{**entry, "filters": ", ".join(entry.get("filters", ()))} for entry in found]
     widths = {key: max(len(entry[key]) for entry in found) for key in _SHOWN[command]}
     for entry in found:
         print("  ".join(entry[key].ljust(width) for key, width in widths.items()).rstrip())

@@ -13,6 +13,10 @@ from superspider.config.model import MB, OPTIONS, Config
 from superspider.errors import InputError, unknown
 
 _NAMES = {alias: name for name, option in OPTIONS.items() for alias in (name, *option.aliases)}
+_SHORTCUTS = {
+    "all": "save_all_reports create_sitemap create_images_sitemap create_hreflang_sitemap carbon",
+    "xlsx": "consolidate_spreadsheets",
+}
 
 
 def flag(name: str) -> str:
@@ -36,7 +40,15 @@ def merge(given: Mapping[str, Any]) -> dict[str, Any]:
     """The settings under their own names. Those given directly win over the `config` file's."""
     direct = dict(given)
     file = direct.pop("config", None)
-    return {**(_named(_read_config(Path(file).expanduser())) if file else {}), **_named(direct)}
+    stored = _named(_read_config(Path(file).expanduser())) if file else {}
+    return {**_expanded(stored), **_expanded(_named(direct))}
+
+
+def _expanded(settings: dict[str, Any]) -> dict[str, Any]:
+    for shortcut, implied in _SHORTCUTS.items():
+        if getattr(validate({shortcut: settings.pop(shortcut, False)}), shortcut):
+            settings = {**dict.fromkeys(implied.split(), True), **settings}
+    return settings
 
 
 def validate(settings: Mapping[str, Any]) -> Config:
@@ -48,7 +60,9 @@ def validate(settings: Mapping[str, Any]) -> Config:
     except ValidationError as error:
         fault = error.errors()[0]
         message = fault["msg"].removeprefix("Value error, ")
-        raise InputError(f"Bad value for {flag(str(fault['loc'][0]))}: {message}.") from None
+        setting, *within = fault["loc"]
+        place = "".join(f", entry {p + 1}" if isinstance(p, int) else f", {p}" for p in within)
+        raise InputError(f"Bad value for {flag(str(setting))}{place}: {message}.") from None
     if config.proxy and config.resolve:
         raise InputError("--resolve has no effect with --proxy: the proxy looks hosts up itself.")
     return config

@@ -1,6 +1,5 @@
 """Every setting. Options, `-a` arguments, config keys and their docs all derive from here."""
 
-import re
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -9,17 +8,22 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from superspider.config import values
+from superspider.config.custom import Assertion, Extractor, Mute, Search, Segment
 from superspider.version import VERSION
 
 MB = 1024 * 1024
 
 
 class Group(StrEnum):
+    SHORTCUTS = "Shortcuts"
     OUTPUT = "Output"
     EXPORT = "Export"
     SCOPE = "Scope"
     LIMITS = "Limits"
     REQUESTS = "Requests"
+    MODULES = "Modules"
+    CUSTOM = "Custom"
+    RULES = "Rules"
     THRESHOLDS = "Thresholds"
 
 
@@ -42,7 +46,7 @@ def setting(
     return info
 
 
-def _threshold(default: int, help: str) -> Any:
+def _threshold(default: float, help: str) -> Any:
     return setting(default, Group.THRESHOLDS, help, "N", ge=0)
 
 
@@ -56,7 +60,12 @@ Login = Annotated[str, AfterValidator(values.login)]
 Proxy = Annotated[str, AfterValidator(values.proxy)]
 OneLine = Annotated[str, AfterValidator(values.one_line)]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
-Format = Annotated[Literal["csv", "json"], BeforeValidator(values.lower)]
+Format = Annotated[Literal["csv", "json", "xlsx"], BeforeValidator(values.lower)]
+
+Records = BeforeValidator(values.records)
+Severities = Annotated[tuple[str, ...], BeforeValidator(values.severities)]
+Share = Annotated[float, AfterValidator(values.share)]
+Energy = Annotated[tuple[float, float, float], BeforeValidator(values.numbers)]
 
 
 class Config(BaseModel):
@@ -69,6 +78,9 @@ class Config(BaseModel):
         hide_input_in_errors=True,
     )
 
+    all: bool = setting(False, Group.SHORTCUTS, "Every report, the sitemaps, and --carbon.")
+    xlsx: bool = setting(False, Group.SHORTCUTS, "All the chosen reports in one workbook.")
+
     output: UserPath | None = setting(
         None, Group.OUTPUT, "Folder for the results, instead of reports/<host>/<time>.", "DIR"
     )
@@ -79,8 +91,20 @@ class Config(BaseModel):
     quiet: bool = setting(False, Group.OUTPUT, "Print errors only.")
 
     save_report: Names = setting((), Group.EXPORT, "Also write these reports.", "A,B")
-    save_all_reports: bool = setting(False, Group.EXPORT, "Write every report.", None, "all")
-    export_format: Format = setting("csv", Group.EXPORT, "csv or json.", "FORMAT", "format")
+    save_all_reports: bool = setting(False, Group.EXPORT, "Write every report.")
+    export_format: Format = setting("csv", Group.EXPORT, "csv, json or xlsx.", "FORMAT", "format")
+    export_tabs: Names = setting(
+        (), Group.EXPORT, "Write the rows of these filters.", "TAB:FILTER,..."
+    )
+    export_custom_summary: Names = setting(
+        (), Group.EXPORT, "Write every URL with only these columns.", "KEY,..."
+    )
+    consolidate_spreadsheets: bool = setting(
+        False, Group.EXPORT, "Write one workbook with a sheet for each report."
+    )
+    create_sitemap: bool = setting(False, Group.EXPORT, "Write a sitemap of the indexable pages.")
+    create_images_sitemap: bool = setting(False, Group.EXPORT, "Write one with their images.")
+    create_hreflang_sitemap: bool = setting(False, Group.EXPORT, "Write one with their alternates.")
 
     include: Patterns = setting(
         (), Group.SCOPE, "Crawl only the site's pages whose address matches.", "REGEX"
@@ -131,6 +155,9 @@ class Config(BaseModel):
     )
     max_url_length: int = setting(10_000, Group.LIMITS, "Skip longer addresses.", "N", ge=1)
     max_page_bytes: int = setting(10 * MB, Group.LIMITS, "Cut a page here.", "N", ge=1)
+    max_pdf_bytes: int = setting(
+        100 * MB, Group.LIMITS, "Read the metadata of PDFs up to this size.", "N", ge=0
+    )
     max_links_per_url: int = setting(
         10_000, Group.LIMITS, "Keep this many links of a page, and as many resources.", "N", ge=1
     )
@@ -177,6 +204,63 @@ class Config(BaseModel):
         False, Group.REQUESTS, "Crawl and audit pages that robots.txt or noindex hide on purpose."
     )
 
+    structured_data: bool = setting(True, Group.MODULES, "Read and check structured data.")
+    mobile_parity: bool = setting(
+        False, Group.MODULES, "Fetch each indexable page again as a phone, and compare."
+    )
+    carbon: bool = setting(False, Group.MODULES, "Estimate each page's emissions per view.")
+    green_hosting: bool = setting(
+        False, Group.MODULES, "The site's data centre runs on renewables."
+    )
+    carbon_operational_kwh: Energy = setting(
+        (0.055, 0.059, 0.080),
+        Group.MODULES,
+        "kWh per GB in the data centre, network and device.",
+        "A,B,C",
+    )
+    carbon_embodied_kwh: Energy = setting(
+        (0.012, 0.013, 0.081), Group.MODULES, "The same, for making the equipment.", "A,B,C"
+    )
+    carbon_grid_intensity: float = setting(494, Group.MODULES, "Grams of CO2 per kWh.", "N", ge=0)
+    word_list: UserPath | None = setting(
+        None,
+        Group.MODULES,
+        "Check spelling against a list of words, or a Hunspell .dic file.",
+        "FILE",
+    )
+    word_list_language: str | None = setting(
+        None,
+        Group.MODULES,
+        "Its language. Else a Hunspell file's name says, or the site's commonest.",
+        "CODE",
+    )
+    ignore_words: Names = setting((), Group.MODULES, "Spellings to accept.", "A,B")
+
+    segments: Annotated[tuple[Segment, ...], Records] = setting(
+        (), Group.CUSTOM, "Named parts of the site.", "JSON"
+    )
+    custom_extractors: Annotated[tuple[Extractor, ...], Records] = setting(
+        (), Group.CUSTOM, "CSS, XPath or regex extractors, each a column.", "JSON"
+    )
+    custom_searches: Annotated[tuple[Search, ...], Records] = setting(
+        (), Group.CUSTOM, "Patterns to count on each page, each a column.", "JSON"
+    )
+    custom_assertions: Annotated[tuple[Assertion, ...], Records] = setting(
+        (), Group.CUSTOM, "What a column must hold.", "JSON"
+    )
+
+    enable: Names = setting(
+        (), Group.RULES, "Run these rules, which are off by default.", "CODE,..."
+    )
+    disable: Names = setting((), Group.RULES, "Do not run these rules.", "CODE,...")
+    severity: Severities = setting(
+        (), Group.RULES, "Give a rule another severity.", "CODE=SEVERITY"
+    )
+    mute: Annotated[tuple[Mute, ...], BeforeValidator(values.mutes)] = setting(
+        (), Group.RULES, "Set a rule's findings aside on matching URLs.", "'CODE REGEX REASON'"
+    )
+    staging_hosts: Hosts = setting((), Group.RULES, "Hosts that a live site must not name.", "HOST")
+
     title_max_chars: int = _threshold(60, "Longest title.")
     title_min_chars: int = _threshold(30, "Shortest title.")
     title_max_pixels: int = _threshold(561, "Widest title.")
@@ -189,13 +273,39 @@ class Config(BaseModel):
     h1_max_chars: int = _threshold(70, "Longest H1.")
     home_redirects_min_paths: int = _threshold(10, "Redirects to the home page that make a mass.")
     canonical_min_similarity: int = _threshold(50, "Per cent of text shared with the canonical.")
+    h2_max_chars: int = _threshold(70, "Longest H2.")
+    h2_needed_words: int = _threshold(300, "Words above which a page needs an H2.")
+    alt_max_chars: int = _threshold(100, "Longest alt text.")
+    image_max_kb: int = _threshold(100, "Largest image.")
+    social_image_max_kb: int = _threshold(5120, "Largest sharing image.")
+    low_content_word_count: int = _threshold(200, "Fewest words of main text.")
+    no_content_word_count: int = _threshold(10, "Fewest words that are content at all.")
+    soft_404_max_words: int = _threshold(300, "Words from which a page is no error page.")
+    near_duplicates_threshold: Share = setting(
+        0.9, Group.THRESHOLDS, "Similarity of near duplicates, from 0.5 to 1, or 50 to 100.", "N"
+    )
+    difficult_reading_ease: int = _threshold(50, "Flesch score under which text is difficult.")
+    very_difficult_reading_ease: int = _threshold(30, "And under which it is very difficult.")
+    slow_response_ms: int = _threshold(1000, "Longest wait for a page's first byte.")
+    compress_above_kb: int = _threshold(2, "Largest text that may go uncompressed.")
+    cache_min_days: int = _threshold(7, "Shortest cache lifetime of an asset.")
+    certificate_min_days: int = _threshold(14, "Fewest days left on a certificate.")
+    noindex_max_percent: int = _threshold(80, "Largest share of noindexed pages.")
+    url_max_chars: int = _threshold(115, "Longest URL.")
+    url_max_parameters: int = _threshold(3, "Most query parameters.")
+    facet_max_variants: int = _threshold(100, "Most filter combinations of one path.")
+    dom_max_elements: int = _threshold(1400, "Most elements.")
+    dom_max_depth: int = _threshold(32, "Deepest nesting.")
+    high_crawl_depth: int = _threshold(3, "Most clicks from the start URL.")
+    max_internal_outlinks: int = _threshold(1000, "Most internal links on a page.")
+    max_external_outlinks: int = _threshold(10, "Most distinct external links in the main text.")
 
     @property
     def obeys_robots(self) -> bool:
         return not (self.ignore_robots or (self.staging and not self.robots_file))
 
-    def compiled(self, name: Literal["include", "exclude"]) -> list[re.Pattern[str]]:
-        return [re.compile(pattern) for pattern in getattr(self, name)]
+    def segments_of(self, address: str) -> list[str]:
+        return list(dict.fromkeys(s.name for s in self.segments if s.holds(address)))
 
 
 OPTIONS: dict[str, Option] = {

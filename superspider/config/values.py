@@ -1,10 +1,12 @@
 """Read the values that people type. No message repeats a value that may be a secret."""
 
+import json
 import re
 from ipaddress import ip_address
 
 from ada_url import URL
 
+from superspider.config.patterns import checked
 from superspider.urls.address import host_of, typed
 from superspider.urls.hosts import name_of
 
@@ -31,13 +33,51 @@ def names(value: object) -> tuple[str, ...]:
 def patterns(value: object) -> tuple[str, ...]:
     """Split at commas, except an escaped one or one inside {} or []."""
     found = [p.strip() for item in _items(value) for p in _PATTERN_PIECE.findall(item) if p.strip()]
-    for pattern in found:
+    return tuple(map(checked, found))
+
+
+def records(value: object) -> list[object]:
+    """Records from a config file, or as JSON from a command line."""
+    found: list[object] = []
+    for item in value if isinstance(value, list | tuple) else [value]:
         try:
-            re.compile(pattern)
-        except (re.error, OverflowError) as error:
-            hint = " (write .* for any text)" if pattern.startswith("*") else ""
-            raise ValueError(f"'{pattern}' is not a regular expression: {error}{hint}") from None
-    return tuple(found)
+            parsed = json.loads(item) if isinstance(item, str) else item
+        except ValueError as error:
+            raise ValueError(f"it is not JSON: {error}") from None
+        found += parsed if isinstance(parsed, list) else [parsed]
+    return found
+
+
+def mutes(value: object) -> list[object]:
+    def record(item: object) -> object:
+        if not isinstance(item, str) or item.lstrip().startswith(("{", "[")):
+            return item
+        return dict(zip(("code", "pattern", "reason"), item.split(maxsplit=2), strict=False))
+
+    return records(
+        [record(item) for item in (value if isinstance(value, list | tuple) else [value])]
+    )
+
+
+def severities(value: object) -> tuple[str, ...]:
+    found = tuple(item.lower().replace(" ", "") for item in names(_items(value, pair="{}={}")))
+    if not all(re.fullmatch(r"\w+=(?:error|warning|opportunity|info)", item) for item in found):
+        raise ValueError("write it as CODE=error, =warning, =opportunity or =info")
+    return found
+
+
+def share(value: float) -> float:
+    value = value / 100 if value > 1 else value
+    if not 0.5 <= value <= 1:
+        raise ValueError("it must be from 0.5 to 1, or from 50 to 100")
+    return value
+
+
+def numbers(value: object) -> object:
+    is_text = isinstance(value, str) or (
+        isinstance(value, list) and all(isinstance(v, str) for v in value)
+    )
+    return names(value) if is_text else value
 
 
 def headers(value: object) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import aiohttp
 
-from superspider.config.model import MB
+from superspider.config.model import MB, Config
 from superspider.crawling.decode import codings_of, decode
 from superspider.crawling.items import Purpose, Visit
 from superspider.extract import sitemap
@@ -29,31 +29,31 @@ class Body(NamedTuple):
 class BodyReader:
     """Keeps what has arrived, so that a time-out or a broken connection loses none of it."""
 
-    def __init__(self, visit: Visit, answer: aiohttp.ClientResponse, max_page_bytes: int) -> None:
+    def __init__(self, visit: Visit, answer: aiohttp.ClientResponse, config: Config) -> None:
         self._answer = answer
         self._type = answer.headers.get("Content-Type")
         self._codings = codings_of(",".join(answer.headers.getall("Content-Encoding", ())))
         length = answer.headers.get("Content-Length", "")
         self._declared = int(length) if length.isdecimal() and len(length) < 19 else None
         self._kind = kind_of(self._type)
-        self._wanted = self._wanted_bytes(visit, max_page_bytes)
-        self._sniffing = self._kind == "unknown" and visit.purpose is Purpose.URL
+        self._wanted = self._wanted_bytes(visit, config)
+        self._sniffing = self._kind == "unknown" and visit.purpose in (Purpose.URL, Purpose.PROBE)
         self._chunks: list[bytes] = []
         self._received = 0
         self.cut: Cut | None = None
 
     async def read(self) -> None:
         stream = self._answer.content
-        if not self._wanted and (self._declared or 0) > self._limit() and not self._sniffing:
-            self.cut = Cut.NOT_NEEDED
-            return
+        # Of a large file, the opening says what it really is, and how large an image is.
+        too_large = not self._wanted and (self._declared or 0) > self._limit()
+        opening = _SMALL if self._kind == "image" else 0
         try:
             while chunk := await stream.readany():
                 self._chunks.append(chunk)
                 self._received += len(chunk)
                 if self._sniffing and self._received >= _SNIFFED:
                     self._sniff()
-                if self._received > self._limit():
+                if self._received > (opening if too_large else self._limit()):
                     self.cut = Cut.TOO_LARGE
                     return
         except aiohttp.ClientError:
@@ -73,12 +73,16 @@ class BodyReader:
         size = len(content) if cut is None else None if self._codings else self._declared
         return Body(content, self._kind, cut, size, transfer_size)
 
-    def _wanted_bytes(self, visit: Visit, max_page_bytes: int) -> int:
+    def _wanted_bytes(self, visit: Visit, config: Config) -> int:
         """How much to read for the content's sake."""
         status = self._answer.status
-        if visit.purpose is Purpose.URL:
-            is_page = visit.internal and self._kind in ("html", "unknown")
-            return max_page_bytes if is_page and not 300 <= status < 400 else 0
+        if visit.purpose is Purpose.PROBE and status == 200 and self._kind == "other":
+            return MB
+        if visit.purpose in (Purpose.URL, Purpose.PROBE):
+            if self._kind == "pdf" and visit.internal and status == 200:
+                return config.max_pdf_bytes if (self._declared or 0) <= config.max_pdf_bytes else 0
+            is_page = visit.wanted and self._kind in ("html", "unknown")
+            return config.max_page_bytes if is_page and not 300 <= status < 400 else 0
         if status >= 300:
             return 0
         return sitemap.MAX_BYTES if visit.purpose is Purpose.SITEMAP else parser.MAX_BYTES + 4

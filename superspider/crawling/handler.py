@@ -11,7 +11,7 @@ import socket
 import ssl
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from time import monotonic
 from typing import Any
 
@@ -26,7 +26,7 @@ from superspider.crawling.guard import PrivateAddress
 from superspider.crawling.items import NoResponse, Skipped, Visit, visit_of
 from superspider.crawling.lenient import MAX_HEAD_BYTES, LenientConnector
 from superspider.crawling.session import Component
-from superspider.facts.crawl import Cut, Failure, Response
+from superspider.facts.crawl import NO_SUCH_HOST, Cut, Failure, Response
 from superspider.facts.skip import Skip
 
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
@@ -35,11 +35,16 @@ _COOKIE_VALUE = re.compile(r"^([^=;]*=)?[^;]*")
 
 class _Answer(aiohttp.ClientResponse):
     peer: str | None = None
+    secured: dict[str, Any]
 
     async def start(self, connection: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
         # By the time a short response is handed over, its connection is back in the pool.
         if connection.transport and (peer := connection.transport.get_extra_info("peername")):
             self.peer = peer[0]
+        tls = connection.transport and connection.transport.get_extra_info("ssl_object")
+        self.secured = (
+            {"tls_version": tls.version(), **_certificate(tls.getpeercert(True))} if tls else {}
+        )
         return await super().start(connection)
 
 
@@ -98,7 +103,7 @@ class DownloadHandler(Component):
                     ssl=self._tls if scheme == "https:" else True,
                 ) as answer:
                     first_byte = monotonic()
-                    reader = BodyReader(visit, answer, self._config.max_page_bytes)
+                    reader = BodyReader(visit, answer, self._config)
                     await reader.read()
         except PrivateAddress:
             raise Skipped(Skip.PRIVATE) from None
@@ -127,6 +132,7 @@ class DownloadHandler(Component):
             read_bytes=len(body.content),
             cut=body.cut,
             headers=headers,
+            **(answer.secured if isinstance(answer, _Answer) and scheme == "https:" else {}),
         ), body.content
 
     def _headers(self, answer: aiohttp.ClientResponse, visit: Visit) -> tuple[tuple[str, str], ...]:
@@ -152,6 +158,21 @@ class DownloadHandler(Component):
         return context
 
 
+@lru_cache(maxsize=256)
+def _certificate(der: bytes) -> dict[str, str]:
+    from cryptography import x509
+
+    try:
+        certificate = x509.load_der_x509_certificate(der)
+        return {
+            "certificate_issuer": certificate.issuer.rfc4514_string(),
+            "certificate_starts": certificate.not_valid_before_utc.isoformat(),
+            "certificate_expires": certificate.not_valid_after_utc.isoformat(),
+        }
+    except (ValueError, TypeError, x509.InvalidVersion):  # OpenSSL accepts more than this does.
+        return {}
+
+
 def _text(raw: bytes) -> str:
     """UTF-8, with any other byte percent-encoded, as a browser treats a Location."""
     text = raw.decode(errors="surrogateescape")
@@ -174,7 +195,7 @@ def _explain(error: Exception, timeout: float) -> tuple[Failure, str]:
             return Failure.TLS, "The TLS handshake failed"
         case aiohttp.ClientConnectorDNSError():
             if error.os_error.errno == socket.EAI_NONAME:
-                return Failure.DNS, f"DNS does not know {error.host}"
+                return Failure.DNS, f"{NO_SUCH_HOST} {error.host}"
             return Failure.DNS, f"The DNS lookup of {error.host} failed"
         case aiohttp.ClientConnectorError():
             return Failure.CONNECTION, os.strerror(error.errno) if error.errno else "Cannot connect"

@@ -12,6 +12,7 @@ from superspider.extract.response import Extracted
 from superspider.extract.sitemap import Sitemap
 from superspider.facts.crawl import Response, RobotsAccess
 from superspider.facts.skip import Skip
+from superspider.store.probes import Probe
 from superspider.store.queue import Ticket
 from superspider.store.sitemaps import SitemapFile
 
@@ -20,6 +21,7 @@ class Purpose(Enum):
     URL = auto()
     SITEMAP = auto()
     ROBOTS = auto()
+    PROBE = auto()
 
 
 @dataclass(eq=False)
@@ -30,7 +32,7 @@ class Visit:
     internal: bool
     lane: str
     purpose: Purpose
-    ticket: Ticket | SitemapFile | None = None
+    ticket: Ticket | SitemapFile | Probe | None = None
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     access: RobotsAccess | None = None
     response: Response | None = None
@@ -39,6 +41,19 @@ class Visit:
     cookies: str | None = field(default=None, repr=False)
     """Those set so far in its redirect chain, as JSON."""
     set_cookies: list[str] = field(default_factory=list, repr=False)
+
+    @property
+    def wanted(self) -> bool:
+        """Its content matters, not only its status."""
+        return (
+            self.internal
+            or isinstance(self.ticket, Probe)
+            or (isinstance(self.ticket, Ticket) and self.ticket.wanted)
+        )
+
+    @property
+    def anonymous(self) -> bool:
+        return isinstance(self.ticket, Probe) and self.ticket.name == "anonymous"
 
     def request(self, callback: Any = None, errback: Any = None) -> Request:
         meta = {"visit": self, "verbatim_url": True, "download_slot": self.lane}

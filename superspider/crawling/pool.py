@@ -16,6 +16,8 @@ from superspider.crawling.worker import LENGTH, frame, serve
 A = TypeVar("A")
 R = TypeVar("R")
 SECONDS_A_JOB = 20.0
+_LIBRARIES = 512 * 1024**2
+"""Address space that NumPy and SciPy reserve and never touch."""
 _BACKLOG = 16
 """Jobs waiting for the least busy worker before another is started."""
 
@@ -25,9 +27,9 @@ class ParseFailed(Exception):
 
 
 class _Worker(asyncio.Protocol):
-    def __init__(self, limits: tuple[float, int]) -> None:
+    def __init__(self, max_memory: int) -> None:
         self.jobs: deque[tuple[bytes, asyncio.Future[Any]]] = deque()
-        self._limits = limits
+        self._max_memory = max_memory
         self._closed = False
         self._start()
 
@@ -37,7 +39,7 @@ class _Worker(asyncio.Protocol):
         ours, theirs = socket.socketpair()
         ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 * 1024 * 1024)
         self._process = multiprocessing.get_context("spawn").Process(
-            target=serve, args=(theirs, *self._limits), daemon=True
+            target=serve, args=(theirs, self._max_memory), daemon=True
         )
         _start_deaf_to_ctrl_c(self._process)
         theirs.close()
@@ -104,17 +106,19 @@ def _start_deaf_to_ctrl_c(process: multiprocessing.process.BaseProcess) -> None:
 
 
 class ParserPool:
-    def __init__(self, largest_page: int = 0, seconds_a_job: float = SECONDS_A_JOB) -> None:
+    def __init__(self, largest_page: int = 0) -> None:
         # The tree of a page that is nothing but tags takes about 40 times its bytes.
-        self._limits = seconds_a_job, max(1024**3, 100 * largest_page)
+        self._max_memory = _LIBRARIES + max(1024**3, 100 * largest_page)
         self._most = max(1, min((os.cpu_count() or 1) - 1, 3))
-        self._workers = [_Worker(self._limits)]
+        self._workers = [_Worker(self._max_memory)]
 
-    async def run(self, function: Callable[[A], R], argument: A) -> R:
+    async def run(
+        self, function: Callable[[A], R], argument: A, seconds: float = SECONDS_A_JOB
+    ) -> R:
         worker = min(self._workers, key=lambda worker: len(worker.jobs))
         if len(worker.jobs) > _BACKLOG and len(self._workers) < self._most:
-            self._workers.append(_Worker(self._limits))
-        result: R = await worker.submit(frame((function, argument)))
+            self._workers.append(_Worker(self._max_memory))
+        result: R = await worker.submit(frame((function, argument, seconds)))
         return result
 
     def close(self) -> None:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from superspider.audit.record import Recorder
 from superspider.crawling.items import Item
 from superspider.facts.crawl import Redirect, Response
-from superspider.facts.page import Content
+from superspider.facts.page import REDIRECT_KINDS, Content
 from superspider.store import tables
 from superspider.store.file import CrawlFile
 from superspider.store.frontier import Frontier
+from superspider.store.probes import Probe
 from superspider.store.queue import Ticket
 from superspider.store.sitemaps import SitemapFile
 
@@ -32,6 +33,11 @@ class Results:
         ticket = item.visit.ticket
         if isinstance(ticket, SitemapFile):
             self._store_sitemap(ticket, item)
+        elif isinstance(ticket, Probe):
+            visit = item.visit
+            self._frontier.probes.settle(
+                ticket, item.skip or visit.response, item.extracted, item.body, visit.cookies
+            )
         elif ticket:
             redirects = self._store_url(ticket, item)
             self._frontier.settle(ticket, item.skip, item.visit.cookies if redirects else None)
@@ -60,11 +66,16 @@ class Results:
         if ticket.judged:
             tables.forget(self._db, ticket.id)
         tables.save(self._db, ticket.id, facts)
-        self._frontier.addresses.save_links(ticket.id, item.extracted.links)
+        links = item.extracted.links
+        kept = links if ticket.internal else [link for link in links if link[1] in REDIRECT_KINDS]
+        self._frontier.addresses.save_links(ticket.id, kept)
+        for name, value, error in item.extracted.custom:
+            custom = (ticket.id, name, None if value is None else tables.to_json(value), error)
+            self._db.execute("INSERT INTO custom_values VALUES (?, ?, ?, ?)", custom)
         self._recorder.judgement(ticket.id, item.judgement)
         if item.extracted.text is not None:
-            row = (facts[Content].text_hash, item.extracted.text)
-            self._db.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", row)
+            row = (facts[Content].text_hash, *item.extracted.text)
+            self._db.execute("INSERT OR IGNORE INTO texts VALUES (?, ?, ?)", row)
         if self._file.config.store_html and ticket.internal and response.kind == "html":
             self._db.execute(
                 "INSERT INTO sources VALUES (?, ?)", (ticket.id, zlib.compress(item.body, 3))

@@ -32,7 +32,9 @@ class Scheduler(Component, BaseScheduler):
         if self.session.stopping:
             return False
         unread = self._frontier.sitemaps.current not in (None, self._sitemap)
-        return bool(self._retries or unread or any(self._ready.values()))
+        return bool(
+            self._retries or unread or any(self._ready.values()) or self._frontier.probes.waiting()
+        )
 
     def enqueue_request(self, request: Request) -> bool:
         """Only retries come this way. New URLs come through the crawl file."""
@@ -44,7 +46,12 @@ class Scheduler(Component, BaseScheduler):
             return None
         if self._retries:
             return self._retries.popleft()
-        visit = self._next_sitemap() or self._next_url(True) or self._next_url(False)
+        visit = (
+            self._next_sitemap()
+            or self._next_url(True)
+            or self._next_url(False)
+            or self._next_probe()
+        )
         spider: Any = self.crawler.spider
         return visit.request(spider.parse, spider.failed) if visit else None
 
@@ -67,6 +74,14 @@ class Scheduler(Component, BaseScheduler):
         self._sitemap = current
         visit = self.session.visit(current.address, Purpose.SITEMAP)
         visit.ticket = current
+        return visit
+
+    def _next_probe(self) -> Visit | None:
+        probe = self._frontier.probes.lease(self.session.connections(True))
+        if probe is None:
+            return None
+        visit = self.session.visit(probe.at, Purpose.PROBE)
+        visit.ticket, visit.cookies = probe, probe.cookies
         return visit
 
     def _next_url(self, internal: bool) -> Visit | None:

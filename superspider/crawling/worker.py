@@ -17,10 +17,11 @@ def frame(message: object) -> bytes:
     return LENGTH.pack(len(payload)) + payload
 
 
-def serve(channel: socket.socket, seconds_a_job: float, max_memory: int) -> None:
+def serve(channel: socket.socket, max_memory: int) -> None:
     # The parent decides when to stop, and first collects the jobs in hand.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each of its threads would reserve memory.
     if sys.platform == "linux":
         import resource
 
@@ -35,9 +36,9 @@ def serve(channel: socket.socket, seconds_a_job: float, max_memory: int) -> None
         suppress(ConnectionError, EOFError, pickle.UnpicklingError),
     ):
         while len(header := jobs.read(LENGTH.size)) == LENGTH.size:
-            function, argument = pickle.loads(jobs.read(*LENGTH.unpack(header)))
+            function, argument, seconds = pickle.loads(jobs.read(*LENGTH.unpack(header)))
             # This timer needs no GIL, so it also ends a process that hangs inside the C parser.
-            faulthandler.dump_traceback_later(seconds_a_job, exit=True, file=nowhere)
+            faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
             try:
                 reply = frame((function(argument), None))
             except MemoryError:

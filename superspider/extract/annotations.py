@@ -1,6 +1,8 @@
 """Canonical, hreflang, pagination and AMP annotations, from <link> and the Link header."""
 
+import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from superspider.extract.dom import MAX_ITEMS, Page, in_head
@@ -10,12 +12,12 @@ from superspider.urls.address import resolve
 
 _KINDS = {
     "canonical": "canonical",
-    "alternate": "hreflang",
     "next": "next",
     "prev": "prev",
     "previous": "prev",
     "amphtml": "amphtml",
 }
+_SMALL_SCREEN = re.compile("max-(?:device-)?width|handheld", re.IGNORECASE)
 _DISQUALIFYING = ("hreflang", "lang", "media", "type")
 
 
@@ -29,26 +31,53 @@ class _Annotation(NamedTuple):
 
 
 def read(page: Page) -> tuple[Canonical, Annotations, list[Link]]:
-    found = [a for a in _annotations(page) if a.kind != "hreflang" or a.attribute("hreflang")]
-    del found[MAX_ITEMS:]
+    found = list(islice(_annotations(page), MAX_ITEMS))
     alternates = tuple(
         Alternate((a.attribute("hreflang") or "").strip(), a.href, a.url, a.place, a.line)
         for a in found
         if a.kind == "hreflang"
     )
 
-    def first(kind: str) -> str | None:
-        return next((a.url for a in found if a.kind == kind and a.url), None)
+    def urls(kind: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(a.url for a in found if a.kind == kind and a.url))
 
     codes = tuple(dict.fromkeys(alternate.code for alternate in alternates))
-    annotations = Annotations(codes, first("next"), first("prev"), first("amphtml"), alternates)
+    following, previous, amp, mobile = map(urls, ("next", "prev", "amphtml", "mobile"))
+    annotations = Annotations(
+        codes,
+        _first(following),
+        _first(previous),
+        _first(amp),
+        _first(mobile),
+        alternates,
+        following,
+        previous,
+    )
     links = [(a.url, a.kind, "", "", a.place, a.line or 0) for a in found if a.url]
     return _canonical([a for a in found if a.kind == "canonical"]), annotations, links
 
 
+def _first(urls: tuple[str, ...]) -> str | None:
+    return urls[0] if urls else None
+
+
+def _kinds(rels: list[str], attribute: Callable[[str], str | None]) -> Iterator[str]:
+    for rel in dict.fromkeys(rels):
+        if rel in _KINDS:
+            yield _KINDS[rel]
+        elif rel == "alternate" and attribute("hreflang") is not None:
+            yield "hreflang"
+        elif (
+            rel == "alternate"
+            and _SMALL_SCREEN.search(attribute("media") or "")
+            and "stylesheet" not in rels
+        ):
+            yield "mobile"
+
+
 def _annotations(page: Page) -> Iterator[_Annotation]:
     for rels, element in page.link_elements:
-        for kind in dict.fromkeys(_KINDS[rel] for rel in rels if rel in _KINDS):
+        for kind in _kinds(rels, element.attr):
             href = element.attr("href") or ""
             # A canonical keeps its parameters: stripping them could make a page disown itself.
             locate = page.resolve if kind == "canonical" else page.follow
@@ -58,9 +87,9 @@ def _annotations(page: Page) -> Iterator[_Annotation]:
     for line in page.response.header_values("link"):
         for href, parameters in parse_link_header(line):
             url = resolve(page.address, href) if href else None
-            for rel in parameters.get("rel", "").lower().split():
-                if rel in _KINDS and "anchor" not in parameters:
-                    yield _Annotation(_KINDS[rel], href, url, "header", None, parameters.get)
+            for kind in _kinds(parameters.get("rel", "").lower().split(), parameters.get):
+                if "anchor" not in parameters:
+                    yield _Annotation(kind, href, url, "header", None, parameters.get)
 
 
 def _canonical(found: list[_Annotation]) -> Canonical:

@@ -27,11 +27,19 @@ def read(page: Page) -> Directives:
         for rule in rules_for_google(line)
     ]
     rules = {directive.rule for directive in (*in_tags, *in_headers)}
+
+    def value_of(name: str) -> str | None:
+        return min((r.removeprefix(name) for r in rules if r.startswith(name)), default=None)
+
     return Directives(
         noindex=not rules.isdisjoint({"noindex", "none"}),
         nofollow=not rules.isdisjoint({"nofollow", "none"}),
         meta_robots=", ".join(directive.rule for directive in in_tags) or None,
         x_robots_tag=", ".join(directive.rule for directive in in_headers) or None,
+        max_snippet=value_of("max-snippet:"),
+        max_image_preview=value_of("max-image-preview:"),
+        max_video_preview=value_of("max-video-preview:"),
+        unavailable_after=value_of("unavailable_after:"),
         rules=(*in_headers, *in_tags)[:MAX_ITEMS],
     )
 

@@ -1,8 +1,8 @@
 """Parse a page as a browser does, and resolve the URLs in it."""
 
-import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from urllib.parse import quote
 
@@ -11,13 +11,13 @@ from turbohtml import Document, Element, Namespace
 
 from superspider.extract.mime import charset_of
 from superspider.facts.crawl import Response
+from superspider.facts.markup import Note
 from superspider.urls.address import host_of, join, origin_of, resolve, strip_parameters
 from superspider.urls.hosts import registrable_domain
 
 MAX_ITEMS = 1000
 """Of each kind of element on a page, so that a fact stays small. Counts are not capped."""
 
-_PAST_BROWSER_DEPTH = "/*" * 512
 _PLAIN_PATH = re.compile(r"[\w.-]", re.ASCII)
 # XHTML may close these at once, where the HTML parser would take the rest of the page into them.
 _EMPTY_IN_XML = re.compile(rb"<(a|div|h[1-6]|iframe|script|span|style|textarea|title)(\s[^<>]*)?/>")
@@ -46,8 +46,8 @@ def parse(body: bytes, content_type: str | None) -> Document:
     return document.remove("template")
 
 
-def nests_too_deep(document: Document) -> bool:
-    return bool(document.xpath(_PAST_BROWSER_DEPTH))
+def codec_of(encoding: str) -> str:
+    return _CODECS.get(encoding.lower(), encoding)
 
 
 def collapse(text: str) -> str:
@@ -69,6 +69,8 @@ class Page:
         self.response = response
         self.document = document
         self.encoding = (document.encoding if document else None) or "UTF-8"
+        self.notes: list[Note] = []
+        self._noted: Counter[str] = Counter()
         self._strip = tuple(strip)
         hrefs = (element.attr("href") for element in self.elements("base"))
         declared = next((href for href in hrefs if href is not None), "")
@@ -77,11 +79,27 @@ class Page:
         self._folder = join(self._base, ".") or self._base
         self._root = join(self._base, "/") or origin_of(address)
 
+    def note(
+        self, kind: str, where: Element | int | None, text: str = "", target: str | None = None
+    ) -> None:
+        self._noted[kind] += 1
+        if self._noted[kind] <= MAX_ITEMS:
+            line = where.source_line if isinstance(where, Element) else where
+            self.notes.append(Note(kind, line, text[:300], target))
+
+    @property
+    def resolution(self) -> Hashable:
+        """Pages with equal values take an href that starts at the root to the same address."""
+        return self._root, origin_of(self.address), self.encoding, self._strip
+
     def elements(self, *tags: str) -> Iterator[Element]:
         """The HTML elements with these names, in document order."""
         if self.document is None:
             return iter(())
         return (e for e in self.document.iter_elements(tags) if e.namespace is Namespace.HTML)
+
+    def select_one(self, selector: str) -> Element | None:
+        return self.document.select_one(selector) if self.document else None
 
     def select(self, selector: str) -> list[Element]:
         return self.document.select(selector) if self.document else []
@@ -122,11 +140,10 @@ class Page:
 
     def _encode_query(self, href: str) -> str:
         """Browsers encode a path as UTF-8, but a query in the page's own encoding."""
-        name = self.encoding.lower()
         path, mark, query = href.partition("#")[0].partition("?")
-        if not mark or name.startswith("utf-"):
+        if not mark or self.encoding.startswith("UTF-"):
             return href
-        codec = codecs.lookup(_CODECS.get(name, name)).name
+        codec = codec_of(self.encoding)
 
         def escape(character: re.Match[str]) -> str:
             encoded = character[0].encode(codec, "xmlcharrefreplace")

@@ -1,8 +1,8 @@
-"""The title and the description."""
+"""The title, the description and the keywords."""
 
 from superspider.extract.dom import MAX_ITEMS, Page, collapse, in_head
 from superspider.extract.pixels import width
-from superspider.facts.page import Description, Tag, Title
+from superspider.facts.page import Description, Keywords, Tag, Title
 
 TITLE_FONT_PX = 20
 DESCRIPTION_FONT_PX = 14
@@ -14,11 +14,17 @@ def title(page: Page) -> Title:
 
 
 def description(page: Page) -> Description:
-    tags = [
-        Tag(collapse(e.attr("content") or ""), e.source_line, in_head(e))
-        for e in page.metas("description")
-    ]
-    return Description(*_measure(tags, DESCRIPTION_FONT_PX))
+    return Description(*_measure(_contents(page, "description"), DESCRIPTION_FONT_PX))
+
+
+def keywords(page: Page) -> Keywords:
+    tags = _contents(page, "keywords")[:MAX_ITEMS]
+    return Keywords((tags[0].text or None) if tags else None, tuple(tags))
+
+
+def _contents(page: Page, name: str) -> list[Tag]:
+    metas = page.metas(name)
+    return [Tag(collapse(e.attr("content") or ""), e.source_line, in_head(e)) for e in metas]
 
 
 def _measure(

@@ -3,12 +3,27 @@
 from turbohtml import Element
 
 from superspider.extract.dom import Page, collapse
+from superspider.extract.hrefs import examine, known_hrefs, note_uncrawlable
 from superspider.facts.page import HYPERLINK, SENDS_METHOD, Link
 
 MAX_ANCHOR = 500
 _ACTIONS = (
     "a:is([data-method],[data-turbo-method]):not([data-method=get i],[data-turbo-method=get i])"
 )
+
+_TRIMMINGS = " .…!»›→>"
+_GENERIC = frozenset(
+    "click here,click this,here,this,link,this link,more,read more,learn more,more info,see more,"
+    "continue,details,hier,hier klicken,klicken sie hier,mehr,mehr erfahren,weiterlesen,ici,"
+    "cliquez ici,en savoir plus,lire la suite,aquí,haz clic aquí,más,leer más,saber más,qui,"
+    "clicca qui,leggi di più,aqui,clique aqui,leia mais,saiba mais,klik hier,lees meer,"
+    "здесь,подробнее,こちら,点击这里".split(",")
+)
+_LABELLED = (
+    ":is([aria-label]:not([aria-label='']),[aria-labelledby],[title]:not([title='']),"
+    "a[aria-hidden=true],[data-superspider-titled])"
+)
+_NOT_ANCHORS = "[onclick]:not(a),[routerlink]:not(a),[href]:not(a,area,link,base,svg *,math *)"
 
 _BY_TAG = {"nav": "navigation", "header": "header", "footer": "footer", "aside": "sidebar"}
 _BY_ROLE = {
@@ -32,37 +47,46 @@ _REGIONS = f"{','.join(_BY_TAG)},[role],:is(div,ul,ol):is([class]:is({_CLASSES})
 
 
 def hyperlinks(page: Page) -> list[Link]:
+    """Also notes what is odd about them."""
     if page.document is None:
         return []
     positions = _positions(page)
+    known = known_hrefs(page.resolution)
     actions = set(page.select(_ACTIONS))
     links: list[Link] = []
     for element in page.document.iter_elements(("a", "area")):
         href = element.attr("href")
-        if href is None or (address := page.follow(href)) is None:
+        address, oddities = (href and known.get(href)) or examine(page, element, href, known)
+        for kind, text in oddities:
+            page.note(kind, element, text, address)
+        if address is None:
             continue
         # Every element edge is a space: links often wrap spans that are styled as blocks.
-        anchor = " ".join(" ".join(element.strings).split()) or _alt(element)
+        anchor = " ".join(" ".join(element.strings).split()) or _name(page, element, address)
+        is_generic = len(anchor) < 20 and anchor.casefold().strip(_TRIMMINGS) in _GENERIC
+        if is_generic and not (element.select_one("code") or element.closest("code")):
+            page.note("generic_anchor", element, anchor, address)
         rel = element.attr("rel")
-        if element in actions:
-            rel = f"{rel or ''} {SENDS_METHOD}"
+        rel = collapse(rel.lower().replace(",", " ")) if rel else ""
+        if actions and element in actions:
+            rel = f"{rel} {SENDS_METHOD}".lstrip()
+        if element.attr("target") == "_blank" and "noopener" not in rel and "noreferrer" not in rel:
+            page.note("opens_tab", element, "", address)
+        position = positions.get(element, "content")
         links.append(
-            (
-                address,
-                HYPERLINK,
-                anchor[:MAX_ANCHOR],
-                collapse(rel.lower().replace(",", " ")) if rel else "",
-                positions.get(element, "content"),
-                element.source_line or 0,
-            )
+            (address, HYPERLINK, anchor[:MAX_ANCHOR], rel, position, element.source_line or 0)
         )
+    for element in page.select(_NOT_ANCHORS):
+        note_uncrawlable(page, element)
     return links
 
 
-def _alt(link: Element) -> str:
+def _name(page: Page, link: Element, address: str) -> str:
     """Google takes the alt text of a linked image for its anchor."""
-    images = link.iter_elements(("img", "area"), include_self=True)
+    images = list(link.iter_elements(("img", "area"), include_self=True))
     alt = collapse(" ".join(image.attr("alt") or "" for image in images))
+    if not alt and not link.matches(_LABELLED) and not link.select_one(_LABELLED):
+        page.note("image_link_no_alt" if images else "no_anchor", link, "", address)
     return alt or collapse(link.attr("aria-label") or link.attr("title") or "")
 
 

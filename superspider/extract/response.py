@@ -1,24 +1,51 @@
 """Everything that one response tells us."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from superspider.extract import annotations, directives, media, structured, text
+from superspider.extract import (
+    amp,
+    annotations,
+    directives,
+    files,
+    fingerprints,
+    head,
+    media,
+    prose,
+    protections,
+    social,
+    source,
+    structure,
+    text,
+)
 from superspider.extract.challenge import bot_challenge
-from superspider.extract.dom import Page, nests_too_deep, parse
-from superspider.extract.head import description, title
+from superspider.extract.custom import CustomValue
+from superspider.extract.dom import Page, parse
+from superspider.extract.fingerprints import StoredText
 from superspider.extract.links import hyperlinks
 from superspider.extract.redirects import http_redirect, refresh
+from superspider.extract.schema import page as schema
 from superspider.facts.crawl import REDIRECT_CODES, Delivery, Redirect, Response
-from superspider.facts.page import PAGE_FACTS, Content, Document, Link, Outlinks
+from superspider.facts.files import Pdf, Protections
+from superspider.facts.markup import Amp, Prose, Readability, Structure, StructuredData
+from superspider.facts.page import (
+    PAGE_FACTS,
+    Annotations,
+    Content,
+    Document,
+    Images,
+    Link,
+    Outlinks,
+)
 from superspider.facts.registry import Facts
-from superspider.facts.text import pack
 
 OUTSIDE = "only the status of an outside URL is checked"
 CHALLENGED = "a bot challenge stood in for the page"
 RATE_LIMITED = "the server still answered 429"
 NO_RESPONSE = "there was no response"
 TOO_DEEP = "the markup nests over 512 deep, where browsers flatten it"
-FROM_ANY_RESPONSE = (Delivery, Redirect)
+NOT_ENGLISH = "only English is scored"
+FROM_ANY_RESPONSE = (Delivery, Redirect, Protections)
+FROM_A_BODY = (*PAGE_FACTS, Readability, Amp, Pdf)
 
 
 @dataclass(frozen=True)
@@ -26,42 +53,55 @@ class Job:
     address: str
     response: Response
     body: bytes
-    internal: bool = True
+    wanted: bool = True
+    """Its content matters, not only its status."""
     max_links: int = 10_000
     strip: tuple[str, ...] = ()
+    structured_data: bool = True
+
+    @property
+    def is_heavy(self) -> bool:
+        return self.wanted and self.response.kind in ("html", "pdf") and bool(self.body)
 
 
 @dataclass
 class Extracted:
     facts: Facts
     links: list[Link] = field(default_factory=list)
-    text: bytes | None = None
-    """The main text, packed."""
+    text: StoredText | None = None
+    custom: list[CustomValue] = field(default_factory=list)
 
 
 def extract(job: Job) -> Extracted:
     response, status = job.response, job.response.status_code
     result = Extracted(facts := Facts())
     if status is None:
-        facts.lack((*FROM_ANY_RESPONSE, *PAGE_FACTS), NO_RESPONSE)
+        facts.lack((*FROM_ANY_RESPONSE, *FROM_A_BODY), NO_RESPONSE)
         return result
 
     challenge = bot_challenge(response, job.body)
     whole = response.cut is None and len(job.body) == (response.read_bytes or 0)
     blank = whole and not job.body.lstrip(b" \t\r\n\x00\xef\xbb\xbf")
-    facts.add(Delivery(challenge, blank), Redirect())
+    facts.add(Delivery(challenge, blank, files.signature_of(job.body)), Redirect())
+    headers_only = Page(job.address, response, None)
+    if response.kind == "image" and status == 200:
+        facts.add(files.image_file(job.body, response.content_type))
     if status in REDIRECT_CODES:
         facts.add(http_redirect(job.address, response))
     elif challenge or status == 429:
-        facts.lack(PAGE_FACTS, CHALLENGED if challenge else RATE_LIMITED)
-    elif not job.internal:
-        facts.lack(PAGE_FACTS, OUTSIDE)
+        facts.lack(FROM_A_BODY, CHALLENGED if challenge else RATE_LIMITED)
+    elif not job.wanted:
+        facts.lack(FROM_A_BODY, OUTSIDE)
     elif response.kind != "html":
-        _read_annotations(Page(job.address, response, None), result)
+        _read_annotations(headers_only, result)
+        if response.kind == "pdf" and status == 200:
+            _read_pdf(job, facts)
     elif response.cut and not job.body:
-        facts.lack(PAGE_FACTS, response.cut.value)
+        facts.lack(FROM_A_BODY, response.cut.value)
     else:
         _read_page(job, result)
+    if not facts.get(Protections):
+        facts.add(protections.read(headers_only))
 
     if status >= 300:
         result.links.clear()  # Search engines drop an error page, and its links with it.
@@ -72,11 +112,21 @@ def extract(job: Job) -> Extracted:
     return result
 
 
-def unparsed(reason: str) -> Extracted:
-    """What stands when the parser gave up on the body."""
-    result = Extracted(Facts(Delivery(None, False), Redirect()))
-    result.facts.lack(PAGE_FACTS, reason)
+def unparsed(job: Job, reason: str) -> Extracted:
+    """What the headers still tell when the parser gave up on the body."""
+    result = extract(replace(job, body=b"", wanted=False))
+    if job.response.kind == "pdf":
+        result.facts.gaps.clear()
+        _read_annotations(Page(job.address, job.response, None), result)
+    result.facts.lack((Pdf,) if job.response.kind == "pdf" else FROM_A_BODY, reason)
     return result
+
+
+def _read_pdf(job: Job, facts: Facts) -> None:
+    if job.response.cut or not job.body:
+        facts.lack((Pdf,), job.response.cut.value if job.response.cut else "its body was not kept")
+    else:
+        facts.add(files.pdf_file(job.body))
 
 
 def _read_annotations(page: Page, result: Extracted) -> None:
@@ -92,27 +142,59 @@ def _read_page(job: Job, result: Extracted) -> None:
     facts = result.facts
     document = parse(job.body, job.response.content_type)
     page = Page(job.address, job.response, document, job.strip)
-    too_deep = nests_too_deep(document)
-    language = document.root.attr("lang") if document.root else None
-    images, resources = media.read(page)
-    facts.add(title(page), description(page), structured.read(page), images, media.forms(page))
-    facts.add(Document(language, page.encoding))
     _read_annotations(page, result)
+    resources = _read_tree(job, page, facts)
+    ids = structure.fragment_targets(page)
 
     text.drop_unrendered(document)
     links = hyperlinks(page)
     kept = links[: job.max_links] + resources[: job.max_links]
     result.links += kept
     dropped = len(links) + len(resources) - len(kept)
-    facts.add(Outlinks(len(links), len({link[0] for link in links}), dropped))
+    structure.note_paging(page, links, facts[Annotations].rel_next)
+    facts.add(
+        Outlinks(len(links), len({link[0] for link in links}), dropped), structure.notes(page, ids)
+    )
 
-    headings, main_text = text.headings_and_main_text(page)
+    headings, marked = text.headings_and_main_text(page)
     facts.add(headings)
     if job.response.cut:
         # What was seen is shown, but no rule may conclude anything from a part of a page.
-        facts.lack(PAGE_FACTS, job.response.cut.value)
-    elif too_deep:
-        facts.lack((Content,), TOO_DEEP)
+        facts.lack(FROM_A_BODY, job.response.cut.value)
+    elif facts[Structure].dom_depth >= structure.BROWSER_DEPTH:
+        facts.lack((Content, Prose, Readability), TOO_DEEP)
     else:
-        facts.add(text.content(main_text))
-        result.text = pack(main_text)
+        _read_text(job, marked, result)
+
+
+def _read_tree(job: Job, page: Page, facts: Facts) -> list[Link]:
+    """Returns the resources."""
+    root = page.document.root if page.document else None
+    language = (root.attr("lang") or root.attr("xml:lang")) if root else None
+    images, resources = media.read(page)
+    tags, shared = social.read(page)
+    facts.add(head.title(page), head.description(page), head.keywords(page), images, tags)
+    facts.add(Document(language, page.encoding), media.forms(page), protections.read(page))
+    facts.add(source.read(page, job.body), structure.read(page))
+    if is_amp := amp.read(page):
+        facts.add(is_amp)
+    if not job.structured_data:
+        facts.lack((StructuredData,), "--no-structured-data is set")
+        return resources + shared
+    data, named = schema.read(page)
+    facts.add(data)
+    return resources + shared + named
+
+
+def _read_text(job: Job, marked: str, result: Extracted) -> None:
+    facts = result.facts
+    content, result.text = fingerprints.content(marked, len(job.body), facts[Images])
+    is_query = "?" in job.address or "/search" in job.address
+    running, readability, scorable = prose.read(
+        marked, job.body, facts[Document].language, is_query
+    )
+    facts.add(content, running)
+    if readability:
+        facts.add(readability)
+    elif scorable:
+        facts.lack((Readability,), NOT_ENGLISH)

@@ -16,6 +16,8 @@ from superspider.urls.address import absolute
 MAX_BYTES = 100 * MB
 MAX_ENTRIES = 500_000
 _MAX_DEPTH = 100
+_MAX_ALTERNATES = 1000
+_IGNORED = ("priority", "changefreq")
 
 _FORMATS = {"urlset": "xml", "sitemapindex": "index", "rss": "rss", "feed": "atom", "RDF": "rss"}
 _ENTRIES = {"xml": "url", "index": "sitemap", "rss": "item", "atom": "entry"}
@@ -26,6 +28,8 @@ class Entry(NamedTuple):
     written: str
     address: str | None
     lastmod: str | None = None
+    alternates: tuple[tuple[str, str], ...] = ()
+    """Each hreflang code with its href."""
 
 
 @dataclass
@@ -35,6 +39,7 @@ class Sitemap:
     entries: list[Entry] = field(default_factory=list)
     size_bytes: int = 0
     problem: str | None = None
+    has_ignored_fields: bool = False
     foreign: bool = False
     """It is some other kind of file, so it hides no entries."""
 
@@ -87,10 +92,12 @@ def _gunzip(body: bytes, sitemap: Sitemap) -> bytes:
     return bytes(unpacked)
 
 
-def _add(sitemap: Sitemap, written: str, lastmod: str | None = None) -> None:
+def _add(
+    sitemap: Sitemap, written: str, lastmod: str | None = None, *alternates: tuple[str, str]
+) -> None:
     if len(sitemap.entries) >= MAX_ENTRIES:
         raise _Refused(f"it has over {MAX_ENTRIES:,} entries")
-    sitemap.entries.append(Entry(written, absolute(written), lastmod))
+    sitemap.entries.append(Entry(written, absolute(written), lastmod, alternates))
 
 
 def _read_text(body: bytes, sitemap: Sitemap) -> None:
@@ -115,6 +122,7 @@ class _XmlReader:
         self._entry_depth = 0
         self._entry_namespace = ""
         self._values: dict[str, str] = {}
+        self._alternates: list[tuple[str, str]] = []
         self._text: list[str] = []
 
     def read(self, content: bytes) -> None:
@@ -141,6 +149,12 @@ class _XmlReader:
             raise _Refused(f"its XML nests over {_MAX_DEPTH} deep")
         if not self._entry_depth and self._depth <= 3 and name == _ENTRIES[self._sitemap.format]:
             self._entry_depth, self._entry_namespace, self._values = self._depth, namespace, {}
+            self._alternates = []
+        elif self._sitemap.format == "xml" and name == "link" and "hreflang" in attributes:
+            if attributes.get("rel") == "alternate" and len(self._alternates) < _MAX_ALTERNATES:
+                self._alternates.append(
+                    (attributes["hreflang"].strip(), attributes.get("href", ""))
+                )
         elif (
             self._sitemap.format == "atom"
             and self._is_field(namespace)
@@ -156,7 +170,8 @@ class _XmlReader:
         elif self._depth == self._entry_depth:
             key = {"atom": "href", "rss": "link"}.get(self._sitemap.format or "", "loc")
             lastmod = next(filter(None, map(self._values.get, _DATES)), None)
-            _add(self._sitemap, self._values.get(key, ""), lastmod)
+            _add(self._sitemap, self._values.get(key, ""), lastmod, *self._alternates)
+            self._sitemap.has_ignored_fields |= not self._values.keys().isdisjoint(_IGNORED)
             self._entry_depth = 0
         self._depth -= 1
 

@@ -36,7 +36,7 @@ def read_rows(content: bytes, is_url: Callable[[str], bool], encoding: str) -> I
     elif content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("it is an old or password-protected workbook. Save it as .xlsx or CSV")
     else:
-        rows = _text_rows(_decode(content, encoding), is_url)
+        rows = _text_rows(decode(content, encoding), is_url)
     return (row for row in rows if any(row.cells))
 
 
@@ -54,7 +54,7 @@ def encoding_of(content: bytes) -> str:
     return (not content.startswith(WORKBOOK) and detect(content).codec) or "utf-8"
 
 
-def _decode(content: bytes, encoding: str) -> str:
+def decode(content: bytes, encoding: str) -> str:
     try:
         text = content.decode(encoding)
     except (LookupError, UnicodeError) as error:

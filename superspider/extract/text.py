@@ -2,15 +2,15 @@
 
 import re
 
-from turbohtml import Document, Element, Node
-from xxhash import xxh3_64_hexdigest
+from turbohtml import Document, Element, Node, Text
 
 from superspider.extract.dom import MAX_ITEMS, Page, collapse
-from superspider.facts.page import Content, Heading, Headings
-from superspider.facts.text import words
+from superspider.facts.page import Heading, Headings
+from superspider.facts.text import CODE_ENDS, CODE_STARTS, without_marks
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _UNRENDERED = "script,style,noscript,noembed,noframes,iframe,title,desc,datalist,rp,textarea"
+_CODE = "pre,code,kbd,samp,var,tt,math"
 _FURNITURE = "head,nav,footer,[role=navigation],[role=contentinfo],dialog:not([open])"
 _HIDING_STYLE = re.compile(
     r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)\b", re.IGNORECASE
@@ -25,11 +25,14 @@ _INLINE = (
 
 
 def drop_unrendered(document: Document) -> None:
+    for title in document.select("a svg > title"):  # It names the icon, and so the link.
+        if isinstance(icon := title.parent, Element):
+            icon.attrs["data-superspider-titled"] = ""
     document.remove(_UNRENDERED)
 
 
 def headings_and_main_text(page: Page) -> tuple[Headings, str]:
-    """The main text has a line for each block."""
+    """The main text has a line for each block, and marks around code samples."""
     root = page.document.root if page.document else None
     if root is None:
         return Headings(None, 0, None, 0), ""
@@ -38,6 +41,9 @@ def headings_and_main_text(page: Page) -> tuple[Headings, str]:
     kept += [e for e in elements[MAX_ITEMS:] if e.tag == "h1"][:1]
     alts = [_alt(element) for element in kept]
     _drop_hidden(root)
+    for sample in root.select(f":is({_CODE}):not(:is({_CODE}) *)"):
+        sample.insert(0, Text(CODE_STARTS))
+        sample.append(Text(CODE_ENDS))
 
     comments = root.xpath("//comment()")
     for comment in comments if isinstance(comments, list) else ():
@@ -46,19 +52,22 @@ def headings_and_main_text(page: Page) -> tuple[Headings, str]:
     root.strip_tags(_INLINE).normalize()
 
     outline = tuple(
-        Heading(int(e.tag[1]), collapse(" ".join(e.strings)), alt, e.source_line)
+        Heading(int(e.tag[1]), _shown(e), alt, e.source_line)
         for e, alt in zip(kept, alts, strict=True)
     )
     h1, h2 = (next((h.text for h in outline if h.level == level), None) for level in (1, 2))
     tags = [element.tag for element in elements]
     root.remove(f"{_FURNITURE},[data-superspider-hidden]")
-    main_text = "\n".join(map(collapse, root.stripped_strings))
-    return Headings(h1, tags.count("h1"), h2, tags.count("h2"), outline), main_text
+    main_h2 = next(map(_shown, root.iter_elements("h2")), None)
+    h1_length = None if h1 is None else len(h1)
+    headings = Headings(
+        h1, tags.count("h1"), h2, tags.count("h2"), h1_length, len(tags), main_h2, outline
+    )
+    return headings, "\n".join([" ".join(line.split()) for line in root.stripped_strings])
 
 
-def content(main_text: str) -> Content:
-    normalised = main_text.casefold().replace("\n", " ")
-    return Content(len(words(main_text)), xxh3_64_hexdigest(normalised.encode()))
+def _shown(heading: Element) -> str:
+    return without_marks(collapse(" ".join(heading.strings)))
 
 
 def _alt(heading: Element) -> str:

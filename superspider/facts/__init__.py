@@ -1,3 +1,3 @@
 """Facts: what was measured about a URL. Importing the package registers them in column order."""
 
-from superspider.facts import crawl, page, site  # noqa: F401
+from superspider.facts import crawl, page, markup, files, site  # noqa: F401, I001

@@ -1,10 +1,13 @@
 """Facts about asking for a URL."""
 
 from enum import StrEnum
+from functools import cached_property
 
 from superspider.facts.registry import column, fact
+from superspider.urls.address import parameters_of, path_of
 
 REDIRECT_CODES = frozenset({301, 302, 303, 307, 308})
+NO_SUCH_HOST = "DNS does not know"
 
 
 class Failure(StrEnum):
@@ -31,6 +34,14 @@ class Url:
 
     address: str
     internal: bool
+
+    @cached_property
+    def path(self) -> str:
+        return path_of(self.address)
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        return parameters_of(self.address)
 
 
 @fact(version=1, group="Response")
@@ -64,6 +75,14 @@ class Response:
     http_version: str | None = column("HTTP Version", "Of the response.", default=None)
     ip_address: str | None = column("IP Address", "Of the server or proxy.", default=None)
     fetched_at: str | None = column("Fetched At", "In UTC, as ISO 8601.", default=None)
+    tls_version: str | None = column("TLS Version", "Of the connection.", "Security", default=None)
+    certificate_issuer: str | None = column(
+        "Certificate Issuer", "Its name.", "Security", default=None
+    )
+    certificate_expires: str | None = column(
+        "Certificate Expires", "In UTC.", "Security", default=None
+    )
+    certificate_starts: str | None = None
     read_bytes: int | None = None
     cut: Cut | None = None
     recovered: bool = False
@@ -96,6 +115,8 @@ class Delivery:
         "Bot Challenge", "The firewall whose interstitial stood in for the page."
     )
     blank: bool = False
+    signature: str | None = None
+    """The media type that the first bytes prove, if they prove one."""
 
 
 @fact(version=1, group="Redirects")

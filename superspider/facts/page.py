@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from superspider.facts.markup import Notes, Prose, Social, Source, Structure, StructuredData
 from superspider.facts.registry import column, fact
 
 Link = tuple[str, str, str, str, str, int]
@@ -14,7 +15,10 @@ HYPERLINK = "link"
 SENDS_METHOD = "data-method"
 """Added to the rel of a link that a script turns into a POST or a DELETE."""
 REDIRECT_KINDS = frozenset({"redirect", "refresh"})
-RESOURCE_KINDS = frozenset({"image", "script", "stylesheet", "font", "media", "icon", "frame"})
+IMAGE_KINDS = frozenset({"image", "icon", "social_image", "schema_image"})
+RESOURCE_KINDS = IMAGE_KINDS | {"script", "stylesheet", "font", "media", "frame"}
+VERSION_KINDS = frozenset({"canonical", "hreflang", "amphtml", "mobile"})
+"""Other versions of a page. They are read also on other hosts, to see what they say back."""
 
 
 class Tag(NamedTuple):
@@ -45,6 +49,12 @@ class Description:
     tags: tuple[Tag, ...] = ()
 
 
+@fact(version=1, group="Content")
+class Keywords:
+    meta_keywords: str | None = column("Meta Keywords", "The first tag's. Null if blank.")
+    tags: tuple[Tag, ...] = ()
+
+
 class Heading(NamedTuple):
     level: int
     text: str
@@ -59,6 +69,10 @@ class Headings:
     h1_count: int = column("H1 Count", "<h1> elements.")
     h2: str | None = column("H2", "The first one as a browser shows it. Null if absent.")
     h2_count: int = column("H2 Count", "<h2> elements.")
+    h1_length: int | None = column("H1 Length", "Of the first one, in characters.", default=None)
+    heading_count: int = column("Headings", "Of all six levels.", default=0)
+    main_h2: str | None = None
+    """The first in the main text."""
     outline: tuple[Heading, ...] = ()
 
 
@@ -68,6 +82,11 @@ class Content:
         "Word Count", "Of the main text: the visible body less navigation and footers."
     )
     text_hash: str = column("Text Hash", "Equal for pages whose main text is equal.")
+    character_count: int = column("Characters", "Of the main text.")
+    text_ratio: float = column("Text Ratio (%)", "The main text's share of the page's bytes.")
+    simhash: str | None = column("SimHash", "64 bits, close for close texts. From 50 words up.")
+    body_hash: str | None = None
+    """What exact duplicates share. A page of few words is its images too."""
 
 
 @fact(version=1, group="Content")
@@ -90,6 +109,10 @@ class Directives:
     nofollow: bool = column("Nofollow", "A meta tag or header says so to Google.")
     meta_robots: str | None = column("Meta Robots", "The rules of the robots and googlebot tags.")
     x_robots_tag: str | None = column("X-Robots-Tag", "The header's rules that bind Google.")
+    max_snippet: str | None = column("Max Snippet", "The value of max-snippet.")
+    max_image_preview: str | None = column("Max Image Preview", "The rule's value.")
+    max_video_preview: str | None = column("Max Video Preview", "The rule's value.")
+    unavailable_after: str | None = column("Unavailable After", "The date, as written.")
     rules: tuple[Directive, ...] = ()
 
 
@@ -126,7 +149,10 @@ class Annotations:
     rel_next: str | None = column("Next Page", "The first rel=next target.")
     rel_prev: str | None = column("Previous Page", "The first rel=prev target.")
     amphtml: str | None = column("AMP URL", "The first rel=amphtml target.")
+    mobile_alternate: str | None = column("Mobile URL", "A separate one, if declared.", "Mobile")
     alternates: tuple[Alternate, ...] = ()
+    all_next: tuple[str, ...] = ()
+    all_prev: tuple[str, ...] = ()
 
 
 class Image(NamedTuple):
@@ -137,11 +163,17 @@ class Image(NamedTuple):
     height: str | None
     loading: str | None
     line: int | None
+    has_source: bool
+    has_title: bool
+    decorative: bool
+    has_aspect_ratio: bool
 
 
 @fact(version=1, group="Images")
 class Images:
     image_count: int = column("Images", "<img> elements.")
+    images_without_alt: int = column("Images Without Alt", "Those with no alt attribute.")
+    lazy_images: int = column("Lazy Images", "Those with loading=lazy.")
     images: tuple[Image, ...] = ()
 
 
@@ -156,20 +188,7 @@ class Form(NamedTuple):
 class Forms:
     form_count: int = column("Forms", "<form> elements.")
     forms: tuple[Form, ...] = ()
-
-
-class JsonLd(NamedTuple):
-    source: str
-    error: str | None
-    line: int | None
-
-
-@fact(version=1, group="Structured Data")
-class StructuredData:
-    structured_data_types: tuple[str, ...] = column(
-        "Structured Data Types", "Sorted, distinct top-level type names."
-    )
-    json_ld: tuple[JsonLd, ...] = ()
+    password_line: int | None = None
 
 
 @fact(version=1, group="Graph")
@@ -181,16 +200,19 @@ class Outlinks:
     links_dropped: int = column("Links Dropped", "Links and resources past the limit for a page.")
 
 
-FROM_HEADERS_TOO = (Directives, Canonical, Annotations)
-FROM_MARKUP = (
-    Title,
-    Description,
-    Headings,
-    Content,
-    Document,
-    Images,
-    Forms,
-    StructuredData,
-    Outlinks,
+PAGE_FACTS = (
+    *(Title, Description, Keywords, Headings, Content, Document, Directives, Canonical),
+    *(
+        Annotations,
+        Images,
+        Forms,
+        Outlinks,
+        Notes,
+        Source,
+        Structure,
+        Social,
+        StructuredData,
+        Prose,
+    ),
 )
-PAGE_FACTS = (*FROM_MARKUP, *FROM_HEADERS_TOO)
+"""Those that every page has."""

@@ -33,9 +33,9 @@ class FactType:
 FACTS: dict[type, FactType] = {}
 
 
-def column(label: str, help: str, **default: Any) -> Any:
+def column(label: str, help: str, group: str | None = None, **default: Any) -> Any:
     """A field that is also a column of the `urls` report. Other fields are only stored."""
-    return field(metadata={"label": label, "help": help}, **default)
+    return field(metadata={"label": label, "help": help, "group": group}, **default)
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(column,))
@@ -45,9 +45,16 @@ def fact(*, version: int, group: str) -> Callable[[type[T]], type[T]]:
         table = re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
         types = {f.name: _without_none(f.type) for f in fields(made)}
         columns = tuple(
-            Column(f.name, **f.metadata, group=group, type=plain_type(types[f.name]), table=table)
+            Column(
+                f.name,
+                about["label"],
+                about["help"],
+                about["group"] or group,
+                plain_type(types[f.name]),
+                table,
+            )
             for f in fields(made)
-            if f.metadata
+            if (about := f.metadata)
         )
         FACTS[cls] = FactType(cls, table, version, types, columns)
         return cls

@@ -15,6 +15,7 @@ class Skip(StrEnum):
     EXTERNAL = "external", "it is outside the site and --no-external is set"
     EXCLUDED = "excluded", "it matches --exclude"
     NOT_INCLUDED = "not_included", "it does not match --include"
+    SLOW_PATTERN = "slow_pattern", "--include or --exclude took too long on it"
     IMAGES_OFF = "images_off", "images are not being checked"
     ROBOTS = "robots_blocked", "robots.txt forbids it"
     ROBOTS_US = "robots_blocked_for_us", "robots.txt forbids it to this crawler, not to Googlebot"

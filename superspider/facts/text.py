@@ -3,10 +3,19 @@
 import re
 import zlib
 
-# Scripts that put no spaces between words. Each Han character or kana counts as one word.
+MIN_WORDS_TO_COMPARE = 50
+PERMUTATIONS = 128
+CODE_STARTS, CODE_ENDS = "\x02", "\x03"
+"""Stored text has these around code samples, which are not judged as prose."""
+STAND_IN = "\ufffc"
+_CODE = re.compile(f"{CODE_STARTS}[^{CODE_ENDS}]*{CODE_ENDS}?")
+
+# Scripts that put no spaces between words. Each Han character or kana counts as one word. In
+# Thai, Lao, Khmer and Burmese, where only a dictionary could split them, five characters do.
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002fa1f"
-_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_PIECE = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
+_RUN_ON = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+_HAS_UNSPACED = re.compile(f"[{_UNSPACED}{_RUN_ON}]")
+_PIECE = re.compile(rf"[{_UNSPACED}]|[{_RUN_ON}]{{1,5}}|[^\s{_UNSPACED}{_RUN_ON}]+")
 
 
 def pack(text: str) -> bytes:
@@ -14,23 +23,38 @@ def pack(text: str) -> bytes:
 
 
 def unpack(packed: bytes) -> str:
-    return zlib.decompress(packed).decode()
+    return without_marks(zlib.decompress(packed).decode())
+
+
+def unpack_prose(packed: bytes) -> str:
+    return without_code(zlib.decompress(packed).decode())
+
+
+def without_marks(marked: str) -> str:
+    if CODE_STARTS not in marked:
+        return marked
+    lines = marked.replace(CODE_STARTS, "").replace(CODE_ENDS, "").split("\n")
+    return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
+
+
+def without_code(marked: str) -> str:
+    return _CODE.sub(STAND_IN, marked) if CODE_STARTS in marked else marked
 
 
 def words(text: str) -> list[str]:
     """The runs between spaces that hold a letter or a digit."""
     unspaced = not text.isascii() and _HAS_UNSPACED.search(text)
     pieces = _PIECE.findall(text) if unspaced else text.split()
-    return [piece for piece in pieces if piece[0].isalnum() or any(map(str.isalnum, piece))]
+    return [piece for piece in pieces if piece.isalnum() or any(map(str.isalnum, piece))]
 
 
-def shingles(text: str) -> set[tuple[str, ...]]:
-    """Every run of three words; the whole text if it is shorter."""
+def shingles(text: str) -> set[int]:
+    """A hash for every run of three words; for the whole text if it is shorter."""
     found = words(text.casefold())
-    return set(zip(found, found[1:], found[2:], strict=False)) or {tuple(found)}
+    return set(map(hash, zip(found, found[1:], found[2:], strict=False))) or {hash(tuple(found))}
 
 
-def similarity(one: set[tuple[str, ...]], other: set[tuple[str, ...]]) -> float:
+def similarity(one: set[int], other: set[int]) -> float:
     """Jaccard's index of two sets of shingles."""
     shared = len(one & other)
     return shared / (len(one) + len(other) - shared)

@@ -1,9 +1,14 @@
-"""A small tea shop with deliberate faults. It names no host but its own."""
+"""A small tea shop with deliberate faults. Its supplier is the same server, called localhost."""
 
 from html import escape
 
 from superspider.hosting.server import Reply
 
+SETTINGS = {
+    "custom_extractors": [{"name": "price", "expression": ".price"}],
+    "custom_searches": [{"name": "by_hand", "pattern": "packed by hand"}],
+}
+"""They fill the Custom tab, unless the user has settings of their own."""
 _MENU = {
     "/": "Home",
     "/teas/": "Teas",
@@ -42,11 +47,15 @@ _SVG = (
 
 
 def demo_site(origin: str, target: str) -> Reply:
+    supplier = origin.replace("127.0.0.1", "localhost")
+    if origin == supplier:
+        return Reply(b"<title>A tea garden</title>", 200 if target == "/" else 404, _HTML)
     if target in _REDIRECTS:
         status, location = _REDIRECTS[target]
         return Reply(status=status, headers={"Location": location})
     if target in _PAGES:
-        return Reply(_PAGES[target].replace("{origin}", origin).encode(), content_type=_HTML)
+        page = _PAGES[target].replace("{origin}", origin).replace("{supplier}", supplier)
+        return Reply(page.encode(), content_type=_HTML)
     if target == "/robots.txt":
         rules = (
             f"User-agent: *\nDisallow: /basket\nDisallow: /js/\n\nSitemap: {origin}/sitemap.xml\n"
@@ -105,7 +114,8 @@ def _tea(slug: str, canonical: str | None = None, title: str | None = None) -> s
         f"{name} is a {taste} tea from {place}, packed by hand in the week that you order it.",
         canonical or f"/teas/{slug}",
         f'<h1>{name}</h1>\n<img src="/img/leaf.svg" alt="{name} leaves" width="96" height="96">\n'
-        f"<p>This {taste} tea comes from {place}. Give it {brewing}.</p>",
+        f"<p>This {taste} tea comes from {place}. Give it {brewing}.</p>\n"
+        f'<p class="price">£{len(name) // 2}.50</p>',
         '<script type="application/ld+json">'
         f'{{"@context": "https://schema.org", "@type": "Product", "name": "{name}"}}</script>',
     )
@@ -125,15 +135,43 @@ _PAGES = {
         + _links(
             {"/shop": "Shop", "/sale": "Sale", "/wholesale": "Wholesale", "/teas": "All teas"}
         ),
-        '<script src="/js/basket.js" defer></script>',
+        '<script src="/js/basket.js" defer></script>\n'
+        '<script>var trackingId = "UA-000000-1"</script>\n'
+        '<meta name="keywords" content="tea, loose tea, buy tea">\n'
+        '<link rel="alternate" hreflang="en-UK" href="{origin}/">\n'
+        '<link rel="alternate" hreflang="de" href="{origin}/de/">',
     ),
+    "/de/": _page(
+        "Copper Kettle: loser Tee aus kleinen Gärten",
+        None,
+        "/de/",
+        "<h1>Loser Tee</h1>\n<h3>Unsere Gärten</h3>\n<p>Lorem ipsum dolor sit amet.</p>",
+    ),
+    "/Brewing_Timer": _page(
+        "A timer for brewing every tea | Copper Kettle",
+        None,
+        None,
+        '<div id="app"></div>\n<script>document.getElementById("app").append("4:00")</script>',
+        '<meta name="viewport" content="width=980, user-scalable=no">',
+    ),
+    "/teas/?page=2": _page(
+        "All our teas: black, green, oolong and herbal",
+        None,
+        "/teas/",
+        '<h1>Our teas</h1>\n<p>More are on their way. Try the <a href="/Brewing_Timer">timer</a>.',
+        '<link rel="prev" href="/teas/">',
+    ),
+    "/amp/water": '<!doctype html>\n<html amp lang="en">\n<title>On water</title>\n'
+    '<link rel="canonical" href="{origin}/journal/water">\n<p>Draw it fresh.</p>',
     "/teas/": _page(
         "All our teas: black, green, oolong and herbal",
         "Every tea that we stock, with where it grew, how it tastes and how best to brew it.",
         "/teas/",
         "<h1>Our teas</h1>\n"
         + _links({f"/teas/{slug}": tea[0] for slug, tea in _TEAS.items()})
-        + _links({"/teas/darjeeling": "Darjeeling", "/teas/assam?size=250": "Assam, large tin"}),
+        + _links({"/teas/darjeeling": "Darjeeling", "/teas/assam?size=250": "Assam, large tin"})
+        + _links({"/teas/?page=2": "Next page"}),
+        '<link rel="next" href="/teas/?page=2">',
     ),
     "/teas/assam": _tea("assam"),
     "/teas/assam?size=250": _tea("assam"),
@@ -154,7 +192,7 @@ _PAGES = {
         "Why soft, freshly drawn water does more for a cup than any teapot that money can buy.",
         "/journal/water",
         '<h1>On water</h1>\n<h1></h1>\n<img src="/img/logo-old.svg" alt="">\n<p>Draw it fresh.</p>',
-        '<link rel="canonical" href="/journal/on-water">',
+        '<link rel="canonical" href="/journal/on-water">\n<link rel="amphtml" href="/amp/water">',
     ),
     "/journal/draft": _page(
         "On tins, and keeping the light out | Copper Kettle",
@@ -171,7 +209,12 @@ _PAGES = {
         '<meta http-equiv="refresh" content="0; url=/journal/">',
     ),
     "/about": _page(
-        "About", _SHARED_DESCRIPTION, None, "<p>We began with one shelf and one kettle.</p>"
+        "About",
+        _SHARED_DESCRIPTION,
+        None,
+        "<p>We began with one shelf and and one kettle.</p>\n"
+        + _links({"{supplier}/": "Our first garden", "{supplier}/harvest": "Its harvest"}),
+        '<img src="/img/leaf.svg">',
     ),
     "/contact": _page(
         None,

@@ -40,9 +40,9 @@ def serving(site: Site, port: int = 0) -> Iterator[int]:
         disable_nagle_algorithm = True
 
         def do_GET(self) -> None:
-            host = f"127.0.0.1:{server.server_port}"
+            host = self.headers.get("Host", "")
             # Any other Host is a web page that reaches us by DNS rebinding.
-            ours = self.headers.get("Host") == host
+            ours = host in (f"{name}:{server.server_port}" for name in ("127.0.0.1", "localhost"))
             reply = site(f"http://{host}", self.path) if ours else Reply(status=421)
             body = reply.body
             self.send_response_only(reply.status)

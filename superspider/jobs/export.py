@@ -1,24 +1,108 @@
-"""Write reports from a stored crawl."""
+"""Write reports from a stored crawl, as it is or judged again."""
 
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from superspider.config.load import merge, validate
-from superspider.finish import open_crawl
-from superspider.reports.export import chosen_reports, refuse_to_replace, write_report
-from superspider.store.file import storage_errors
+from superspider.audit.again import judge_again
+from superspider.config.credentials import without_secrets
+from superspider.config.load import flag, merge, validate
+from superspider.config.model import OPTIONS, Config, Group
+from superspider.errors import InputError
+from superspider.finish import conclude, open_crawl, write_reports
+from superspider.prepare.checks import check
+from superspider.query.crawl import Crawl
+from superspider.query.summary import Summary
+from superspider.reports.export import Export, refuse_to_replace
+from superspider.store.file import NAME, CrawlFile, locate, storage_errors
+from superspider.store.plan import Status
+
+EXPORT_SETTINGS = (
+    "output",
+    "overwrite",
+    "quiet",
+    *(n for n, o in OPTIONS.items() if o.group in (Group.SHORTCUTS, Group.EXPORT)),
+)
+_NEED_A_CRAWL = ("structured_data", "mobile_parity", "custom_extractors", "custom_searches")
+AUDIT_SETTINGS = (
+    *EXPORT_SETTINGS,
+    "project_name",
+    *(
+        n
+        for n, o in OPTIONS.items()
+        if o.group in (Group.MODULES, Group.CUSTOM, Group.RULES, Group.THRESHOLDS)
+        and n not in _NEED_A_CRAWL
+    ),
+)
 
 
 def export(stored: str | None, given: Mapping[str, Any]) -> tuple[list[Path], bool]:
     """Returns the files, and whether the crawl had run to its end."""
-    config = validate(merge(given))
-    names = chosen_reports(config, with_defaults=not config.save_report)
+    asked = validate(merge(given))
     with open_crawl(stored) as crawl, storage_errors(crawl.path):
+        config = crawl.config.model_copy(
+            update={name: getattr(asked, name) for name in EXPORT_SETTINGS}
+        )
+        wanted = Export(config, with_defaults=False)
         folder = config.output or crawl.path.parent
-        # In the crawl's own folder, a report can only replace an earlier copy of itself.
-        if not config.overwrite and folder.resolve() != crawl.path.parent.resolve():
-            refuse_to_replace(folder / f"{name}.{config.export_format}" for name in names)
-        folder.mkdir(parents=True, exist_ok=True)
-        paths = [write_report(crawl, name, folder, config.export_format) for name in names]
-        return paths, crawl.ran_to_end
+        _make_room(config, folder, crawl.path, wanted.file_names())
+        return wanted.write(crawl, folder), crawl.ran_to_end
+
+
+def audit(stored: str | Path | None, given: Mapping[str, Any]) -> Summary:
+    """With --output, a copy is judged and the stored crawl stays as it was."""
+    settings = merge(given)
+    path = locate(stored)
+    with storage_errors(path):
+        with open_crawl(path) as crawl:
+            config = _audit_config(crawl.config, settings)
+            if config.output and config.output.resolve() != path.parent.resolve():
+                _make_room(
+                    config,
+                    config.output,
+                    path,
+                    [NAME, *Export(config, with_defaults=True).file_names()],
+                )
+                path = _copy(path, config.output / NAME)
+        with closing(CrawlFile.open(path, write=True)) as file:
+            stored_before = file.get("config")
+            file.set(config={**without_secrets(config), "header": stored_before["header"]})
+            judge_again(file)
+            conclude(file, Status(file.get("status")), file.get("problem"))
+            write_reports(file, config)
+            return Crawl(file).summary()
+
+
+def _audit_config(stored: Config, settings: dict[str, Any]) -> Config:
+    config = validate(
+        {
+            **stored.model_dump(exclude={"output", "overwrite", "quiet"}, exclude_none=True),
+            **settings,
+        }
+    )
+    for name in _NEED_A_CRAWL:
+        if getattr(config, name) != getattr(stored, name):
+            raise InputError(
+                f"{flag(name)} differs from the stored crawl's, and needs a new crawl."
+            )
+    # The crawl's own config file may be given again. What it says about fetching has no effect.
+    config = stored.model_copy(update={name: getattr(config, name) for name in AUDIT_SETTINGS})
+    return check(config, word_list_is_stored="word_list" not in settings)
+
+
+def _make_room(config: Config, folder: Path, crawl: Path, names: list[str]) -> None:
+    # In the crawl's own folder, a report can only replace an earlier copy of itself.
+    if not config.overwrite and folder.resolve() != crawl.parent.resolve():
+        refuse_to_replace(folder / name for name in names)
+    folder.mkdir(parents=True, exist_ok=True)
+
+
+def _copy(source: Path, target: Path) -> Path:
+    with closing(CrawlFile.open(source)) as original, CrawlFile.create(target) as copy:
+        copy.db.rollback()
+        original.db.backup(copy.db)
+        copy.set(exports=[], reports=[])
+        copy.commit()
+        copy.close()
+    return target

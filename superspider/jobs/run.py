@@ -6,9 +6,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from superspider.config.load import merge
 from superspider.crawling.progress import Progress
 from superspider.errors import InputError
-from superspider.hosting.demo import demo_site
+from superspider.hosting.demo import SETTINGS, demo_site
 from superspider.hosting.folder import folder_site
 from superspider.hosting.server import serving
 from superspider.prepare.new import new_crawl
@@ -59,6 +60,8 @@ def _prepare(
         folder = None if source is None else str(Path(str(source)).expanduser().resolve())
         if folder and not Path(folder, "index.html").is_file():
             raise InputError(f"{source} has no index.html to start from.")
+        if folder is None and SETTINGS.keys().isdisjoint(merge(given)):
+            given = {**SETTINGS, **given}
         port = _host(folder, 0, stack)
         hosted = {"label": folder or "demo", "folder": folder, "port": port}
         return new_crawl(Target(Mode.SITE, f"http://127.0.0.1:{port}/", hosted), given)

@@ -6,6 +6,11 @@ from scrapy.crawler import Crawler
 from superspider.crawling.decode import ACCEPTED
 from superspider.crawling.items import visit_of
 from superspider.crawling.session import Component
+from superspider.store.probes import Probe
+
+_PHONE = (
+    "Mozilla/5.0 (Linux; Android 14) AppleWebKit/537.36 (KHTML, like Gecko) Mobile Safari/537.36"
+)
 
 
 class HeadersMiddleware(Component):
@@ -20,5 +25,9 @@ class HeadersMiddleware(Component):
 
     def process_request(self, request: Request) -> None:
         visit, credentials = visit_of(request), self.session.credentials
-        secret = credentials.secret if credentials.go_to(visit.address) else {}
+        secret = (
+            credentials.secret if credentials.go_to(visit.address) and not visit.anonymous else {}
+        )
         visit.headers = {**self._for_any_host, **secret}
+        if isinstance(visit.ticket, Probe) and visit.ticket.name == "mobile":
+            visit.headers["User-Agent"] = f"{_PHONE} {visit.headers['User-Agent']}"

@@ -33,6 +33,8 @@ class RedirectChainMiddleware(Component):
 
     def process_request(self, request: Request) -> None:
         visit, credentials = visit_of(request), self.session.credentials
+        if visit.anonymous:
+            return
         if self._login:
             own = credentials.go_to(visit.address)
             # A cookie that the server has renewed replaces the one that the user gave.
@@ -54,7 +56,7 @@ class RedirectChainMiddleware(Component):
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         visit = visit_of(request)
-        lines = [line for line in visit.set_cookies if line.isprintable()]
+        lines = [line for line in visit.set_cookies if line.isprintable() and not visit.anonymous]
         if self._login:
             for line in lines:
                 _accept(

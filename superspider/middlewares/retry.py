@@ -8,7 +8,7 @@ from time import monotonic
 import scrapy.http
 from scrapy import Request
 
-from superspider.crawling.items import NoResponse, Visit, visit_of
+from superspider.crawling.items import NoResponse, Purpose, Visit, visit_of
 from superspider.crawling.pace import MAX_OUTSIDE_WAIT, MAX_WAIT
 from superspider.crawling.session import Component
 from superspider.facts.crawl import Cut, Failure, Response
@@ -38,7 +38,11 @@ class RetryMiddleware(Component):
         if response.status_code in (429, 503) and (wait := _retry_after(response)) is not None:
             longest = MAX_WAIT if visit.internal else MAX_OUTSIDE_WAIT
             worth_it = self.session.pace(visit).asked_to_wait(wait, longest)
-        if worth_it and len(visit.earlier) < (SITE_RETRIES if visit.internal else OUTSIDE_RETRIES):
+        if worth_it and len(visit.earlier) < (
+            SITE_RETRIES
+            if visit.internal and visit.purpose is not Purpose.PROBE
+            else OUTSIDE_RETRIES
+        ):
             visit.earlier.append(response)
             pause = 1.0 if response.status_code == 429 else 0.25
             visit.not_before = monotonic() + pause * len(visit.earlier)

@@ -5,15 +5,21 @@ from scrapy.crawler import Crawler
 from superspider.crawling.items import Item, Purpose
 from superspider.crawling.pool import ParseFailed, ParserPool
 from superspider.crawling.session import Component
+from superspider.extract.custom import CustomJob, CustomValue, run_custom
 from superspider.extract.response import Extracted, Job, extract, unparsed
 from superspider.extract.sitemap import Sitemap, read_sitemap
 from superspider.facts.crawl import Response
+from superspider.facts.page import Title
+
+_CUSTOM_SECONDS = 3
+_PATIENCE = 3
 
 
 class ExtractionPipeline(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._pool = ParserPool(self.session.config.max_page_bytes)
+        self._hangs = 0
 
     async def process_item(self, item: Item) -> Item:
         # Awaiting keeps the response counted in the scraper slot, so slow parsing slows the
@@ -21,7 +27,7 @@ class ExtractionPipeline(Component):
         response = item.visit.response
         if item.skip or response is None:
             return item
-        if item.visit.purpose is Purpose.URL:
+        if item.visit.purpose is not Purpose.SITEMAP:
             item.extracted = await self._extract(item, response)
         elif 200 <= (response.status_code or 0) < 300:
             try:
@@ -36,10 +42,38 @@ class ExtractionPipeline(Component):
     async def _extract(self, item: Item, response: Response) -> Extracted:
         visit, config = item.visit, self.session.config
         limit, strip = config.max_links_per_url, config.strip_param
-        job = Job(visit.address, response, item.body, visit.internal, limit, strip)
-        if not (visit.internal and response.kind == "html" and item.body):
-            return extract(job)  # With no markup to parse, there is nothing to guard against.
+        job = Job(
+            visit.address, response, item.body, visit.wanted, limit, strip, config.structured_data
+        )
+        if not job.is_heavy:
+            return extract(job)  # With nothing to parse, there is nothing to guard against.
         try:
-            return await self._pool.run(extract, job)
+            extracted = await self._pool.run(extract, job)
         except ParseFailed as failure:
-            return unparsed(str(failure))
+            return unparsed(job, str(failure))
+        is_html = extracted.facts.get(Title) is not None
+        is_page = visit.internal and response.status_code == 200 and is_html
+        if (config.custom_extractors or config.custom_searches) and is_page and not response.cut:
+            extracted.custom = await self._custom(job, extracted)
+        return extracted
+
+    async def _custom(self, job: Job, extracted: Extracted) -> list[CustomValue]:
+        """A job of its own, so that a selector that hangs does not take the page's facts along."""
+        config = self.session.config
+        wanted = (*config.custom_extractors, *config.custom_searches)
+        problem = "the extractors were given up after hanging on other pages"
+        if self._hangs < _PATIENCE:
+            text = extracted.text and extracted.text.body
+            custom = CustomJob(
+                job.body,
+                job.response.content_type,
+                text,
+                config.custom_extractors,
+                config.custom_searches,
+            )
+            try:
+                return await self._pool.run(run_custom, custom, _CUSTOM_SECONDS + len(wanted))
+            except ParseFailed as failure:
+                self._hangs += 1
+                problem = str(failure)
+        return [CustomValue(each.name, None, problem) for each in wanted]

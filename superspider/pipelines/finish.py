@@ -1,10 +1,14 @@
 """The close-spider phase. Pipelines close side by side, so this one does all the ordered work."""
 
+import logging
+
 from superspider.crawling.session import Component
 from superspider.extensions.feeds import rows_finished
 from superspider.finish import finish
 from superspider.query.crawl import Crawl
 from superspider.store.plan import Status
+
+_log = logging.getLogger(__name__)
 
 
 class FinishPipeline(Component):
@@ -18,9 +22,10 @@ class FinishPipeline(Component):
             if session.writable:
                 with session.writing():
                     self._finish(status)
-        except Exception:
+        except Exception:  # noqa: BLE001
+            # Raising would keep Scrapy from closing the other pipelines, and their workers.
+            _log.exception("The analysis failed")
             session.abandon("An internal error stopped the analysis.")
-            raise
         finally:
             done = session.summary is not None and status is Status.FINISHED
             session.file.close(delete=done and not session.config.save_crawl)

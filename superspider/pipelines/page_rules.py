@@ -4,7 +4,7 @@ from scrapy.crawler import Crawler
 
 from superspider.audit.page_runner import PageRunner
 from superspider.audit.unfetched import ROBOTS_NOT_READ
-from superspider.crawling.items import Item
+from superspider.crawling.items import Item, Purpose
 from superspider.crawling.session import Component
 from superspider.facts.crawl import RobotsAccess, Url
 
@@ -15,7 +15,7 @@ class PageRulesPipeline(Component):
         self._runner = PageRunner(self.session.config)
 
     def process_item(self, item: Item) -> Item:
-        if item.extracted:
+        if item.extracted and item.visit.purpose is Purpose.URL:
             visit, facts = item.visit, item.extracted.facts
             facts.add(Url(visit.address, visit.internal), visit.response)
             if visit.access:

@@ -8,9 +8,8 @@ from pathlib import Path
 from superspider.config.model import Config
 from superspider.errors import InputError
 from superspider.prepare.run import Target
+from superspider.query.catalogue import REPORTS
 from superspider.reports.export import refuse_to_replace
-from superspider.reports.registry import REPORTS
-from superspider.reports.writers import WRITERS
 from superspider.store.file import NAME, CrawlFile
 
 
@@ -19,8 +18,12 @@ def make_folder(config: Config, name: str, reports: list[str], target: Target) -
     try:
         if folder is None:
             return _dated_folder(name)
-        paths = [folder / NAME, *(folder / f"{r}.{config.export_format}" for r in reports)]
-        if any(target.is_read_from(folder / f"{r}.{kind}") for r in REPORTS for kind in WRITERS):
+        paths = [folder / NAME, *(folder / name for name in reports)]
+        if any(map(target.is_read_from, paths)) or any(
+            target.is_read_from(folder / f"{r}.{kind}")
+            for r in REPORTS
+            for kind in ("csv", "json", "xlsx")
+        ):
             raise InputError(f"A report would replace {target.source}. Choose another --output.")
         if not config.overwrite:
             refuse_to_replace(paths)

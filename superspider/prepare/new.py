@@ -10,12 +10,14 @@ from typing import Any
 from superspider.config import credentials
 from superspider.config.load import merge, read_file, validate
 from superspider.config.model import MB, Config
+from superspider.config.patterns import matches
 from superspider.errors import InputError
 from superspider.extract import table
 from superspider.extract.url_list import UrlList, read_url_list
+from superspider.prepare.checks import check
 from superspider.prepare.folder import make_folder, reports_of
 from superspider.prepare.run import Run, Target, substitute_robots
-from superspider.reports.export import chosen_reports
+from superspider.reports.export import Export
 from superspider.store.file import NAME, CrawlFile, storage_errors
 from superspider.store.frontier import Frontier
 from superspider.store.plan import Mode, Status
@@ -31,12 +33,12 @@ def new_crawl(target: Target, given: Mapping[str, Any]) -> Run:
         if len(logins | {settings.get("auth")} - {None}) > 1:
             raise InputError("The URLs hold different logins. Crawl one site at a time.")
         settings["auth"] = logins.pop()
-    config = validate(settings)
-    reports = chosen_reports(config, with_defaults=True)
+    config = check(validate(settings))
+    reports = Export(config, with_defaults=True).file_names()
     origins = _credential_origins(config, urls)
     substitute = substitute_robots(config)
     start = urls.addresses[0]
-    if target.mode is Mode.SITE and any(p.search(start) for p in config.compiled("exclude")):
+    if target.mode is Mode.SITE and any(matches(pattern, start) for pattern in config.exclude):
         raise InputError(f"--exclude matches the start URL, {start}")
 
     label = target.hosted["label"] if target.hosted else _label(target, urls)

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from superspider.audit.site_runner import forget_site_findings
 from superspider.config import credentials
 from superspider.config.load import flag, merge, validate
 from superspider.config.model import OPTIONS, Config, Group
 from superspider.errors import InputError
+from superspider.prepare.checks import check
 from superspider.prepare.run import Run, substitute_robots
-from superspider.reports.export import chosen_reports
 from superspider.store.file import CrawlFile, locate, storage_errors
 from superspider.store.frontier import Frontier
 from superspider.store.plan import Status
@@ -19,9 +20,9 @@ _FIXED = frozenset(
     {
         name
         for name, o in OPTIONS.items()
-        if o.group in (Group.SCOPE, Group.LIMITS, Group.THRESHOLDS)
+        if o.group in (Group.SCOPE, Group.LIMITS, Group.CUSTOM, Group.RULES, Group.THRESHOLDS)
     }
-    | {"credential_host", "staging", "store_html"}
+    | {"credential_host", "staging", "store_html", "structured_data"}
 ) - {"max_urls", "robots_file"}
 
 
@@ -37,6 +38,8 @@ def reopen_crawl(crawl: str | Path | None, given: Mapping[str, Any]) -> Run:
                 frontier.save()
             file.set(status=Status.RUNNING, config=credentials.without_secrets(config))
             file.db.execute("UPDATE urls SET skip = NULL WHERE state IN ('seen', 'queued')")
+            file.db.execute("DELETE FROM urls WHERE state = 'file'")
+            forget_site_findings(file)
             file.commit()
         except BaseException:
             file.close()
@@ -60,7 +63,7 @@ def _continued_config(file: CrawlFile, given: dict[str, Any]) -> Config:
         named = {header.partition(":")[0].lower() for header in config.header}
         kept = [h for h in stored["header"] if h.partition(":")[0].lower() not in named]
         config = config.model_copy(update={"header": (*kept, *config.header)})
-    chosen_reports(config, with_defaults=True)
+    config = check(config, word_list_is_stored="word_list" not in given)
 
     for name in sorted(_FIXED):
         if getattr(config, name) != getattr(file.config, name):

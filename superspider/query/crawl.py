@@ -1,15 +1,21 @@
 """A stored crawl, as Python callers and every front end see it."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
-from superspider.errors import InputError
+from superspider.config.model import Config
+from superspider.errors import InputError, unknown
 from superspider.facts.crawl import Response
 from superspider.facts.registry import FACTS
 from superspider.facts.text import unpack
-from superspider.query import findings, listings, urls
+from superspider.query import findings, tabs, urls
+from superspider.query.catalogue import REPORTS, Report
+from superspider.query.catalogue.links import LINK_KEYS, links_sql, path_to
+from superspider.query.catalogue.registry import query
+from superspider.query.columns import columns_of
+from superspider.query.sitemap_entries import Listed, listed
 from superspider.query.summary import Summary, summarise
 from superspider.query.urls import Row
 from superspider.robots.file import RobotsFile
@@ -23,12 +29,17 @@ from superspider.urls.address import absolute
 _BY_NAME = {fact.table: fact for fact in FACTS.values() if fact.cls in tables.TABLES}
 
 
+def _report(name: str) -> Report:
+    if name not in REPORTS:
+        raise unknown("report", name, REPORTS)
+    return REPORTS[name]
+
+
 class Crawl:
     """Rows are dicts under the keys of the JSON reports, and come as iterators."""
 
     def __init__(self, file: CrawlFile) -> None:
         self._file = file
-        listings.add_functions(file)
 
     @property
     def path(self) -> Path:
@@ -41,11 +52,46 @@ class Crawl:
     def summary(self) -> Summary:
         return summarise(self._file)
 
-    def urls(self) -> Iterator[Row]:
-        return urls.url_rows(self._file)
+    @property
+    def config(self) -> Config:
+        return self._file.config
+
+    @property
+    def origin(self) -> str | None:
+        """Where the site is, after the start URL's redirects."""
+        origin: str | None = self._file.scalar("SELECT origin FROM units WHERE scope = 'site'")
+        return origin
+
+    def urls(self, columns: Sequence[str] | None = None) -> Iterator[Row]:
+        known = columns_of(self.config)
+        for key in columns or ():
+            if key not in known:
+                raise unknown("column", key, known)
+        return urls.url_rows(self._file, keys=columns)
 
     def url(self, address: str) -> Row:
-        return next(urls.url_rows(self._file, "id = ?", self._id(address)))
+        return next(urls.url_rows(self._file, "urls.id = :id", {"id": self._id(address)}))
+
+    def tab(self, tab: str, filter: str = "all") -> Iterator[Row]:
+        return tabs.find_view(f"{tab}:{filter}", self.config).rows(self._file)
+
+    def report(self, name: str) -> Iterator[Row]:
+        return _report(name).rows(self._file)
+
+    def headings(self, report: str) -> dict[str, str]:
+        """A report's keys, each with its heading in a spreadsheet."""
+        return _report(report).keys(self._file)
+
+    def path_to(self, address: str) -> list[str]:
+        return path_to(self._file, self._id(address))
+
+    def gaps(self, address: str) -> dict[str, str]:
+        """Why facts are missing, by the fact's name."""
+        sql = "SELECT fact, reason FROM gaps JOIN urls USING (profile_id) WHERE id = ?"
+        return dict(self._file.db.execute(sql, (self._id(address),)))
+
+    def sitemap_entries(self, kind: str) -> Iterator[Listed]:
+        return listed(self._file, kind)
 
     def findings(self) -> Iterator[Row]:
         return findings.finding_rows(self._file)
@@ -57,16 +103,13 @@ class Crawl:
         return findings.outcomes(self._file, self._id(address))
 
     def coverage(self) -> Iterator[Row]:
-        return self.listing("coverage")
+        return self.report("coverage")
 
     def links(self, source: str | None = None) -> Iterator[Row]:
         """Every link, resource and annotation, or those on one page."""
         if source is None:
-            return self.listing("links")
-        return listings.listing(self._file, "links_of", absolute(source))
-
-    def listing(self, name: str) -> Iterator[Row]:
-        return listings.listing(self._file, name)
+            return self.report("links")
+        return query(self._file, LINK_KEYS, links_sql("urls.address = ?"), absolute(source))
 
     def robots_txt(self, origin: str) -> RobotsFile | None:
         return SiteFiles(self._file).robots(origin)
@@ -101,7 +144,10 @@ class Crawl:
         self.close()
 
     def _id(self, address: str) -> int:
-        sql = "SELECT id FROM urls WHERE address = ? AND profile_id"
+        sql = (
+            "SELECT id FROM urls WHERE address = ? AND (profile_id OR state = 'file'"
+            " OR id IN (SELECT url_id FROM units))"
+        )
         url_id: int | None = self._file.scalar(sql, absolute(address))
         if url_id is None:
             raise InputError(f"{address} is not in this crawl.")

@@ -2,18 +2,23 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from superspider.errors import Exit
 from superspider.facts.crawl import Cut
 from superspider.facts.skip import LIMITS, Skip
 from superspider.query.findings import summary_rows
-from superspider.query.listings import listing
 from superspider.query.urls import Row, gap_lines
 from superspider.store.file import CrawlFile
 from superspider.store.plan import Mode, Status
 
+TRAPS = """
+    SELECT pattern_of(address) AS pattern, sum(state = 'done') AS fetched, sum(skip IS 'crawl_trap')
+      AS skipped,
+           min(iif(skip = 'crawl_trap', address, NULL)) AS example
+    FROM urls WHERE internal AND EXISTS (SELECT 1 FROM urls WHERE skip = 'crawl_trap')
+    GROUP BY 1 HAVING skipped ORDER BY skipped DESC, 1
+"""
 _EXITS = {Status.FINISHED: Exit.FINISHED, Status.INTERRUPTED: Exit.INTERRUPTED}
 
 
@@ -94,15 +99,20 @@ def summarise(file: CrawlFile) -> Summary:
         pages_over_size_limit=file.scalar(
             "SELECT count(*) FROM response WHERE cut = ?", Cut.TOO_LARGE
         ),
-        traps=list(islice(listing(file, "crawl_traps"), 3)),
+        traps=_first(file, TRAPS),
         rule_errors=[code for (code,) in db.execute("SELECT code FROM coverage WHERE error")],
         rules_not_run={code: why for code, (_, why) in file.get("rules_not_run").items()},
         broken_sitemaps=[{"address": address, "problem": problem} for address, problem in sitemaps],
         rejected_lines=file.scalar("SELECT count(*) FROM rejected_lines"),
-        first_rejected=list(islice(listing(file, "rejected_lines"), 3)),
+        first_rejected=_first(file, "SELECT line, text FROM rejected_lines ORDER BY line"),
         guessed_encoding=file.get("guessed_encoding"),
         duplicate_lines=file.get("duplicate_lines", 0),
     )
+
+
+def _first(file: CrawlFile, sql: str) -> list[Row]:
+    rows = file.db.execute(f"{sql} LIMIT 3")
+    return [dict(zip((column[0] for column in rows.description), row, strict=True)) for row in rows]
 
 
 def _gaps(file: CrawlFile) -> dict[str, int]:

@@ -1,89 +1,86 @@
-"""The rows of the `urls` report, and their columns."""
+"""Rows about URLs."""
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
-from superspider.facts.registry import FACTS, Column
-from superspider.facts.skip import Skip
-from superspider.rules.registry import RULES
+from superspider.query.columns import SOURCES, Reader, columns_of
 from superspider.store.file import CrawlFile
 from superspider.store.plan import Mode
+from superspider.store.tables import TABLES
 
 Row = dict[str, Any]
 
 # The user's own order, then the order of the crawl, then the rest. Ids depend on timing.
 ORDER = (
-    "urls.listed NULLS LAST, urls.internal DESC,"
-    " iif(urls.internal, urls.turn, NULL) NULLS LAST, urls.address"
+    "urls.listed NULLS LAST, urls.internal DESC, iif(urls.internal, urls.turn, NULL) NULLS LAST,"
+    " urls.address"
 )
-_OWN = {
-    Column(
-        "address", "Address", "The URL as a browser requests it.", "Address", str
-    ): "urls.address",
-    Column("internal", "Internal", "On one of the site's hosts.", "Address", bool): "urls.internal",
-    Column(
-        "found_on", "Found On", "The URL that first led to it.", "Address", str
-    ): "finder.address",
-    Column("skip_reason", "Skip Reason", "Why it was not fetched.", "Address", str): "urls.skip",
-    Column("issues", "Issues", "Codes of the findings on this URL.", "Issues", list): (
-        "(SELECT json_group_array(code) FROM findings WHERE url_id = urls.id)"
-    ),
-    Column(
-        "not_measured", "Not Measured", "What could not be measured, and why.", "Issues", list
-    ): (
-        "(SELECT json_group_array(json_array(code, reason)) FROM undecided WHERE url_id = urls.id)"
-    ),
+ROWS = "urls.profile_id"
+# SQLite drops the joins that a query does not use.
+_JOINS = " ".join(f"LEFT JOIN {t.name} ON {t.name}.url_id = urls.id" for t in TABLES.values())
+_PARTS = {
+    "robots_access": "robots.txt verdict",
+    "indexing": "indexability",
+    "content": "main text",
+    "structured_data": "structured data",
+    "pdf": "PDF metadata",
 }
-_SQL = {**_OWN, **{c: f"{c.table}.{c.key}" for fact in FACTS.values() for c in fact.columns}}
-_FIRST = (
-    *("address", "status_code", "status", "indexability", "indexability_reason", "issues"),
-    *("title", "meta_description", "h1", "canonical", "word_count", "crawl_depth", "inlinks"),
-    *("unique_inlinks", "link_score", "in_sitemap", "redirect_url", "final_url", "internal"),
-    *("found_on", "skip_reason", "not_measured"),
-)
-COLUMNS = tuple(sorted(_SQL, key=lambda c: _FIRST.index(c.key) if c.key in _FIRST else len(_FIRST)))
-_PARTS = {"robots_access": "robots.txt verdict", "indexing": "indexability", "content": "main text"}
 
 
-def url_rows(file: CrawlFile, where: str = "1", *parameters: object) -> Iterator[Row]:
-    tables = dict.fromkeys(column.table for column in COLUMNS if column.table)
-    joins = " ".join(f"LEFT JOIN {table} ON {table}.url_id = urls.id" for table in tables)
+def url_rows(
+    file: CrawlFile,
+    where: str = ROWS,
+    parameters: Mapping[str, object] = {},
+    keys: Sequence[str] | None = None,
+) -> Iterator[Row]:
+    """`where` is a condition on `urls` and the tables of facts."""
+    keys = list(columns_of(file.config) if keys is None else keys)
+    bound = dict(parameters)
+    own_readers = {"segments": file.config.segments_of, "not_measured": _gap_reader(file)}
+    selected, readers = [], []
+    for place, key in enumerate(keys):
+        bound[f"name{place}"] = key
+        custom = f"(SELECT value FROM custom_values WHERE url_id = urls.id AND name = :name{place})"
+        sql, reader = SOURCES.get(key) or (custom, json.loads)
+        selected.append(sql)
+        if reader := own_readers.get(key, reader):
+            readers.append((key, reader))
     # Sorting ids first spares SQLite from sorting every column with them.
-    rows = file.db.execute(
-        f"WITH chosen AS MATERIALIZED (SELECT id FROM urls WHERE profile_id AND {where}"
+    for values in file.db.execute(
+        f"WITH chosen AS MATERIALIZED (SELECT urls.id FROM urls {_JOINS} WHERE {where}"
         f" ORDER BY {ORDER} LIMIT -1)"
-        f" SELECT urls.profile_id, {', '.join(_SQL[column] for column in COLUMNS)}"
-        f" FROM chosen CROSS JOIN urls ON urls.id = chosen.id {joins}"
-        " LEFT JOIN urls AS finder ON finder.id = urls.via",
-        parameters,
-    )
-    keys = [column.key for column in COLUMNS]
-    flags = [column.key for column in COLUMNS if column.type is bool]
-    lists = [column.key for column in COLUMNS if column.type is list]
-    gaps = gap_lines(file)
-    unlisted = file.get("mode") != Mode.LIST and not file.get("sitemaps_complete")
-    for profile_id, *values in rows:
+        f" SELECT {', '.join(selected)} FROM chosen CROSS"
+        f" JOIN urls ON urls.id = chosen.id {_JOINS}",
+        bound,
+    ):
         row = dict(zip(keys, values, strict=True))
-        for key in flags:
-            if row[key] is not None:
-                row[key] = bool(row[key])
-        for key in lists:
-            if row[key] is not None:
-                row[key] = [] if row[key] == "[]" else json.loads(row[key])
-        row["issues"].sort(key=_RULE_ORDER.__getitem__)
-        row["not_measured"] = [*gaps[profile_id], *_by_reason(row["not_measured"])]
-        if row["links_dropped"]:
-            row["not_measured"].append("some links: they are past --max-links-per-url")
-        if unlisted and row["in_sitemap"] is None and row["internal"]:
-            row["not_measured"].append("in_sitemap: not every sitemap could be read")
-        if skip := row["skip_reason"]:
-            row["skip_reason"] = f"{skip}: {Skip(skip).text}"
+        for key, read in readers:
+            if (value := row[key]) is not None:
+                row[key] = read(value)
         yield row
 
 
-_RULE_ORDER = {code: place for place, code in enumerate(RULES)}
+def _gap_reader(file: CrawlFile) -> Reader:
+    gaps = gap_lines(file)
+    sitemaps_unread = file.get("mode") != Mode.LIST and not file.get("sitemaps_complete")
+
+    @lru_cache(maxsize=1024)
+    def lines_for(stored: str) -> list[str]:
+        profile_id, links_dropped, unlisted, undecided = json.loads(stored)
+        codes = defaultdict(list)
+        for code, reason in json.loads(undecided) if isinstance(undecided, str) else undecided:
+            codes[reason].append(code)
+        lines = [*gaps[profile_id], *(f"{', '.join(names)}: {why}" for why, names in codes.items())]
+        if links_dropped:
+            lines.append("some links: they are past --max-links-per-url")
+        if sitemaps_unread and unlisted:
+            lines.append("in_sitemap: not every sitemap could be read")
+        return lines
+
+    return lambda stored: list(lines_for(stored))
 
 
 def gap_lines(file: CrawlFile) -> dict[int, list[str]]:
@@ -97,13 +94,7 @@ def gap_lines(file: CrawlFile) -> dict[int, list[str]]:
             if "response" in lacking:
                 lines[profile_id] = [f"everything: {reason}"]
                 break
+            lacking = {"content"} if "content" in lacking and "title" not in lacking else lacking
             parts = ["content"] if "title" in lacking else sorted(_PARTS.get(f, f) for f in lacking)
             lines[profile_id].append(f"{' and '.join(parts)}: {reason}")
     return lines
-
-
-def _by_reason(undecided: list[list[str]]) -> list[str]:
-    codes = defaultdict(list)
-    for code, reason in undecided:
-        codes[reason].append(code)
-    return [f"{', '.join(names)}: {reason}" for reason, names in codes.items()]

@@ -14,6 +14,8 @@ from superspider.rules.registry import Severity
 
 _FINDINGS_SHOWN = 8
 _GAPS_SHOWN = 6
+_FILES_SHOWN = 8
+_BY_CIRCUMSTANCE = ("the ", "part of", "it needs a crawl")
 _PLURALS = {"opportunity": "opportunities", "info": "notes"}
 
 Line = tuple[str, str]
@@ -107,9 +109,16 @@ def _not_measured(summary: Summary) -> Iterator[Line]:
         yield f"Sitemap {sitemap['address']}: {sitemap['problem']}", "plain"
     if summary.broken_sitemaps[2:]:
         yield "and more sitemaps, in the sitemaps report", "plain"
-    for reason, rules in Counter(summary.rules_not_run.values()).items():
-        if summary.fetched:
+    reasons = Counter(summary.rules_not_run.values() if summary.fetched else ())
+    by_choice = sum(n for reason, n in reasons.items() if not reason.startswith(_BY_CIRCUMSTANCE))
+    for reason, rules in reasons.items():
+        if reason.startswith(_BY_CIRCUMSTANCE):
             yield f"{_count(rules, 'rule')} not run: {reason}", "plain"
+    if by_choice:
+        yield (
+            f"{_count(by_choice, 'rule')} off or waiting for an option; see the coverage report",
+            "plain",
+        )
     for code in summary.rule_errors:
         yield f"The rule {code} failed to run; see the coverage report", "warning"
 
@@ -128,6 +137,7 @@ def _input(summary: Summary) -> Iterator[Line]:
 
 
 def _files(summary: Summary) -> Iterator[Line]:
-    names = [name for name in (*summary.reports, "crawl.db") if (summary.folder / name).exists()]
+    names = [name for name in ("crawl.db", *summary.reports) if (summary.folder / name).exists()]
     if names:
-        yield "  ".join(names), "plain"
+        rest = names[_FILES_SHOWN:]
+        yield "  ".join(names[:_FILES_SHOWN]) + (f"  and {len(rest)} more" if rest else ""), "plain"

@@ -1,42 +1,104 @@
-"""Choose reports and write them into a folder."""
+"""Work out which files the export settings ask for, and write them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from superspider.config.model import Config
 from superspider.errors import InputError, unknown
+from superspider.query.catalogue import REPORTS
+from superspider.query.columns import columns_of
 from superspider.query.crawl import Crawl
-from superspider.reports.registry import REPORTS
-from superspider.reports.writers import WRITERS
+from superspider.query.tabs import find_view
+from superspider.reports.sitemaps import write_sitemaps
+from superspider.reports.workbook import write_xlsx
+from superspider.reports.writers import Sheet, whole, write_csv, write_json
+
+WORKBOOK = "audit.xlsx"
+_SITEMAPS = {
+    "create_sitemap": ("sitemap.xml", "pages"),
+    "create_images_sitemap": ("sitemap_images.xml", "images"),
+    "create_hreflang_sitemap": ("sitemap_hreflang.xml", "hreflang"),
+}
 
 
-def chosen_reports(config: Config, *, with_defaults: bool) -> list[str]:
-    for name in config.save_report:
-        if name not in REPORTS:
-            raise unknown("report", name, REPORTS)
-    return [
-        name
-        for name, report in REPORTS.items()
-        if config.save_all_reports
-        or name in config.save_report
-        or (with_defaults and report.default)
-    ]
+class Export:
+    def __init__(self, config: Config, *, with_defaults: bool) -> None:
+        """Refuses an unknown name. The default reports also stand in when nothing is asked for."""
+        self._config = config
+        self._columns = columns_of(config)
+        for kind, names, known in (
+            ("report", config.save_report, REPORTS),
+            ("column", config.export_custom_summary, self._columns),
+        ):
+            for name in names:
+                if name not in known:
+                    raise unknown(kind, name, known)
+        views = (find_view(written, config) for written in config.export_tabs)
+        self._views = {f"{view.tab.id}_{view.filter}": view for view in views}
+        self._sitemaps = [
+            sitemap for setting, sitemap in _SITEMAPS.items() if getattr(config, setting)
+        ]
+        asked = config.save_report or self._views or config.export_custom_summary or self._sitemaps
+        self._reports = [
+            name
+            for name, report in REPORTS.items()
+            if config.save_all_reports
+            or name in config.save_report
+            or (report.default and (with_defaults or not asked))
+        ]
+
+    def file_names(self) -> list[str]:
+        config = self._config
+        tables = [
+            *self._reports,
+            *self._views,
+            *["custom_summary"] * bool(config.export_custom_summary),
+        ]
+        names = [f"{name}.{config.export_format}" for name in tables]
+        if config.consolidate_spreadsheets and names:
+            names = [WORKBOOK, *(names if config.export_format == "json" else ())]
+        return [*names, *(name for name, _ in self._sitemaps)]
+
+    def write(self, crawl: Crawl, folder: Path) -> list[Path]:
+        wanted = self.file_names()
+        written = []
+        if WORKBOOK in wanted:
+            with whole(folder / WORKBOOK) as partial:
+                write_xlsx(partial, self._sheets(crawl))
+            written.append(folder / WORKBOOK)
+        format = self._config.export_format
+        for sheet in self._sheets(crawl):
+            if (path := folder / f"{sheet.name}.{format}").name in wanted:
+                written.append(write_sheet(path, sheet))
+        for name, kind in self._sitemaps:
+            written += write_sitemaps(folder / name, crawl.sitemap_entries(kind), crawl.origin)
+        return written
+
+    def _sheets(self, crawl: Crawl) -> Iterator[Sheet]:
+        for name in self._reports:
+            yield Sheet(name, crawl.headings(name), crawl.report(name))
+        for name, view in self._views.items():
+            labels = {key: self._columns[key].label for key in view.keys(self._config)}
+            yield Sheet(
+                name,
+                {**labels, **({"detail": "Detail"} if view.is_rule else {})},
+                crawl.tab(view.tab.id, view.filter),
+            )
+        if chosen := self._config.export_custom_summary:
+            labels = {key: self._columns[key].label for key in ("address", *chosen)}
+            yield Sheet("custom_summary", labels, crawl.urls(list(labels)))
+
+
+def write_sheet(path: Path, sheet: Sheet) -> Path:
+    with whole(path) as partial:
+        if path.suffix == ".xlsx":
+            write_xlsx(partial, [sheet])
+        else:
+            (write_json if path.suffix == ".json" else write_csv)(partial, sheet)
+    return path
 
 
 def refuse_to_replace(paths: Iterable[Path]) -> None:
     for path in paths:
         if path.exists():
             raise InputError(f"{path} exists already. Add --overwrite, or choose another --output.")
-
-
-def write_report(crawl: Crawl, name: str, folder: Path, format: str) -> Path:
-    """A report appears whole or not at all, so a full disk never leaves half of one."""
-    report = REPORTS[name]
-    path = folder / f"{name}.{format}"
-    partial = folder / f".{path.name}.partial"
-    try:
-        WRITERS[format](partial, report.labels, report.rows(crawl))
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-    return path

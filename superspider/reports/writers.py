@@ -1,19 +1,40 @@
-"""Stream rows into a file."""
+"""Stream rows into a CSV or JSON file."""
 
 import csv
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from superspider.query.urls import Row
 
 MAX_CELL = 32_000
 """Excel holds 32,767 characters in a cell, and breaks the row when a CSV file has more."""
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 _FORMULA = tuple("=+-@＝＋－＠")
+_TEXTUAL = (str, list)
 _to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+
+class Sheet(NamedTuple):
+    name: str
+    labels: dict[str, str]
+    """The heading for each key. A key without one appears only in JSON."""
+    rows: Iterable[Row]
+
+
+@contextmanager
+def whole(path: Path) -> Iterator[Path]:
+    """A file appears whole or not at all, so a full disk never leaves half of one."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def printable(text: str) -> str:
@@ -21,33 +42,37 @@ def printable(text: str) -> str:
     return text if text.isprintable() else _CONTROL.sub(" ", text)
 
 
-def cell(value: object) -> object:
-    """A value as a spreadsheet should get it: text stays text, and never becomes a formula."""
+def plain(value: object) -> object:
+    """A value that fits a cell."""
     if isinstance(value, list):
-        value = " | ".join(value)
+        value = " | ".join(map(str, value))
     if not isinstance(value, str):
         return value
-    text = printable(value if len(value) <= MAX_CELL else value[:MAX_CELL] + "…")
-    return f"'{text}" if text.lstrip().startswith(_FORMULA) else text
+    if len(value) > MAX_CELL // 2:  # Excel counts a character outside the basic plane as two.
+        cut = value.encode("utf-16-le")[: 2 * MAX_CELL].decode("utf-16-le", "ignore")
+        value = value if cut == value else cut + "…"
+    return printable(value)
 
 
-def write_csv(path: Path, labels: dict[str, str], rows: Iterable[Row]) -> None:
+def cell(value: object) -> object:
+    """A value for CSV, where only an apostrophe keeps text from becoming a formula."""
+    value = plain(value)
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA) else value
+
+
+def write_csv(path: Path, sheet: Sheet) -> None:
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(labels.values())
-        writer.writerows(map(cell, map(row.__getitem__, labels)) for row in rows)
+        writer.writerow(map(cell, sheet.labels.values()))
+        for row in sheet.rows:
+            values = map(row.__getitem__, sheet.labels)
+            writer.writerow([cell(v) if type(v) in _TEXTUAL else v for v in values])
 
 
-def write_json(path: Path, _: dict[str, str], rows: Iterable[Row]) -> None:
+def write_json(path: Path, sheet: Sheet) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write("[")
-        for number, row in enumerate(rows):
+        for number, row in enumerate(sheet.rows):
             file.write((",\n" if number else "\n") + _to_json(row))
         file.write("\n]\n")
-
-
-WRITERS: dict[str, Callable[[Path, dict[str, str], Iterable[Row]], None]] = {
-    "csv": write_csv,
-    "json": write_json,
-}

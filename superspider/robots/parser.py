@@ -20,6 +20,8 @@ _KEYS = {
     "sitemap": ("sitemap", "site-map"),
     "delay": ("crawl-delay",),
 }
+_UNSUPPORTED = re.compile(r"(?:noindex|nofollow|crawl-delay|host)\s*:", re.IGNORECASE)
+_OTHER_FIELD = re.compile(r"[A-Za-z][\w-]*\s*:(?!//)")
 _PRODUCT_TOKEN = re.compile(r"[A-Za-z_-]*")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
@@ -65,6 +67,8 @@ class _Group:
 class RobotsTxt:
     def __init__(self, body: bytes) -> None:
         self.sitemaps: list[str] = []
+        self.notes: list[tuple[str, int, str]] = []
+        """Lines that are malformed or that Google does not support: kind, number and text."""
         self._groups: list[_Group] = []
         self._delays: dict[str, float] = {}
         self._rules: dict[str, list[_Rule]] = {}
@@ -124,7 +128,18 @@ class RobotsTxt:
                 group.closed = True
                 verdict = Verdict(key == "allow", number, raw.decode(errors="replace").strip())
                 group.rules += _rules(value, verdict)
+            self._note(raw, number, key, group)
             last_key = key or last_key
+
+    def _note(self, raw: bytes, number: int, key: str | None, group: _Group | None) -> None:
+        text = raw.partition(b"#")[0].strip().decode(errors="replace")
+        if _UNSUPPORTED.match(text):
+            self.notes.append(("unsupported", number, text[:200]))
+        elif text and (
+            (key is None and not _OTHER_FIELD.match(text))
+            or (group is None and key in ("allow", "disallow"))
+        ):
+            self.notes.append(("malformed", number, text[:200]))
 
 
 def _split(line: bytes) -> tuple[str | None, bytes]:

@@ -1,3 +1,10 @@
-"""Facts to findings. Importing the package registers every rule, in the order of the tabs."""
+"""Facts to findings. Importing the package registers every tab with its rules, in their order."""
 
-from superspider.rules import response_codes, titles, descriptions, h1, canonicals  # noqa: F401, I001
+from importlib import import_module
+
+for _module in """
+    internal external response_codes titles descriptions keywords h1 h2 images canonicals hreflang
+    directives robots_txt security sitemaps content url validation javascript structured_data social
+    unmeasured mobile pagination links amp analytics custom
+""".split():
+    import_module(f"{__name__}.{_module}")

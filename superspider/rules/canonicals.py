@@ -1,15 +1,24 @@
 """The Canonicals tab."""
 
-import re
 from collections.abc import Iterator
 
 from superspider.facts.crawl import Url
 from superspider.facts.page import Canonical, Content, Declaration, Directives
-from superspider.rules.registry import Hit, Scope, Severity, Tab
+from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.sql_functions import is_absolute
 from superspider.urls.address import host_of
 from superspider.urls.hosts import registrable_domain
 
-TAB = Tab("canonicals", Scope.DOCUMENT)
+TAB = Tab(
+    "canonicals",
+    "Canonicals",
+    Scope.DOCUMENT,
+    "canonical indexability indexability_reason inlinks",
+    views={
+        "has_canonical": "canonical.canonical NOT NULL",
+        "self_referencing": "effective = urls.address",
+    },
+)
 
 _TARGETS = """
     scope JOIN canonical AS own USING (url_id)
@@ -57,7 +66,7 @@ def _urls(canonical: Canonical, *places: str) -> list[str]:
 
 @TAB.page_rule(
     "missing",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     scope=Scope.INDEXABLE_PAGE,
     title="Canonical is missing",
     why="If the page can be reached under other URLs, search engines choose among them alone.",
@@ -71,7 +80,7 @@ def canonical_missing(canonical: Canonical) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "canonicalised",
-    Severity.INFO,
+    INFO,
     title="Page names another URL as canonical",
     why="It asks search engines to index that URL in its place.",
     fix="Nothing, if it is a copy. If it should rank, make it name itself.",
@@ -84,7 +93,7 @@ def canonicalised_page(url: Url, canonical: Canonical) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "multiple",
-    Severity.INFO,
+    INFO,
     title="Canonical is declared more than once",
     why="The declarations agree today, but a later change may reach only one of them.",
     fix="Declare it in one place.",
@@ -98,7 +107,7 @@ def canonical_repeated(canonical: Canonical) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "conflicting",
-    Severity.ERROR,
+    ERROR,
     title="Canonicals contradict each other",
     why="Search engines are likely to ignore them all.",
     fix="Keep one. A theme and a plugin often each add their own.",
@@ -112,7 +121,7 @@ def canonical_conflict(canonical: Canonical) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "header_conflict",
-    Severity.ERROR,
+    ERROR,
     title="Header and markup name different canonicals",
     why="Search engines are likely to ignore both.",
     fix="Declare the canonical in only one of the two.",
@@ -126,7 +135,7 @@ def canonical_header_conflict(canonical: Canonical) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "outside_head",
-    Severity.ERROR,
+    ERROR,
     title="Canonical is outside the head",
     why="Google ignores a canonical in the body.",
     fix="Move it into the head, above any element such as <div> or <img> that ends the head.",
@@ -138,7 +147,7 @@ def canonical_outside_head(canonical: Canonical) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "invalid_url",
-    Severity.ERROR,
+    ERROR,
     title="Canonical is not a usable URL",
     why="It names no page, so it is ignored.",
     fix="Give it an absolute http or https URL.",
@@ -150,7 +159,7 @@ def canonical_invalid_url(canonical: Canonical) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "relative",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     title="Canonical is relative",
     why="Every copy of the site, on any host or scheme, then claims to be the original.",
     fix="Write the whole URL, with scheme and host.",
@@ -158,13 +167,13 @@ def canonical_invalid_url(canonical: Canonical) -> Iterator[Hit]:
 )
 def canonical_relative(canonical: Canonical) -> Iterator[Hit]:
     for declaration in canonical.declarations:
-        if declaration.url and not re.match(r"\s*https?://", declaration.href, re.IGNORECASE):
+        if declaration.url and not is_absolute(declaration.href):
             yield _hit(declaration)
 
 
 @TAB.page_rule(
     "fragment",
-    Severity.WARNING,
+    WARNING,
     title="Canonical has a fragment",
     why="Search engines index whole pages, and do not support a fragment here.",
     fix="Remove the # and what follows it.",
@@ -176,7 +185,7 @@ def canonical_has_fragment(canonical: Canonical) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "invalid_attribute",
-    Severity.ERROR,
+    ERROR,
     title="Canonical has an attribute that voids it",
     why="Google ignores a canonical that has hreflang, lang, media or type.",
     fix='Remove the attribute. Versions for other languages or devices take rel="alternate".',
@@ -191,7 +200,7 @@ def canonical_disqualifying_attribute(canonical: Canonical) -> Iterator[Hit]:
 TAB.site_rule(
     "canonical_target_broken",
     "target_broken",
-    Severity.ERROR,
+    ERROR,
     needs=(Canonical,),
     title="Canonical target is broken",
     why="The page gives up its place to a URL that cannot be indexed.",
@@ -214,7 +223,7 @@ TAB.site_rule(
 TAB.site_rule(
     "canonical_target_redirects",
     "target_redirects",
-    Severity.WARNING,
+    WARNING,
     needs=(Canonical,),
     title="Canonical target redirects",
     why="The target says that it is not the right URL either, which weakens the hint.",
@@ -230,7 +239,7 @@ TAB.site_rule(
 TAB.site_rule(
     "canonical_target_noindex",
     "target_noindex",
-    Severity.ERROR,
+    ERROR,
     needs=(Canonical,),
     quiet_on_staging=True,
     title="Canonical target is noindexed",
@@ -248,7 +257,7 @@ TAB.site_rule(
 TAB.site_rule(
     "canonical_target_blocked",
     "target_blocked",
-    Severity.ERROR,
+    ERROR,
     needs=(Canonical,),
     quiet_on_staging=True,
     title="Canonical target is blocked by robots.txt",
@@ -269,7 +278,7 @@ TAB.site_rule(
 TAB.site_rule(
     "canonical_chain",
     "chain",
-    Severity.WARNING,
+    WARNING,
     needs=(Canonical,),
     title="Canonical target names yet another URL",
     why="Search engines may not follow the chain to its end.",
@@ -286,7 +295,7 @@ TAB.site_rule(
 TAB.site_rule(
     "canonical_loop",
     "loop",
-    Severity.ERROR,
+    ERROR,
     needs=(Canonical,),
     title="Canonicals go round in a loop",
     why="Each URL passes the role to another, so the hint is of no use.",
@@ -305,7 +314,7 @@ TAB.site_rule(
 
 @TAB.page_rule(
     "https_to_http",
-    Severity.ERROR,
+    ERROR,
     title="HTTPS page names an HTTP canonical",
     why="It asks search engines to index the insecure version.",
     fix="Name the https URL.",
@@ -318,7 +327,7 @@ def canonical_to_http(url: Url, canonical: Canonical) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "cross_domain",
-    Severity.INFO,
+    INFO,
     title="Canonical is on another domain",
     why="The other site is offered the ranking for this content.",
     fix="Nothing, if the content is theirs. Else name your own URL.",
@@ -334,7 +343,7 @@ def canonical_cross_domain(url: Url, canonical: Canonical) -> Iterator[Hit]:
 TAB.site_rule(
     "canonical_to_home_page",
     "to_home",
-    Severity.WARNING,
+    WARNING,
     needs=(Canonical, Content),
     title="Canonical points to the home page",
     why="A page with its own content asks to be left out of the index. A template often does this.",
@@ -354,7 +363,7 @@ TAB.site_rule(
 TAB.site_rule(
     "canonical_target_dissimilar",
     "target_dissimilar",
-    Severity.WARNING,
+    WARNING,
     needs=(Canonical, Content),
     title="Canonical target has different content",
     why="Canonicals are meant for copies. This one is either ignored or hides a distinct page.",
@@ -371,8 +380,9 @@ TAB.site_rule(
         SELECT * FROM compared WHERE similarity < :canonical_min_similarity
     """,
     unmeasured=f"""
-        SELECT scope.url_id, iif(answer.url_id IS NULL,
-            'the canonical target was not fetched', 'the canonical target was not read')
+        SELECT scope.url_id,
+            iif(answer.url_id IS NULL,
+                'the canonical target was not fetched', 'the canonical target was not read')
         FROM {_TEXTS} WHERE theirs.url_id IS NULL OR status_code <> 200
     """,
 )
@@ -380,7 +390,7 @@ TAB.site_rule(
 
 @TAB.page_rule(
     "with_noindex",
-    Severity.WARNING,
+    WARNING,
     quiet_on_staging=True,
     title="Page is both noindexed and canonicalised",
     why="One signal says that the pages are the same, the other that this one is unwanted.",
@@ -395,7 +405,7 @@ def canonical_with_noindex(url: Url, canonical: Canonical, rules: Directives) ->
 TAB.site_rule(
     "canonical_target_unlinked",
     "unlinked",
-    Severity.WARNING,
+    WARNING,
     needs=(),
     needs_whole_site=True,
     title="Canonical URL has no internal link",

@@ -5,15 +5,20 @@ from collections.abc import Iterator
 from superspider.config.model import Config
 from superspider.facts.page import Description, Title
 from superspider.rules import wording
-from superspider.rules.registry import Hit, Scope, Severity, Tab
+from superspider.rules.registry import OPPORTUNITY, WARNING, Hit, Scope, Tab
 
-TAB = Tab("meta_description", Scope.INDEXABLE_PAGE)
+TAB = Tab(
+    "meta_description",
+    "Meta Description",
+    Scope.INDEXABLE_PAGE,
+    "meta_description meta_description_length meta_description_pixels indexability",
+)
 _STOCK = frozenset({"null", "undefined"})
 
 
 @TAB.page_rule(
     "missing",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     title="Description is missing",
     why="Search engines then build the snippet from whatever text they find on the page.",
     fix='Add <meta name="description"> with a sentence or two that invite the click.',
@@ -27,7 +32,7 @@ def meta_description_missing(head: Description) -> Iterator[Hit]:
 TAB.site_rule(
     "meta_description_duplicate",
     "duplicate",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     needs=(Description,),
     title="Description is shared with other pages",
     why="A description that fits many pages helps nobody choose, and is often ignored.",
@@ -39,7 +44,7 @@ TAB.site_rule(
 
 @TAB.page_rule(
     "multiple",
-    Severity.WARNING,
+    WARNING,
     title="Page has several descriptions",
     why="You no longer control which one is used.",
     fix="Keep one tag. A theme and a plugin often each add their own.",
@@ -51,7 +56,7 @@ def meta_description_multiple(head: Description) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "outside_head",
-    Severity.WARNING,
+    WARNING,
     title="Description is outside the head",
     why="Search engines may pass over a description in the body.",
     fix="Move it into the head, above any element such as <div> or <img> that ends the head.",
@@ -63,7 +68,7 @@ def meta_description_outside_head(head: Description) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "over_max_characters",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     title="Description is too long",
     why="Search results cut long snippets short.",
     fix="Make the point in the first sentence and trim the rest.",
@@ -77,7 +82,7 @@ def meta_description_too_long(head: Description, limits: Config) -> Iterator[Hit
 
 @TAB.page_rule(
     "under_min_characters",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     title="Description is short",
     why="It leaves room unused, and is more likely to be replaced by text from the page.",
     fix="Say what the visitor will get here.",
@@ -91,7 +96,7 @@ def meta_description_too_short(head: Description, limits: Config) -> Iterator[Hi
 
 @TAB.page_rule(
     "over_max_pixels",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     title="Description is too wide",
     why="Search results cut a snippet by its width, whatever its length.",
     fix="Shorten it, keeping what matters at the front.",
@@ -105,7 +110,7 @@ def meta_description_too_wide(head: Description, limits: Config) -> Iterator[Hit
 
 @TAB.page_rule(
     "under_min_pixels",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     title="Description is narrow",
     why="It fills less than one line of a search result.",
     fix="Say more about the page.",
@@ -119,7 +124,7 @@ def meta_description_too_narrow(head: Description, limits: Config) -> Iterator[H
 
 @TAB.page_rule(
     "same_as_title",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     title="Description repeats the title",
     why="The search result would say the same thing twice.",
     fix="Use the description for what the title has no room for.",
@@ -133,7 +138,7 @@ def meta_description_same_as_title(head: Description, title: Title) -> Iterator[
 
 @TAB.page_rule(
     "placeholder",
-    Severity.WARNING,
+    WARNING,
     title="Description is a placeholder",
     why="Searchers may be shown a piece of a broken template.",
     fix="Mend the template, and leave the tag out when there is nothing to put in it.",

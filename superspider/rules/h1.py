@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from superspider.config.model import Config
 from superspider.facts.page import Heading, Headings
 from superspider.rules import wording
-from superspider.rules.registry import Hit, Scope, Severity, Tab
+from superspider.rules.registry import INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
 
-TAB = Tab("h1", Scope.INDEXABLE_PAGE)
+TAB = Tab("h1", "H1", Scope.INDEXABLE_PAGE, "h1 h1_length h1_count title indexability")
 
 
 def _h1s(headings: Headings) -> list[Heading]:
@@ -16,7 +16,7 @@ def _h1s(headings: Headings) -> list[Heading]:
 
 @TAB.page_rule(
     "missing",
-    Severity.WARNING,
+    WARNING,
     title="H1 is missing",
     why="The main heading tells readers, screen readers and search engines what the page is about.",
     fix="Mark the page's visible headline up as an <h1>.",
@@ -29,7 +29,7 @@ def h1_missing(headings: Headings) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "empty",
-    Severity.WARNING,
+    WARNING,
     title="H1 is empty",
     why="It takes the place of the main heading and says nothing.",
     fix="Put the headline in it, give its image alt text, or use another element.",
@@ -42,7 +42,7 @@ def h1_empty(headings: Headings) -> Iterator[Hit]:
 TAB.site_rule(
     "h1_duplicate",
     "duplicate",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     needs=(Headings,),
     title="H1 is shared with other pages",
     why="A heading that many pages share does not say what this one is about.",
@@ -54,7 +54,7 @@ TAB.site_rule(
 
 @TAB.page_rule(
     "multiple",
-    Severity.INFO,
+    INFO,
     title="Page has several H1s",
     why="Search engines accept any number, but one makes the outline clearer.",
     fix="If one of them is the headline, make the others <h2>.",
@@ -67,7 +67,7 @@ def h1_multiple(headings: Headings) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "over_max_characters",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     title="H1 is too long",
     why="A long headline is hard to take in, and may be a paragraph marked up by mistake.",
     fix="Shorten it, and move the rest into the text below.",
@@ -81,7 +81,7 @@ def h1_too_long(headings: Headings, limits: Config) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "alt_text_only",
-    Severity.INFO,
+    INFO,
     title="H1 is only an image",
     why="Its words come from alt text, which is often the logo's and the same on every page.",
     fix="Use the <h1> for a headline in text.",
@@ -93,7 +93,7 @@ def h1_only_image_alt(headings: Headings) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "out_of_order",
-    Severity.INFO,
+    INFO,
     title="H1 is not the first heading",
     why="People who move through headings with a screen reader meet a lesser one first.",
     fix="Put the <h1> first, or use other elements for the labels above it.",

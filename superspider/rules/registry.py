@@ -4,11 +4,12 @@ A rule only tests. Whom it applies to, and what becomes of a missing fact, is th
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, TypedDict, Unpack, get_type_hints
+from typing import Any, NotRequired, TypedDict, Unpack, get_type_hints
 
 from superspider.config.model import Config
+from superspider.facts.markup import Notes
 
 
 class Severity(StrEnum):
@@ -16,6 +17,10 @@ class Severity(StrEnum):
     WARNING = "warning"
     OPPORTUNITY = "opportunity"
     INFO = "info"
+
+
+ERROR, WARNING = Severity.ERROR, Severity.WARNING
+OPPORTUNITY, INFO = Severity.OPPORTUNITY, Severity.INFO
 
 
 class Outcome(StrEnum):
@@ -27,28 +32,42 @@ class Outcome(StrEnum):
 
 
 class Scope(StrEnum):
+    ANY = "any"
+    EXTERNAL = "external"
     INTERNAL = "internal"
     """Every URL of the site."""
+    FILE = "file"
+    """Anything internal that answers 200."""
     DOCUMENT = "document"
-    """A page, a PDF, or any other file that answers 200 and declares a canonical."""
+    """A page, a PDF, or any other such file that declares a canonical."""
     PAGE = "page"
     """Internal HTML that answers 200."""
     INDEXABLE_PAGE = "indexable_page"
+    SITE = "site"
+    """Once in a site crawl, on the start URL."""
+    HOST = "host"
+    """Once for each of the site's origins, on its first URL."""
+    ROBOTS_FILE = "robots_file"
+    SITEMAP_FILE = "sitemap_file"
 
+
+UNITS = frozenset({Scope.SITE, Scope.HOST, Scope.ROBOTS_FILE, Scope.SITEMAP_FILE})
 
 Hit = dict[str, Any]
 """The evidence for one fault."""
 PageTest = Callable[..., Iterator[Hit]]
+Requirement = Callable[[Config], str | None]
+"""Says what the settings lack for a rule to run."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Rule:
     code: str
     tab: str
     filter: str
     severity: Severity
     scope: Scope
-    needs: tuple[type, ...]
+    needs: tuple[type, ...] = ()
     title: str
     why: str
     fix: str
@@ -56,9 +75,8 @@ class Rule:
     """The sentence for one hit, with its evidence in braces."""
     quiet_on_staging: bool = False
     """Info on a staging site, which hides from search engines on purpose."""
-
-    def severity_in(self, config: Config) -> Severity:
-        return Severity.INFO if config.staging and self.quiet_on_staging else self.severity
+    off_by_default: bool = False
+    requires: Requirement | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,52 +91,63 @@ class SiteRule(Rule):
     """Selects `url_id` and its evidence. `scope` holds the URLs that the rule applies to."""
     unmeasured: str | None = None
     """Selects `url_id` and a reason, where the rule would need something that was not fetched."""
+    only: str | None = None
+    """Selects the ids to which the scope is narrowed, from stored tables and with no parameters."""
+    needs_start: bool = False
     needs_whole_site: bool = False
 
 
-class _Text(TypedDict):
+class _About(TypedDict):
     title: str
     why: str
     fix: str
     says: str
+    scope: NotRequired[Scope]
+    quiet_on_staging: NotRequired[bool]
+    off_by_default: NotRequired[bool]
+    requires: NotRequired[Requirement]
+
+
+class AboutSiteRule(_About, total=False):
+    needs: tuple[type, ...]
+    unmeasured: str
+    only: str
+    needs_start: bool
+    needs_whole_site: bool
 
 
 RULES: dict[str, Rule] = {}
+TABS: dict[str, "Tab"] = {}
+PAGES = "urls.internal AND response.kind = 'html' AND response.status_code = 200"
 
 
 @dataclass(frozen=True)
 class Tab:
     id: str
+    label: str
     scope: Scope
     """Of its rules, unless one names another."""
+    columns: str
+    rows: str = PAGES
+    """Which URLs its `all` filter lists, as a condition on `urls` and the tables of facts."""
+    views: dict[str, str] = field(default_factory=dict)
+    """Filters that list some of those rows without raising anything."""
+
+    def __post_init__(self) -> None:
+        TABS[self.id] = self
 
     def page_rule(
-        self,
-        filter: str,
-        severity: Severity,
-        *,
-        scope: Scope | None = None,
-        quiet_on_staging: bool = False,
-        **text: Unpack[_Text],
+        self, filter: str, severity: Severity, **about: Unpack[_About]
     ) -> Callable[[PageTest], PageRule]:
         """The function's name is the code, and its parameter types are its needs."""
 
         def register(test: PageTest) -> PageRule:
             parameters = tuple(t for name, t in get_type_hints(test).items() if name != "return")
             needs = tuple(kind for kind in parameters if kind is not Config)
-            rule = PageRule(
-                test.__name__,
-                self.id,
-                filter,
-                severity,
-                scope or self.scope,
-                needs,
-                **text,
-                quiet_on_staging=quiet_on_staging,
-                test=test,
-                parameters=parameters,
+            fields = self._fields(test.__name__, filter, severity, about)
+            RULES[test.__name__] = rule = PageRule(
+                **fields, needs=needs, test=test, parameters=parameters
             )
-            RULES[rule.code] = rule
             return rule
 
         return register
@@ -129,24 +158,34 @@ class Tab:
         filter: str,
         severity: Severity,
         *,
-        needs: tuple[type, ...],
         sql: str,
-        unmeasured: str | None = None,
-        scope: Scope | None = None,
-        needs_whole_site: bool = False,
-        quiet_on_staging: bool = False,
-        **text: Unpack[_Text],
+        **about: Unpack[AboutSiteRule],
     ) -> None:
-        RULES[code] = SiteRule(
-            code,
-            self.id,
-            filter,
-            severity,
-            scope or self.scope,
-            needs,
-            **text,
-            quiet_on_staging=quiet_on_staging,
-            sql=sql,
-            unmeasured=unmeasured,
-            needs_whole_site=needs_whole_site,
-        )
+        RULES[code] = SiteRule(**self._fields(code, filter, severity, about), sql=sql)
+
+    def note_rule(
+        self,
+        code: str,
+        filter: str,
+        severity: Severity,
+        kind: str,
+        where: str = "1",
+        **about: Unpack[AboutSiteRule],
+    ) -> None:
+        """Raise each element that extraction noted as `kind`. `linked` is its target's row."""
+        about.setdefault("needs", (Notes,))
+        sql = f"""
+            SELECT url_id, line, text, target FROM noted JOIN scope USING (url_id)
+            LEFT JOIN urls AS linked ON linked.id = target_id WHERE kind = '{kind}' AND {where}
+        """
+        self.site_rule(code, filter, severity, sql=sql, **about)
+
+    def _fields(self, code: str, filter: str, severity: Severity, about: _About) -> dict[str, Any]:
+        return {
+            "code": code,
+            "tab": self.id,
+            "filter": filter,
+            "severity": severity,
+            "scope": self.scope,
+            **about,
+        }

@@ -4,9 +4,19 @@ from collections.abc import Iterator
 
 from superspider.facts.crawl import Delivery, Redirect, Response, RobotsAccess
 from superspider.facts.page import Document
-from superspider.rules.registry import Hit, Scope, Severity, Tab
+from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
 
-TAB = Tab("response_codes", Scope.INTERNAL)
+TAB = Tab(
+    "response_codes",
+    "Response Codes",
+    Scope.INTERNAL,
+    "status_code status redirect_url final_url redirect_hops robots_line inlinks found_on",
+    rows="urls.internal",
+    views={
+        "success": "status_code BETWEEN 200 AND 299",
+        "redirection": "status_code BETWEEN 300 AND 399",
+    },
+)
 GOOGLE_MAX_HOPS = 10
 
 _LINKED = "(listed IS NOT NULL OR url_id IN (SELECT url_id FROM graph WHERE inlinks))"
@@ -31,7 +41,7 @@ def _answer(response: Response) -> Hit:
 
 @TAB.page_rule(
     "client_error",
-    Severity.ERROR,
+    ERROR,
     title="URL answers with a client error (4xx)",
     why="Visitors meet an error, and search engines drop the URL with the links that lead to it.",
     fix="Restore it, redirect it to its closest replacement, or mend the links to it.",
@@ -45,7 +55,7 @@ def internal_client_error(response: Response, delivery: Delivery) -> Iterator[Hi
 
 @TAB.page_rule(
     "server_error",
-    Severity.ERROR,
+    ERROR,
     title="URL answers with a server error (5xx)",
     why="Search engines slow their crawl of the site, and drop a URL that keeps failing.",
     fix="Find the request in the server's error log and mend the cause.",
@@ -58,7 +68,7 @@ def internal_server_error(response: Response, delivery: Delivery) -> Iterator[Hi
 
 @TAB.page_rule(
     "no_response",
-    Severity.ERROR,
+    ERROR,
     title="URL does not answer",
     why="Neither visitors nor search engines get anything.",
     fix="Check DNS, the certificate, the firewall and the server's load, as the cause suggests.",
@@ -71,7 +81,7 @@ def internal_no_response(response: Response) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "rate_limited",
-    Severity.WARNING,
+    WARNING,
     title="URL stays rate-limited (429)",
     why="Its content could not be read. Search engines take 429 for a server fault.",
     fix="Crawl with a lower --rate, and check that the limit spares search engines.",
@@ -84,7 +94,7 @@ def internal_rate_limited(response: Response, _: Delivery) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "bot_challenge",
-    Severity.WARNING,
+    WARNING,
     title="A bot challenge stands in for the page",
     why="Its content could not be read, and other crawlers may meet the same wall.",
     fix="Allow this crawler in the firewall, and check that search engines are allowed.",
@@ -97,7 +107,7 @@ def internal_bot_challenge(response: Response, delivery: Delivery) -> Iterator[H
 
 @TAB.page_rule(
     "intermittent",
-    Severity.WARNING,
+    WARNING,
     title="URL failed, then worked",
     why="Some visitors and crawlers meet the failure, and they do not all try again.",
     fix="Look in the server's log for overload or a faulty backend at that time.",
@@ -111,7 +121,7 @@ def internal_intermittent_failure(response: Response, _: Delivery) -> Iterator[H
 TAB.site_rule(
     "internal_empty_response",
     "empty_response",
-    Severity.ERROR,
+    ERROR,
     needs=(Response, Delivery),
     title="Page is empty",
     why="There is nothing to show or index, though the status claims success.",
@@ -128,7 +138,7 @@ TAB.site_rule(
 TAB.site_rule(
     "internal_blocked_by_robots",
     "blocked_by_robots",
-    Severity.WARNING,
+    WARNING,
     needs=(RobotsAccess,),
     quiet_on_staging=True,
     title="Linked URL is blocked by robots.txt",
@@ -144,7 +154,7 @@ TAB.site_rule(
 TAB.site_rule(
     "internal_resource_blocked",
     "blocked_resource",
-    Severity.WARNING,
+    WARNING,
     needs=(RobotsAccess,),
     quiet_on_staging=True,
     title="Resource is blocked by robots.txt",
@@ -164,7 +174,7 @@ TAB.site_rule(
 
 @TAB.page_rule(
     "permanent_redirect",
-    Severity.INFO,
+    INFO,
     title="URL redirects permanently",
     why="It loses no ranking credit, but each visit takes one more request.",
     fix="Keep the redirect, and link straight to its target.",
@@ -177,7 +187,7 @@ def internal_permanent_redirect(response: Response, redirect: Redirect) -> Itera
 
 @TAB.page_rule(
     "temporary_redirect",
-    Severity.WARNING,
+    WARNING,
     title="URL redirects temporarily",
     why="Search engines tend to keep the old URL in their results.",
     fix="If the move is for good, answer 301 or 308.",
@@ -191,7 +201,7 @@ def internal_temporary_redirect(response: Response, redirect: Redirect) -> Itera
 TAB.site_rule(
     "redirect_chain",
     "redirect_chain",
-    Severity.WARNING,
+    WARNING,
     needs=(Redirect,),
     title="Redirect takes several hops",
     why="Every hop adds a wait, and is one more thing that can break.",
@@ -207,7 +217,7 @@ TAB.site_rule(
 TAB.site_rule(
     "redirect_chain_too_long",
     "too_many_redirects",
-    Severity.ERROR,
+    ERROR,
     needs=(Redirect,),
     title="Redirect chain is too long to follow",
     why=f"Googlebot gives up after {GOOGLE_MAX_HOPS} hops.",
@@ -223,7 +233,7 @@ TAB.site_rule(
 TAB.site_rule(
     "redirect_loop",
     "redirect_loop",
-    Severity.ERROR,
+    ERROR,
     needs=(Redirect,),
     title="Redirects go round in a loop",
     why="Nobody ever reaches a page.",
@@ -239,7 +249,7 @@ TAB.site_rule(
 TAB.site_rule(
     "redirect_to_error",
     "redirect_broken",
-    Severity.ERROR,
+    ERROR,
     needs=(Redirect,),
     title="Redirect ends in an error",
     why="The old URL's visitors and links are sent to a dead end.",
@@ -263,7 +273,7 @@ TAB.site_rule(
 TAB.site_rule(
     "redirect_to_non_indexable",
     "redirect_non_indexable",
-    Severity.WARNING,
+    WARNING,
     needs=(Redirect,),
     quiet_on_staging=True,
     title="Redirect ends on a non-indexable URL",
@@ -287,7 +297,7 @@ TAB.site_rule(
 
 @TAB.page_rule(
     "invalid_location",
-    Severity.ERROR,
+    ERROR,
     title="Redirect has no usable target",
     why="Browsers show an error or a blank page.",
     fix="Send a Location header with an http or https URL.",
@@ -302,7 +312,7 @@ def redirect_location_invalid(response: Response, redirect: Redirect) -> Iterato
 TAB.site_rule(
     "mass_redirect_to_home",
     "redirect_to_home",
-    Severity.WARNING,
+    WARNING,
     needs=(Redirect,),
     title="Many URLs redirect to the home page",
     why="Search engines may treat such redirects as pages not found.",
@@ -326,7 +336,7 @@ TAB.site_rule(
 TAB.site_rule(
     "redirect_only_normalises_url",
     "normalising_redirect",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     needs=(Redirect,),
     title="Linked URL redirects only to mend its case or slash",
     why="Each click costs a request that the right spelling would save.",
@@ -342,7 +352,7 @@ TAB.site_rule(
 TAB.site_rule(
     "resource_redirected",
     "resource_redirect",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     needs=(Redirect,),
     title="Resource is reached through a redirect",
     why="Every page that uses it waits for one more request.",
@@ -361,7 +371,7 @@ TAB.site_rule(
 
 @TAB.page_rule(
     "meta_refresh",
-    Severity.WARNING,
+    WARNING,
     scope=Scope.PAGE,
     title="Page redirects with a refresh tag",
     why="It is slower than a server's redirect, and with any delay it counts as temporary.",
@@ -375,7 +385,7 @@ def meta_refresh_redirect(redirect: Redirect, _: Document) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "header_refresh",
-    Severity.WARNING,
+    WARNING,
     title="URL redirects with a Refresh header",
     why="Not every client follows it, and with any delay it counts as temporary.",
     fix="Answer 301 with a Location header instead.",

@@ -7,9 +7,14 @@ from collections.abc import Iterator
 from superspider.config.model import Config
 from superspider.facts.page import Headings, Title
 from superspider.rules import wording
-from superspider.rules.registry import Hit, Scope, Severity, Tab
+from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
 
-TAB = Tab("page_titles", Scope.INDEXABLE_PAGE)
+TAB = Tab(
+    "page_titles",
+    "Page Titles",
+    Scope.INDEXABLE_PAGE,
+    "title title_length title_pixels title_count h1 indexability",
+)
 _STOCK = frozenset(
     {"document", "home", "home page", "homepage", "new page", "null", "page title", "react app"}
     | {"title", "undefined", "untitled", "untitled document", "untitled page", "vite app"}
@@ -18,7 +23,7 @@ _STOCK = frozenset(
 
 @TAB.page_rule(
     "missing",
-    Severity.ERROR,
+    ERROR,
     title="Title is missing",
     why="The title is the headline of a search result. Without one, search engines make one up.",
     fix="Add a <title> to the head that says what is on this page.",
@@ -32,7 +37,7 @@ def title_missing(head: Title) -> Iterator[Hit]:
 TAB.site_rule(
     "title_duplicate",
     "duplicate",
-    Severity.WARNING,
+    WARNING,
     needs=(Title,),
     title="Title is shared with other pages",
     why="Searchers cannot tell the pages apart, and they may compete for the same queries.",
@@ -44,7 +49,7 @@ TAB.site_rule(
 
 @TAB.page_rule(
     "multiple",
-    Severity.WARNING,
+    WARNING,
     title="Page has several titles",
     why="Browsers show the first, but a search engine may pick another or join them.",
     fix="Keep one <title>. The others often come from a plugin or an included fragment.",
@@ -56,7 +61,7 @@ def title_multiple(head: Title) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "outside_head",
-    Severity.WARNING,
+    WARNING,
     title="Title is outside the head",
     why="Search engines may pass over a title in the body.",
     fix="Move it into the head, above any element such as <div> or <img> that ends the head.",
@@ -68,7 +73,7 @@ def title_outside_head(head: Title) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "over_max_characters",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     title="Title is too long",
     why="Search results cut long titles short.",
     fix="Put the distinctive words first and trim the rest.",
@@ -81,7 +86,7 @@ def title_too_long(head: Title, limits: Config) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "under_min_characters",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     title="Title is short",
     why="A short title leaves room unused that could tell searchers what they will find.",
     fix="Add the words that people search for, or the name of the site.",
@@ -94,7 +99,7 @@ def title_too_short(head: Title, limits: Config) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "over_max_pixels",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     title="Title is too wide",
     why="Search results cut a title by its width, whatever its length.",
     fix="Shorten it. Capitals take the most room.",
@@ -107,7 +112,7 @@ def title_too_wide(head: Title, limits: Config) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "under_min_pixels",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     title="Title is narrow",
     why="It fills little of its line in a search result and is easy to overlook.",
     fix="Say more about the page.",
@@ -120,7 +125,7 @@ def title_too_narrow(head: Title, limits: Config) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "same_as_h1",
-    Severity.INFO,
+    INFO,
     title="Title is the same as the H1",
     why="This is no fault, though two wordings could match more searches than one.",
     fix="Nothing is needed. Vary one of them if you have a second phrase to use.",
@@ -133,7 +138,7 @@ def title_same_as_h1(head: Title, headings: Headings) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "placeholder",
-    Severity.WARNING,
+    WARNING,
     title="Title is a placeholder",
     why="A stock title or an unfilled template says nothing about the page.",
     fix="Write a real title, or mend the template that should fill it in.",
@@ -146,7 +151,7 @@ def title_placeholder(head: Title) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "repeated_word",
-    Severity.OPPORTUNITY,
+    OPPORTUNITY,
     title="Title repeats a word",
     why="Titles that look stuffed with keywords tend to be rewritten in search results.",
     fix="Use the word once, and spend the room on something else.",

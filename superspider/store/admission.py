@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from superspider.config.credentials import has_login
 from superspider.config.model import Config
-from superspider.facts.page import REDIRECT_KINDS, RESOURCE_KINDS, SENDS_METHOD
+from superspider.config.patterns import matches_any
+from superspider.facts.page import IMAGE_KINDS, REDIRECT_KINDS, RESOURCE_KINDS, SENDS_METHOD
 from superspider.facts.skip import Skip
 from superspider.urls.actions import changes_state
 from superspider.urls.address import parameters_of, path_of
@@ -15,7 +16,9 @@ GIVEN = "given"
 """The kind of a URL that the user named, or that the start URL redirects to."""
 IN_SITEMAP = "sitemap"
 # These hold however the URL is reached. The others are looked at again for each new link.
-FINAL = frozenset({Skip.EXTERNAL, Skip.EXCLUDED, Skip.MAX_URL_LENGTH, Skip.UNSAFE})
+FINAL = frozenset(
+    {Skip.EXTERNAL, Skip.EXCLUDED, Skip.SLOW_PATTERN, Skip.MAX_URL_LENGTH, Skip.UNSAFE}
+)
 
 
 class Candidate(NamedTuple):
@@ -35,18 +38,22 @@ class Admission:
     def __init__(self, config: Config, *, whole_site: bool, per_depth: Counter[int | None]) -> None:
         self._config = config
         self._whole_site = whole_site
-        self._include = config.compiled("include")
-        self._exclude = config.compiled("exclude")
         self._login = has_login(config)
         self._per_depth = per_depth
 
     def refusal(self, url: Candidate) -> Skip | None:
+        try:
+            return self._refusal(url)
+        except TimeoutError:
+            return Skip.SLOW_PATTERN
+
+    def _refusal(self, url: Candidate) -> Skip | None:
         config, address = self._config, url.address
         if not url.internal and config.no_external:
             return Skip.EXTERNAL
         if len(address) > config.max_url_length:
             return Skip.MAX_URL_LENGTH
-        if any(pattern.search(address) for pattern in self._exclude):
+        if config.exclude and matches_any(config.exclude, address):
             return Skip.EXCLUDED
         if url.hops > config.max_redirects:
             return Skip.MAX_REDIRECTS
@@ -55,7 +62,7 @@ class Admission:
         acts = self._login and url.internal and url.kind != GIVEN
         if acts and (SENDS_METHOD in url.rel or changes_state(address, url.anchor)):
             return Skip.UNSAFE
-        if url.kind in ("image", "icon"):
+        if url.kind in IMAGE_KINDS:
             return None if config.crawl_images else Skip.IMAGES_OFF
         if url.kind in RESOURCE_KINDS and url.kind != "frame":
             return None
@@ -71,7 +78,7 @@ class Admission:
 
     def _page_refusal(self, url: Candidate) -> Skip | None:
         config, address = self._config, url.address
-        if self._include and not any(pattern.search(address) for pattern in self._include):
+        if config.include and not matches_any(config.include, address):
             return Skip.NOT_INCLUDED
         if _over(path_of(address).count("/") - 1, config.max_folder_depth):
             return Skip.MAX_FOLDER_DEPTH

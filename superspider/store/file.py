@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from superspider.config.model import Config
 from superspider.errors import InputError, SuperSpiderError
+from superspider.rules.sql_functions import install
 from superspider.store.tables import TABLES
 from superspider.version import VERSION
 
@@ -28,6 +29,7 @@ class CrawlFile:
         self.path = path
         self.db = db
         self.closed = False
+        install(db)
         self._lock = lock
 
     @classmethod

@@ -17,6 +17,7 @@ from superspider.store.addresses import Addresses
 from superspider.store.admission import FINAL, GIVEN, IN_SITEMAP, Admission, Candidate
 from superspider.store.file import CrawlFile
 from superspider.store.plan import Mode, Status
+from superspider.store.probes import Probes
 from superspider.store.queue import Queue, Ticket
 from superspider.store.site_files import SiteFiles
 from superspider.store.sitemaps import Sitemaps
@@ -55,6 +56,7 @@ class Frontier:
         self.site_files = SiteFiles(file)
         self.queue = Queue(file, config.max_urls, whole_site=self._whole_site)
         self.sitemaps = Sitemaps(file, self.addresses, config.max_urls)
+        self.probes = Probes(file, config, self.addresses)
         self._traps = Traps(file, config.max_urls)
         self._per_depth: Counter[int | None] = Counter(dict(file.get("per_depth", [])))
         self._admission = Admission(config, whole_site=self._whole_site, per_depth=self._per_depth)
@@ -77,6 +79,9 @@ class Frontier:
     @property
     def exhausted(self) -> bool:
         """Nothing is left to fetch within the limits."""
+        return self._urls_done() and not self.probes.waiting()
+
+    def _urls_done(self) -> bool:
         waiting = self.queue.waiting(self.queue.site) + self.queue.waiting(self.queue.outside)
         return not waiting and self.sitemaps.current is None
 
@@ -104,6 +109,7 @@ class Frontier:
                 self._start_id = url.id
                 self._db.execute("DELETE FROM sitemaps WHERE format IS NULL")
                 self._db.execute("DELETE FROM known_responses")
+                self._db.execute("DELETE FROM probes")
         if self._file.get("mode") == Mode.SITEMAP and failed:
             self._db.execute("UPDATE sitemaps SET done = 0 WHERE format IS NULL")
 
@@ -119,6 +125,12 @@ class Frontier:
         self.advance()
 
     def advance(self) -> None:
+        self._follow_due()
+        # Probes come last, when it is known which URLs the crawl has fetched anyway.
+        if self._whole_site and self._urls_done():
+            self.probes.plan()
+
+    def _follow_due(self) -> None:
         while self.sitemaps.current is None:
             if self._followed == self.queue.site.turns:
                 if (
@@ -286,16 +298,25 @@ class Frontier:
     def _take_sitemap_entries(self) -> bool:
         """Pages that links lead to go first, so that a limit keeps the site's own order."""
         rows = self._db.execute(
-            "SELECT entry.id, urls.id, address, internal, state FROM sitemap_entries AS entry"
+            "SELECT entry.id, urls.id, address, internal, state, hreflang"
+            " FROM sitemap_entries AS entry"
             " JOIN urls ON urls.id = url_id WHERE entry.id > ? ORDER BY entry.id LIMIT ?",
             (self._entries_taken, _SITEMAP_BATCH),
         ).fetchall()
         undecided = {row[1]: row for row in rows if row[4] in ("seen", "deferred")}
         depth = None if self._whole_site else 0
-        for _, url_id, address, internal, state in undecided.values():
+        for _, url_id, address, internal, state, code in undecided.values():
             skip = self._file.scalar("SELECT skip FROM urls WHERE id = ?", url_id)
             if state == "seen" or skip in (Skip.TRAP, Skip.MAX_REDIRECTS):
-                self._admit(Candidate(url_id, address, bool(internal), IN_SITEMAP, depth=depth))
+                self._admit(
+                    Candidate(
+                        url_id,
+                        address,
+                        bool(internal),
+                        IN_SITEMAP if code is None else "hreflang",
+                        depth=depth,
+                    )
+                )
         if rows:
             self._entries_taken = rows[-1][0]
         return bool(rows)

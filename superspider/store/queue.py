@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from superspider.facts.page import VERSION_KINDS
 from superspider.store.admission import Candidate
 from superspider.store.file import CrawlFile
 from superspider.urls.address import host_of
@@ -25,6 +26,7 @@ class Ticket(NamedTuple):
     revisit: bool = False
     judged: bool = False
     """It has a row already, from a first visit or from an interrupted run's reports."""
+    wanted: bool = False
 
 
 @dataclass
@@ -78,8 +80,17 @@ class Queue:
         lane = self.lane_of(url.address, url.internal)
         self._db.execute(
             "UPDATE urls SET state = 'queued', skip = NULL, turn = ?, depth = ?, via = ?, hops = ?,"
-            " cookies = ?, revisit = ? WHERE id = ?",
-            (side.turns, url.depth, url.via, url.hops, url.cookies, revisit, url.id),
+            " cookies = ?, revisit = ?, wanted = wanted OR ? WHERE id = ?",
+            (
+                side.turns,
+                url.depth,
+                url.via,
+                url.hops,
+                url.cookies,
+                revisit,
+                url.kind in VERSION_KINDS,
+                url.id,
+            ),
         )
         self._db.execute("INSERT INTO queue VALUES (?, ?, ?)", (lane, side.turns, url.id))
         self.on_work(lane, url.internal)
@@ -90,7 +101,7 @@ class Queue:
         if not lane.ahead:
             rows = self._db.execute(
                 "SELECT lane, queue.turn, id, address, internal, cookies, revisit,"
-                " profile_id NOT NULL FROM queue JOIN urls ON id = url_id"
+                " profile_id NOT NULL, wanted FROM queue JOIN urls ON id = url_id"
                 " WHERE lane = ? AND queue.turn > ? ORDER BY queue.turn LIMIT ?",
                 (name, lane.leased, _BATCH),
             )

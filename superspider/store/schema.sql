@@ -10,7 +10,9 @@ CREATE TABLE urls (
     address TEXT NOT NULL UNIQUE,
     internal INTEGER NOT NULL,
     -- seen: not yet decided. deferred: skipped, unless a better way to it turns up.
-    state TEXT NOT NULL DEFAULT 'seen' CHECK (state IN ('seen', 'queued', 'done', 'deferred', 'skipped')),
+    -- file: a robots.txt or a sitemap, here only to carry findings.
+    state TEXT NOT NULL DEFAULT 'seen' 
+        CHECK (state IN ('seen', 'queued', 'done', 'deferred', 'skipped', 'file')),
     skip TEXT,
     listed INTEGER,  -- Its place among the URLs that the user gave.
     turn INTEGER,  -- Its place in breadth-first order. Outside URLs are counted apart.
@@ -19,6 +21,7 @@ CREATE TABLE urls (
     hops INTEGER NOT NULL DEFAULT 0,  -- Redirects that led straight to it.
     cookies TEXT,  -- Those of its redirect chain, until they are passed on. None with a login.
     revisit INTEGER NOT NULL DEFAULT 0,
+    wanted INTEGER NOT NULL DEFAULT 0,  -- It is read although it is outside.
     gate INTEGER NOT NULL DEFAULT 0,  -- It sets a cookie and sends the visitor back.
     profile_id INTEGER  -- Set once it is judged. Only then is it a row of the reports.
 );
@@ -45,7 +48,7 @@ CREATE TABLE links (
     PRIMARY KEY (source_id, ordinal)
 ) WITHOUT ROWID;
 
-CREATE TABLE texts (hash TEXT PRIMARY KEY, body BLOB NOT NULL);  -- UTF-8, zlib.
+CREATE TABLE texts (hash TEXT PRIMARY KEY, body BLOB NOT NULL, minhash BLOB);  -- UTF-8, zlib.
 CREATE TABLE sources (url_id INTEGER PRIMARY KEY, body BLOB NOT NULL);  -- As received, zlib.
 
 CREATE TABLE robots_files (
@@ -70,6 +73,7 @@ CREATE TABLE sitemaps (
     entries INTEGER,
     size_bytes INTEGER,
     problem TEXT,
+    has_ignored_fields INTEGER,
     incomplete INTEGER NOT NULL DEFAULT 0  -- It may list pages that we did not see.
 );
 
@@ -78,8 +82,78 @@ CREATE TABLE sitemap_entries (
     sitemap_id INTEGER NOT NULL,
     url_id INTEGER,  -- Null if what is written is no address.
     written TEXT,  -- Null if it is the address.
-    lastmod TEXT
+    lastmod TEXT,
+    hreflang TEXT,  -- Not null for an alternate of a page, which lists nothing.
+    page_id INTEGER
 );
+
+-- Requests made to test the site, not because a page named them. Redirects are followed in place.
+CREATE TABLE probes (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    address TEXT NOT NULL,
+    at TEXT NOT NULL,
+    hops INTEGER NOT NULL DEFAULT 0,
+    cookies TEXT,
+    done INTEGER NOT NULL DEFAULT 0,
+    problem TEXT,  -- Why it proves nothing.
+    status_code INTEGER,
+    status TEXT,
+    kind TEXT,
+    noindex INTEGER,
+    nofollow INTEGER,
+    canonical TEXT,
+    text_hash TEXT,
+    word_count INTEGER,
+    internal_links INTEGER,
+    types TEXT,
+    UNIQUE (name, address)
+);
+CREATE INDEX probes_to_make ON probes (id) WHERE NOT done;
+
+CREATE TABLE custom_values (
+    url_id INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    value TEXT,  -- JSON.
+    error TEXT,
+    PRIMARY KEY (url_id, name)
+) WITHOUT ROWID;
+
+-- The tables from here to known_responses are made anew by each analysis.
+
+-- Every URL that did not simply answer, and what someone who asks for it ends up with.
+CREATE TABLE endings (
+    url_id INTEGER PRIMARY KEY,
+    final_id INTEGER,
+    state TEXT NOT NULL,  -- moved, broken or unknown.
+    answer TEXT,
+    gone INTEGER NOT NULL,  -- 404, 410, 5xx, a loop or no answer.
+    redirects INTEGER NOT NULL
+);
+
+CREATE TABLE noted (kind TEXT, url_id INTEGER, line INTEGER, text TEXT, target TEXT, target_id INTEGER);
+CREATE INDEX noted_by_kind ON noted (kind);
+
+CREATE TABLE hreflang (
+    url_id INTEGER NOT NULL,
+    written_code TEXT NOT NULL,
+    code TEXT NOT NULL,
+    href TEXT NOT NULL,
+    target_id INTEGER,
+    source TEXT NOT NULL,  -- head, body, header or sitemap.
+    line INTEGER
+);
+CREATE INDEX hreflang_by_page ON hreflang (url_id);
+-- What counts of those: each distinct annotation that is outside the body and names an address.
+CREATE TABLE versions (
+    url_id INTEGER, target_id INTEGER, code TEXT, PRIMARY KEY (url_id, target_id, code)
+) WITHOUT ROWID;
+
+-- What rules about a whole site, a host or a file look at, and the URL that carries their findings.
+CREATE TABLE units (scope TEXT, url_id INTEGER, origin TEXT, PRIMARY KEY (scope, url_id)) WITHOUT ROWID;
+CREATE TABLE robots_notes (origin TEXT, kind TEXT, line INTEGER, text TEXT);
+CREATE TABLE bot_access (origin TEXT, bot TEXT, operator TEXT, purpose TEXT, allowed INTEGER, line TEXT);
+CREATE TABLE custom_results (kind TEXT, url_id INTEGER, name TEXT, value TEXT);
 
 -- What robots.txt and sitemap files answered, so that a link to one costs no second request.
 CREATE TABLE known_responses (address TEXT PRIMARY KEY, response TEXT NOT NULL);
@@ -105,6 +179,13 @@ CREATE TABLE findings (
     severity TEXT NOT NULL,
     hits INTEGER NOT NULL,
     evidence TEXT NOT NULL,  -- A JSON array with the first hits.
+    PRIMARY KEY (url_id, code)
+) WITHOUT ROWID;
+
+CREATE TABLE muted (
+    url_id INTEGER NOT NULL,
+    code TEXT NOT NULL,
+    reason TEXT NOT NULL,
     PRIMARY KEY (url_id, code)
 ) WITHOUT ROWID;
 

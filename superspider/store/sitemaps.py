@@ -9,7 +9,7 @@ from superspider.robots.file import RobotsFile
 from superspider.store.addresses import Addresses
 from superspider.store.file import CrawlFile
 from superspider.store.plan import Mode
-from superspider.urls.address import host_of, resolve, strip_parameters
+from superspider.urls.address import absolute, host_of, resolve, strip_parameters
 
 _USUAL_PATHS = ("/sitemap.xml", "/sitemap_index.xml")
 _RARER_PATHS = ("/wp-sitemap.xml", "/sitemap.xml.gz", "/sitemap.txt")
@@ -33,6 +33,9 @@ class Sitemaps:
         self._names_hosts = file.get("mode") == Mode.SITEMAP
         self._max_entries = max_urls and max(max_urls, _MIN_ENTRIES)
         self._after = 0
+        self._entries: int = file.scalar(
+            "SELECT count(*) FROM sitemap_entries WHERE hreflang IS NULL"
+        )
         self.current = self._next()
 
     def add(self, address: str, source: str, parent: SitemapFile | None = None) -> None:
@@ -93,12 +96,13 @@ class Sitemaps:
                 entries=len(sitemap.entries),
                 size_bytes=sitemap.size_bytes,
                 problem=problem,
+                has_ignored_fields=sitemap.has_ignored_fields,
                 incomplete=bool(problem) and not (sitemap.foreign and not response.cut),
             )
 
     def _add_entries(self, file: SitemapFile, sitemap: Sitemap) -> str | None:
         problem = None
-        for written, address, lastmod in sitemap.entries:
+        for written, address, lastmod, alternates in sitemap.entries:
             if address and self._names_hosts:
                 self._addresses.add_host(host_of(address))
             if sitemap.format == "index":
@@ -106,11 +110,18 @@ class Sitemaps:
                 continue
             if address and self._addresses.is_internal(address):
                 address = strip_parameters(address, self._file.config.strip_param)
+            self._entries += 1
             url_id = address and self._addresses.id_of(address)
             self._db.execute(
-                "INSERT INTO sitemap_entries VALUES (NULL, ?, ?, ?, ?)",
+                "INSERT INTO sitemap_entries VALUES (NULL, ?, ?, ?, ?, NULL, NULL)",
                 (file.id, url_id, None if written == address else written, lastmod),
             )
+            for code, href in alternates if url_id else ():
+                target = absolute(href)
+                self._db.execute(
+                    "INSERT INTO sitemap_entries VALUES (NULL, ?, ?, ?, NULL, ?, ?)",
+                    (file.id, target and self._addresses.id_of(target), href, code, url_id),
+                )
         return problem
 
     def _follow(self, file: SitemapFile, address: str, source: str) -> str | None:
@@ -141,8 +152,7 @@ class Sitemaps:
 
     def _next(self) -> SitemapFile | None:
         """Past the limit the rest stay unread, and `in_sitemap` says that it does not know."""
-        entries = self._file.scalar("SELECT max(id) FROM sitemap_entries") or 0
-        if self._max_entries and (entries >= self._max_entries or self._after >= _MAX_FILES):
+        if self._max_entries and (self._entries >= self._max_entries or self._after >= _MAX_FILES):
             return None
         row = self._db.execute(
             "SELECT id, address, guessed, hops FROM sitemaps WHERE id > ? AND NOT done LIMIT 1",

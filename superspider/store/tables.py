@@ -69,6 +69,13 @@ def load(db: sqlite3.Connection, kind: type[T], url_id: int) -> T | None:
 
 def forget(db: sqlite3.Connection, url_id: int) -> None:
     """Remove all that was measured or concluded about a URL."""
-    for name in (*(table.name for table in TABLES.values()), "findings", "undecided", "sources"):
+    for name in (
+        *(table.name for table in TABLES.values()),
+        "findings",
+        "undecided",
+        "muted",
+        "sources",
+        "custom_values",
+    ):
         db.execute(f"DELETE FROM {name} WHERE url_id = ?", (url_id,))
     db.execute("DELETE FROM links WHERE source_id = ?", (url_id,))

@@ -28,10 +28,18 @@ def ip_of(name: str) -> IPv4Address | IPv6Address | None:
     return ip
 
 
+@lru_cache(maxsize=4096)
 def is_loopback(host: str) -> bool:
     name = name_of(host).rstrip(".")
     ip = ip_of(name)
     return ip.is_loopback or ip.is_unspecified if ip else f".{name}".endswith(".localhost")
+
+
+@lru_cache(maxsize=4096)
+def is_local(host: str) -> bool:
+    """Whether the name alone shows that the host cannot be reached from the internet."""
+    ip = ip_of(name_of(host))
+    return is_loopback(host) or (ip is not None and not ip.is_global)
 
 
 def www_twin(host: str) -> str | None:

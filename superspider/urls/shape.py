@@ -60,6 +60,19 @@ def repeats_itself(address: str) -> bool:
     )
 
 
+def page_number(address: str) -> int | None:
+    """An offset gives 1 for the first page, and else None, as the page's size is unknown."""
+    written = next(filter(_PAGE_PARAMETER.fullmatch, parameters_of(address)), None)
+    if written is None and (in_path := _PAGE_IN_PATH.search(address.partition("?")[0])):
+        written = in_path[0]
+    if written is None:
+        return None
+    number = int(_DIGITS.findall(written)[0][:9])
+    if written.lower().startswith(("offset", "start")):
+        return None if number else 1
+    return number
+
+
 def series_of(address: str) -> str | None:
     """The address without its page number; None if it has none."""
     parameters = parameters_of(address)

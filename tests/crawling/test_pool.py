@@ -10,10 +10,12 @@ def test_a_job_that_hangs_crashes_or_throws_costs_only_itself():
     hang = partial(re.match, "(a+)+b")  # It holds the GIL, as a parser in C would.
 
     async def run():
-        pool = ParserPool(seconds_a_job=1)
+        pool = ParserPool()
         jobs = [(abs, -1), (hang, "a" * 99), (abs, -2), (os._exit, 1), (int, "x"), (abs, -3)]
         try:
-            return await asyncio.gather(*(pool.run(*job) for job in jobs), return_exceptions=True)
+            return await asyncio.gather(
+                *(pool.run(*job, 1) for job in jobs), return_exceptions=True
+            )
         finally:
             pool.close()
 

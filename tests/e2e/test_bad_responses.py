@@ -88,7 +88,9 @@ def result(serve_module, module_crawler):
 )
 def test_a_partial_body_keeps_its_status_and_raises_no_missing_finding(result, path, reason):
     row = result[path]
-    assert (row["status_code"], row["word_count"], row["issues"]) == (200, None, [])
+    assert (row["status_code"], row["word_count"]) == (200, None)
+    about_size = {"text_response_uncompressed", "html_over_fetch_limit"}
+    assert set(row["issues"]) - about_size == {"response_truncated"}
     assert row["title"] == (None if path == "/corrupt" else "Seen")
     assert reason in row["not_measured"][0]
     assert result.outcome(path, "h1_missing") == "not_measured"

@@ -37,7 +37,7 @@ def test_the_demo_goes_into_a_new_folder_that_export_finds(crawler):
 
 def test_the_demo_can_be_resumed(crawler):
     crawler.run("demo", "--max-urls", 3, "--quiet")
-    assert "Fetched 29 URLs" in crawler.run("resume", "--max-urls", 0).out
+    assert "Fetched 35 URLs" in crawler.run("resume", "--max-urls", 0).out
 
 
 def test_a_list_is_exactly_its_urls_and_their_hops_in_order(site, crawler):

@@ -54,7 +54,7 @@ def test_limits_on_one_page(serve, crawler):
         "max_query_params",
     ]
     assert result.fetched == ["/", "/ok?id=1"]
-    assert "--max-links-per-url" in result["/"]["not_measured"][0]
+    assert "--max-links-per-url" in " ".join(result["/"]["not_measured"])
     assert "--max-links-per-url" in result.out
 
 

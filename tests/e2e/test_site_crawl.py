@@ -203,13 +203,16 @@ def test_outside_urls_are_checked_but_not_followed(outside, dead, result):
         False,
         None,
     )
-    assert pick(result[f"{outside.origin}/gone"], "status_code", "issues") == (404, [])
+    assert pick(result[f"{outside.origin}/gone"], "status_code", "issues") == (
+        404,
+        ["external_client_error"],
+    )
     assert pick(result[dead], "failure", "indexability_reason") == ("connection", "no_response")
     assert set(outside.requested) == {"/robots.txt", "/page", "/gone", "/short"}
     assert result["/via-outside"]["status_code"] == 200
 
 
-def test_a_large_resource_is_measured_without_being_read(result):
+def test_a_large_resource_is_measured_from_its_first_bytes(result):
     assert pick(result["/big.png"], "status_code", "size_bytes", "used_by", "not_measured") == (
         200,
         30_000_000,
@@ -217,7 +220,7 @@ def test_a_large_resource_is_measured_without_being_read(result):
         [],
     )
     with result.open() as crawl:
-        assert crawl.facts(result["/big.png"]["address"])["response"].read_bytes == 0
+        assert crawl.facts(result["/big.png"]["address"])["response"].read_bytes == 65_536
 
 
 def test_requests_say_who_we_are_and_little_else(site, result):

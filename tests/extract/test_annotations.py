@@ -7,6 +7,7 @@ from superspider.extract.link_header import parse_link_header
 from superspider.extract.redirects import parse_refresh
 from superspider.facts.crawl import Redirect
 from superspider.facts.page import Annotations, Canonical, Directives
+from tests.files import pdf
 from tests.reading import read
 
 SITE = "https://example.com"
@@ -63,8 +64,8 @@ def test_a_pdf_has_what_its_headers_declare():
         "type": "application/pdf",
         "headers": [("Link", "</a>; rel=canonical"), ("X-Robots-Tag", "none")],
     }
-    assert read(Canonical, "%PDF", **options).canonical == f"{SITE}/a"
-    assert read(Directives, "%PDF", **options).noindex
+    assert read(Canonical, pdf(), **options).canonical == f"{SITE}/a"
+    assert read(Directives, pdf(), **options).noindex
 
 
 def test_hreflang_and_pagination():

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from superspider.extract.pixels import width
 from superspider.extract.response import extract
 from superspider.facts.crawl import Delivery
-from superspider.facts.page import PAGE_FACTS, Content, Description, Headings, StructuredData, Title
+from superspider.facts.markup import StructuredData
+from superspider.facts.page import PAGE_FACTS, Content, Description, Headings, Title
 from superspider.facts.text import unpack
 from tests.reading import job, read, targets
 
@@ -60,7 +61,7 @@ def test_main_text_is_what_is_shown_less_the_furniture():
         <span style="color: red;display:none">no</span><script>no</script><noscript>no</noscript>
         <table><td>six<td>7</table><div role=contentinfo>no</div><footer>no</footer>"""
     extracted = extract(job(markup))
-    assert unpack(extracted.text) == "One two – three\nfour\nfive\nsix\n7"
+    assert unpack(extracted.text.body) == "One two – three\nfour\nfive\nsix\n7"
     assert extracted.facts[Content].word_count == 7
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from superspider.rules.registry import RULES
+from superspider.rules.registry import RULES, UNITS
 from tests.serving import Reply, in_turn, page, redirect, text
 
 ESSAY = "<p>" + " ".join(f"word{number}" for number in range(60))
@@ -135,7 +135,7 @@ def test_outcomes(code, limited, complete):
 
 def test_an_absent_link_is_not_claimed_after_a_limit(limited):
     assert limited.outcome("/unlinked", "canonical_target_unlinked") == "not_measured"
-    assert "1 rule not run: the crawl hit a limit" in limited.out
+    assert "rules not run: the crawl hit a limit" in limited.out
 
 
 def test_coverage_counts_every_url_once_for_every_rule(limited):
@@ -144,7 +144,9 @@ def test_coverage_counts_every_url_once_for_every_rule(limited):
     coverage = {row.pop("code"): row for row in limited.report("coverage")}
     assert list(coverage) == list(RULES)
     for code, row in coverage.items():
-        assert bool(row.pop("reason")) == bool(row["not_measured"])
+        assert row.pop("reason") or not row["not_measured"]
+        if RULES[code].scope in UNITS:
+            continue
         assert +Counter(row) == Counter(outcome[code] for outcome in outcomes)
         assert not row["error"]
 

@@ -1,0 +1,180 @@
+"""Sentences, readability, and the slips that need no dictionary to find."""
+
+import re
+from collections.abc import Iterator
+from itertools import compress, islice
+from operator import eq
+
+from superspider.facts.markup import Prose, Readability, Slip
+from superspider.facts.text import STAND_IN, without_code, words
+
+MIN_WORDS_TO_SCORE = 100
+_MAX_SLIPS = 50
+_BANDS = (
+    *((90, "very easy"), (80, "easy"), (70, "fairly easy"), (60, "standard")),
+    *((50, "fairly difficult"), (30, "difficult"), (float("-inf"), "very difficult")),
+)
+_ENDS = tuple('.!?…。！？:"”')
+_SENTENCE_END = re.compile(r"""[.!?…]["”’)]*\s+(?![a-z])|[。！？\n]""")
+_ENGLISH = frozenset("the and of to is that with for you it".split())
+_SOUNDS = bytes(
+    ord(" ")
+    if chr(b) in " \n-/"
+    else b
+    if chr(b) in "eldst"
+    else ord("v")
+    if chr(b) in "aiouy"
+    else ord("c")
+    for b in range(256)
+)
+_CLASSES = bytes.maketrans(b"eldst", b"vcccc")
+_NOT_LETTERS = bytes(
+    b for b in range(256) if not chr(b).isascii() or not (chr(b).isalpha() or chr(b) in " \n-/")
+)
+
+_MAY_DOUBLE = frozenset(
+    "had that is very so no bye ha blah long die der das den dem sie sein nous vous dat"
+    " je zijn".split()
+)
+_SET_APART = re.compile(rb"\b(\w++)(?:\s*+<[^<>]{1,200}+>){1,3}\s*+\1\b")
+_ABBREVIATIONS = frozenset(
+    "etc approx incl excl resp esp dept misc viz max min ver fig inc ltd corp".split()
+)
+_STRAY_SPACE = re.compile(r"(?<=[^\W\d_]{2}) [,.;!?](?= |$)", re.MULTILINE)
+_LOWER_START = re.compile(r"\. ([a-z]+) ")
+_COMMON_OPENERS = frozenset(
+    "a an and but he her his i if in it its my our she so that the their then there these they "
+    "this those to we what when you your".split()
+)
+_LEAK = re.compile(
+    r"\[object Object\]|Traceback \(most recent call last\)|Stack trace: ?#0"
+    r"|(?:Fatal error|Warning|Notice): .{1,300} on line \d+|\bat [\w.$]+\([\w.]+\.java:\d+\)"
+)
+_LEAK_HINTS = ("[object", "Traceback", "Stack trace", " on line ", ".java:")
+_GARBLED = re.compile("\ufffd|[ÂÃ][\x80-\xbf‚ƒ„…†‡ˆ‰Š‹ŒŽ˜™š›œžŸ]|â€")
+_NO_RESULTS = re.compile(
+    r"\bno (?:\w+ )?(?:results|products|items|matches|posts)(?: were| was)? (?:found|match|for)"
+    r"|^no results\b|(?<![\d,.])0 results\b|nothing (?:was )?found|did not match any|returned no"
+    r" results"
+    r"|keine (?:ergebnisse|treffer)|aucun résultat|no se (?:han )?encontr\w+"
+    r" (?:resultados|productos)",
+    re.MULTILINE,
+)
+
+
+def read(
+    marked: str, source: bytes, declared: str | None, has_query: bool
+) -> tuple[Prose, Readability | None, bool]:
+    """Also returns whether there is enough running text to score."""
+    text = without_code(marked)
+    # Menus, prices and labels are lines too, but only sentences have grammar.
+    lines = [line for line in text.split("\n") if line.endswith(_ENDS) or line.count(" ") > 6]
+    running = "\n".join(lines)
+    count = (lambda s: s.count(" ") + 1) if running.isascii() else (lambda s: len(words(s)))
+    lengths = [
+        n for sentence in _SENTENCE_END.split(running) if sentence and (n := count(sentence))
+    ]
+    total = sum(lengths)
+    language = re.split("[-_]", (declared or "").strip().lower())[0] or _guess_english(running)
+    grammar = list(islice(_grammar(lines, running, source, language), _MAX_SLIPS))
+    prose = Prose(
+        sentence_count=len(lengths),
+        words_per_sentence=round(total / len(lengths), 1) if lengths else None,
+        longest_sentence=max(lengths, default=None),
+        paragraph_count=len(lines),
+        grammar_error_count=len(grammar),
+        text_language=language,
+        slips=(*_accidents(text, has_query), *grammar),
+    )
+    scorable = total >= MIN_WORDS_TO_SCORE
+    if not scorable or language != "en":
+        return prose, None, scorable
+    score = round(
+        206.835 - 1.015 * total / len(lengths) - 84.6 * max(syllables(running) / total, 1), 1
+    )
+    return prose, Readability(score, next(band for floor, band in _BANDS if score >= floor)), True
+
+
+def syllables(text: str) -> int:
+    """Groups of vowels, less the silent e of “make”, “makes” and “walked”."""
+    sounds = b" " + text.lower().encode().translate(_SOUNDS, _NOT_LETTERS) + b" "
+    classes = sounds.translate(_CLASSES)
+    groups = classes.count(b"cv") + classes.count(b" v")
+    return groups - len(_SILENT_E.findall(sounds[::-1]))
+
+
+# Written backwards, so that each match starts at a word's end.
+_SILENT_E = re.compile(rb" (?:e(?!l[cdst])|de(?![dt])|se(?!s|l[cdst]))(?=[cldst]++[ve])")
+
+
+def _guess_english(text: str) -> str | None:
+    found = text[:5000].lower().split()
+    return "en" if sum(word in _ENGLISH for word in found) > len(found) * 0.1 else None
+
+
+def _around(text: str, start: int, end: int) -> str:
+    before = text[max(start - 25, 0) : start].rpartition("\n")[2]
+    return (before + text[start : end + 25].partition("\n")[0]).replace(STAND_IN, "…")[:120]
+
+
+def _accidents(text: str, has_query: bool) -> Iterator[Slip]:
+    lowered = text.lower()
+    if (at := lowered.find("lorem ipsum")) >= 0:
+        yield Slip("lorem_ipsum", _around(text, at, at + 11))
+    if any(hint in text for hint in _LEAK_HINTS) and (leak := _LEAK.search(text)):
+        yield Slip("template_leak", _around(text, *leak.span()))
+    if not text.isascii() and len(garbled := list(islice(_GARBLED.finditer(text), 3))) == 3:
+        yield Slip("garbled", _around(text, *garbled[0].span()))
+    if has_query and (nothing := _NO_RESULTS.search(lowered)):
+        yield Slip("no_results", nothing[0])
+
+
+def _repeated(lines: list[str], source: bytes) -> Iterator[Slip]:
+    set_apart: set[bytes] | None = None
+    for line in lines:
+        found = line.lower().split()
+        for word in dict.fromkeys(compress(found, map(eq, found, found[1:]))):
+            if not word.isalpha() or len(word) < 2 or word in _MAY_DOUBLE:
+                continue
+            if set_apart is None:
+                set_apart = set(_SET_APART.findall(source.lower()))
+            # Not “AND and OR”, nor “the file <em>file</em>”.
+            at = max(line.find(f"{first} {word}") for first in (word, word.capitalize()))
+            if at >= 0 and word.encode() not in set_apart:
+                yield Slip("repeated word", _around(line, at, at + 2 * len(word)))
+
+
+def _grammar(lines: list[str], running: str, source: bytes, language: str | None) -> Iterator[Slip]:
+    if language in _SPELT_OUT:  # Indonesian and many others double words on purpose.
+        yield from _repeated(lines, source)
+    for line in lines:
+        if line.count("(") != line.count(")") or line.count("[") != line.count("]"):
+            yield from _unpaired(line)
+    if any(f" {mark}" in running for mark in ",.;!?"):
+        for stray in _STRAY_SPACE.finditer(running):
+            if language != "fr" or stray[0][1] in ",.":  # French sets a space before ; ! and ?
+                yield Slip("space before punctuation", _around(running, *stray.span()))
+    if language == "en":
+        for start in _LOWER_START.finditer(running):
+            before = running[max(start.start() - 30, 0) : start.start()].rpartition(" ")[2]
+            is_word = len(before) > 2 and before.isalpha() and before.lower() not in _ABBREVIATIONS
+            if is_word and start[1] in _COMMON_OPENERS:
+                yield Slip("lower-case sentence start", _around(running, *start.span()))
+
+
+_SPELT_OUT = (None, "en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "no", "nb", "pl", "ru")
+
+
+def _unpaired(line: str) -> Iterator[Slip]:
+    if not line.endswith((".", "!", "?")) or " " not in line:
+        return  # The bracket may close after a list or a code sample.
+    # Not “a)” in a list, a smiley, or the ends of an interval such as [0, 1).
+    line = re.sub(
+        r"[:;]-?[()]|[\[(][^\[\]()]{1,20},[^\[\]()]{1,20}[\])]|[\"“'‘][()\[\]]+[\"”'’]", "", line
+    )
+    if "(" not in line:
+        line = re.sub(r"(?:^| )\w{1,2}\)", "", line)
+    for opening, closing in ("()", "[]"):
+        if surplus := line.count(opening) - line.count(closing):
+            at = line.rfind(opening if surplus > 0 else closing)
+            yield Slip("unpaired bracket", _around(line, at, at))

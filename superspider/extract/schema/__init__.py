@@ -1,0 +1,1 @@
+"""Structured data: read in three syntaxes, and checked in two independent passes."""

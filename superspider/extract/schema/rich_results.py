@@ -1,0 +1,186 @@
+"""The second pass: does an item have what Google needs for a rich result?"""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+from superspider.extract.schema.features import (
+    CAROUSEL,
+    FEATURES,
+    IMAGE_METADATA,
+    MERCHANT_LISTING,
+    RETIRED,
+    Feature,
+)
+from superspider.extract.schema.items import Item, Items
+from superspider.extract.schema.vocabulary import as_date, as_number, kinds_of, wrong_form
+from superspider.facts.markup import Problem
+from superspider.urls.address import origin_of, resolve
+
+_SUBJECT_ROLES = (None, "mainEntity")
+_ARTICLES = frozenset({"Article", "NewsArticle", "BlogPosting"})
+
+
+class RichResults:
+    def __init__(self, items: Items, address: str, today: date | None) -> None:
+        self.features: set[str] = set()
+        self.eligible: set[str] = set()
+        self.problems: list[Problem] = []
+        self._items = items
+        self._address = address
+        self._today = today
+        self._referred = {
+            item.id for item in items.all if item.parent and item.role != "mainEntity"
+        } - {None}
+        for item in items.all:
+            is_mention = item.id is not None and items.by_id.get(item.id, [None])[0] is not item
+            if item.types and item.in_schema_org and not is_mention:
+                self._check(item, kinds_of(item))
+
+    def _check(self, item: Item, kinds: frozenset[str]) -> None:
+        self.problems += self._wrong_claims(item, kinds)
+        if retired := next((RETIRED[name] for name in item.types if name in RETIRED), None):
+            self.problems.append(item.problem("retired", "", f"Google no longer shows {retired}"))
+            return
+        # The most specific feature comes last among those that share an ancestor.
+        feature = next((f for f in FEATURES[2:] if f.type in kinds), None) or next(
+            (f for f in FEATURES[:2] if f.type in kinds), None
+        )
+        if feature and feature.type == "Article" and _ARTICLES.isdisjoint(item.types):
+            feature = None
+        if "ImageObject" in kinds and self._has(item, "creator|creditText|copyrightNotice|license"):
+            feature = IMAGE_METADATA
+        elif "ItemList" in item.types and item.role in _SUBJECT_ROLES:
+            feature = CAROUSEL
+        if feature is None or not (
+            feature.nested or feature is IMAGE_METADATA or item.role in _SUBJECT_ROLES
+        ):
+            return
+        if feature.type == "Event" and self._is_online_only(item):
+            return
+        lacking = [*self._lacking(item, feature.required), *self._lacking_parts(item, feature)]
+        self.features.add(feature.name)
+        for need in dict.fromkeys(lacking):
+            self.problems.append(item.problem("required", need, f"{feature.name} needs {need}"))
+        if not lacking:
+            self.eligible.add(feature.name)
+            if feature.type == "Product" and self._is_for_sale(item):
+                self.features.add(MERCHANT_LISTING.name)
+                self.eligible.add(MERCHANT_LISTING.name)
+        for need in self._lacking(item, feature.recommended):
+            self.problems.append(
+                item.problem("recommended", need, f"{feature.name} should have {need}")
+            )
+
+    def _reach(self, item: Item, path: str) -> list[Any]:
+        found: list[Any] = [item]
+        for name in path.split("."):
+            # Google takes a bare text where an item with only a name would stand.
+            texts = [value for value in found if isinstance(value, str) and name == "name"]
+            values = [
+                v
+                for node in found
+                if isinstance(node, Item)
+                for v in self._items.values(node, name)
+            ]
+            found = texts + [v for v in values if not (isinstance(v, str) and wrong_form(name, v))]
+        return found
+
+    def _has(self, item: Item, need: str) -> bool:
+        return any(self._reach(item, path) for path in need.split("|"))
+
+    def _lacking(self, item: Item, needs: str, prefix: str = "") -> Iterator[str]:
+        for need in needs.split():
+            if not self._has(item, need):
+                yield " or ".join(prefix + path for path in need.split("|"))
+
+    def _parts(self, item: Item, name: str) -> list[Item]:
+        return [value for value in self._items.values(item, name) if isinstance(value, Item)]
+
+    def _lacking_parts(self, item: Item, feature: Feature) -> Iterator[str]:
+        """The needs that are more than a property being there."""
+        if feature.type == "BreadcrumbList":
+            steps = self._parts(item, "itemListElement")
+            for step in steps:
+                needs = "position name|item.name" + " item" * (step is not steps[-1])
+                named = self._has(step, "name") or any(
+                    self._has(p, "name") for p in self._parts(step, "item")
+                )
+                yield from self._lacking(step, needs, "itemListElement.")
+                yield from () if named else ["itemListElement.name or itemListElement.item.name"]
+        elif feature.type == "ItemList":
+            for entry in self._parts(item, "itemListElement"):
+                if "ListItem" in entry.types:
+                    yield from self._lacking(entry, "position url|item", "itemListElement.")
+        elif feature.type == "Product":
+            for offer in self._parts(item, "offers"):
+                aggregate = "AggregateOffer" in offer.types
+                needs = "lowPrice priceCurrency" if aggregate else "price|priceSpecification.price"
+                yield from self._lacking(offer, needs, "offers.")
+        elif (
+            feature.name == "Review snippet"
+            and item.parent is None
+            and item.id not in self._referred
+        ):
+            yield from self._lacking(item, "itemReviewed.name")
+        elif feature.type == "VideoObject":
+            for clip in self._parts(item, "hasPart"):
+                yield from self._lacking(clip, "name startOffset url", "hasPart.")
+        elif feature.type == "Dataset":
+            texts = [text for text in self._reach(item, "description") if isinstance(text, str)]
+            if texts and not 50 <= len(texts[0]) <= 5000:
+                yield "a description of 50 to 5,000 characters"
+        elif feature.type == "VacationRental" and 0 < len(self._reach(item, "image")) < 8:
+            yield "8 or more images"
+
+    def _is_for_sale(self, product: Item) -> bool:
+        return not any(self._lacking(product, MERCHANT_LISTING.required)) and any(
+            "AggregateOffer" not in offer.types
+            and self._has(offer, "priceCurrency|priceSpecification.priceCurrency")
+            and (
+                self._number(offer, "price") or self._number(offer, "priceSpecification.price") or 0
+            )
+            > 0
+            for offer in self._parts(product, "offers")
+        )
+
+    def _is_online_only(self, event: Item) -> bool:
+        places = self._parts(event, "location")
+        return bool(places) and all("VirtualLocation" in place.types for place in places)
+
+    def _number(self, item: Item, path: str) -> float | None:
+        return next((as_number(value) for value in self._reach(item, path)), None)
+
+    def _wrong_claims(self, item: Item, kinds: frozenset[str]) -> Iterator[Problem]:
+        if "Rating" in kinds and (value := self._number(item, "ratingValue")) is not None:
+            worst, best = (self._number(item, name) for name in ("worstRating", "bestRating"))
+            worst, best = 1 if worst is None else worst, 5 if best is None else best
+            if not worst <= value <= best:
+                yield item.problem(
+                    "invalid_rating", "ratingValue", f"{value:g} is outside {worst:g} to {best:g}"
+                )
+        for kind, name in (("Offer", "priceValidUntil"), ("JobPosting", "validThrough")):
+            for written in self._reach(item, name) if kind in kinds else ():
+                whole_day = len(str(written).strip()) >= 10
+                if (
+                    self._today
+                    and whole_day
+                    and (until := as_date(written))
+                    and until < self._today
+                ):
+                    yield item.problem("expired", name, f"{name} was {until}")
+        if (
+            "Organization" in kinds
+            and item.parent is None
+            and self._has(item, "aggregateRating|review")
+        ):
+            home = f"{origin_of(self._address)}/"
+            urls = [
+                resolve(self._address, url)
+                for url in self._reach(item, "url")
+                if isinstance(url, str)
+            ]
+            if not urls or home in urls:
+                yield item.problem(
+                    "self_review", "aggregateRating", f"{item.name} carries ratings of itself"
+                )

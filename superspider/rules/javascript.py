@@ -1,0 +1,59 @@
+"""The JavaScript tab: what can be told without running any."""
+
+from collections.abc import Iterator
+
+from superspider.facts.crawl import Url
+from superspider.facts.markup import Notes, Structure
+from superspider.facts.page import Content
+from superspider.rules.registry import WARNING, Hit, Scope, Tab
+
+TAB = Tab(
+    "javascript",
+    "JavaScript",
+    Scope.PAGE,
+    "script_count inline_script_bytes app_mount word_count title",
+)
+
+
+@TAB.page_rule(
+    "needs_rendering",
+    WARNING,
+    title="Page is an empty shell for a script",
+    why="Crawlers that run no scripts see no content. This audit is one of them.",
+    fix="Render the page on the server, or at build time.",
+    says="{mount} is empty, and the page has {words} words.",
+)
+def app_shell_not_rendered(structure: Structure, content: Content) -> Iterator[Hit]:
+    if structure.script_count and structure.app_mount and content.word_count < 50:
+        yield Hit(mount=structure.app_mount, words=content.word_count)
+
+
+TAB.note_rule(
+    "fragment_routing",
+    "fragment_routes",
+    WARNING,
+    "fragment_route",
+    "linked.internal",
+    title="Link routes by its fragment",
+    why="Search engines drop what follows the #, so all such views are one URL to them.",
+    fix="Route by path, with the History API.",
+    says="Line {line} links to #{text}",
+)
+
+
+@TAB.page_rule(
+    "obsolete_ajax_scheme",
+    WARNING,
+    title="Page uses the retired AJAX crawling scheme",
+    why="Google no longer fetches the snapshots that it points to.",
+    fix="Serve the content at the page's own URL, and remove the tag.",
+    says="It has {sign}.",
+)
+def obsolete_ajax_scheme(url: Url, notes: Notes) -> Iterator[Hit]:
+    if "_escaped_fragment_" in url.address:
+        yield Hit(sign="_escaped_fragment_ in its URL")
+    yield from (
+        Hit(sign=f"a fragment tag at line {n.line}")
+        for n in notes.notes
+        if n.kind == "fragment_meta"
+    )

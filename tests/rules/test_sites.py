@@ -1,0 +1,50 @@
+"""Every rule that looks past one response, on real crawls of made-up sites."""
+
+from functools import cache
+
+import pytest
+
+from tests.rules.sites import SITES
+from tests.web import absolute, crawl_web
+
+OUTCOMES = ("failed", "passed", "not_measured")
+
+
+@pytest.fixture(scope="module")
+def crawled(module_crawler):
+    @cache
+    def crawl(name):
+        site = SITES[name]
+        return crawl_web(module_crawler, site.routes, *site.words, **site.options)
+
+    return crawl
+
+
+@pytest.mark.parametrize(("name", "code"), [(n, c) for n, s in SITES.items() for c in s.cases])
+def test_outcomes(crawled, name, code):
+    cases = zip(OUTCOMES, SITES[name].cases[code], strict=False)
+    expected = {path: outcome for outcome, paths in cases for path in paths.split()}
+    with crawled(name).open() as crawl:
+        assert {path: crawl.outcomes(absolute(path))[code] for path in expected} == expected
+
+
+@pytest.mark.parametrize("name", SITES)
+def test_no_rule_fails_to_run(crawled, name):
+    result = crawled(name)
+    assert "the rule failed" not in result.out
+    assert [row for row in result.report("coverage") if row["error"]] == []
+
+
+@pytest.mark.parametrize("name", SITES)
+def test_an_audit_of_the_stored_crawl_equals_the_live_one(crawled, name, crawler):
+    live, folder = crawled(name), crawler.new_folder()
+    crawler.run("audit", "--load-crawl", live.folder, "--output", folder)
+    reports = {path.name: path.read_text(encoding="utf-8") for path in live.folder.glob("*.json")}
+    assert len(reports) > 67
+    assert [n for n, text in reports.items() if (folder / n).read_text("utf-8") != text] == []
+
+
+def test_a_faultless_site_raises_no_error_and_no_warning(crawled):
+    findings = crawled("faultless").report("issues_all")
+    assert findings
+    assert [f["code"] for f in findings if f["severity"] in ("error", "warning")] == []
