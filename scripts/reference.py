@@ -9,6 +9,7 @@ from superspider.config.load import flag
 from superspider.config.model import OPTIONS, Config
 from superspider.facts.skip import Skip
 from superspider.query.catalogue import REPORTS
+from superspider.rules.registry import RULES, TABS
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -54,14 +55,20 @@ def settings() -> str:
 def rules() -> str:
     header = ("Code", "Filter", "Severity", "Finding", "Why it matters", "Fix")
     keys = ("filter", "severity", "title", "why", "fix")
+    sections = {}
+    for tab in TABS.values():
+        rows = [
+            [f"`{r['code']}`", *map(r.get, keys)] for r in entries("rules") if r["tab"] == tab.id
+        ]
+        views = ", ".join(f"`{name}`" for name in ("all", *tab.views))
+        text = f"Filters that only list: {views}."
+        sections[f"{tab.label} (`{tab.id}`)"] = f"{text}\n\n{table(header, rows)}" if rows else text
+    off = ", ".join(f"`{code}`" for code, rule in RULES.items() if rule.off_by_default)
     return page(
         "Rules",
         "[Auditing](auditing.md) explains severities, scopes and outcomes. Thresholds are"
-        " [settings](settings.md#thresholds).",
-        {
-            f"`{tab}`": table(header, ([f"`{r['code']}`", *map(r.get, keys)] for r in found))
-            for tab, found in groupby(entries("rules"), lambda rule: rule["tab"])
-        },
+        f" [settings](settings.md#thresholds). Off until `--enable` names them: {off}.",
+        sections,
     )
 
 
