@@ -2,7 +2,7 @@
 
 usage: scripts/benchmark [--runs N]
 
-Exits with 1 if we take over a tenth of advertools' time, or 400 MB.
+Exits with 1 if we miss the aim: a tenth of advertools' time, in under 400 MB.
 """
 
 import argparse

@@ -136,11 +136,13 @@ def _repeated(lines: list[str], source: bytes) -> Iterator[Slip]:
         for word in dict.fromkeys(compress(found, map(eq, found, found[1:]))):
             if not word.isalpha() or len(word) < 2 or word in _MAY_DOUBLE:
                 continue
-            if set_apart is None:
-                set_apart = set(_SET_APART.findall(source.lower()))
             # Not “AND and OR”, nor “the file <em>file</em>”.
             at = max(line.find(f"{first} {word}") for first in (word, word.capitalize()))
-            if at >= 0 and word.encode() not in set_apart:
+            if at < 0:
+                continue
+            if set_apart is None and line[at : at + 2 * len(word) + 1].encode() not in source:
+                set_apart = set(_SET_APART.findall(source.lower()))
+            if word.encode() not in (set_apart or ()):
                 yield Slip("repeated word", _around(line, at, at + 2 * len(word)))
 
 

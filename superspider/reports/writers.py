@@ -56,7 +56,8 @@ def plain(value: object) -> object:
 
 def cell(value: object) -> object:
     """A value for CSV, where only an apostrophe keeps text from becoming a formula."""
-    value = plain(value)
+    if type(value) is not str or len(value) > MAX_CELL // 2 or not value.isprintable():
+        value = plain(value)
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA) else value
 
 
