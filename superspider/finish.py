@@ -1,7 +1,9 @@
 """The close-spider phase: analysis, site rules, then reports. Every step can be run again."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 from superspider.analysis.carbon import weigh_pages
@@ -23,9 +25,10 @@ from superspider.audit.unfetched import judge_unfetched
 from superspider.config.model import OPTIONS, Config, Group
 from superspider.facts.skip import LIMITS, Skip
 from superspider.query.crawl import Crawl
+from superspider.query.digest import store_digests
 from superspider.reports.export import Export
 from superspider.rules.registry import Scope
-from superspider.store.file import CrawlFile, locate, storage_errors
+from superspider.store.file import CrawlFile, is_locked, locate, storage_errors
 from superspider.store.plan import Mode, Status
 
 Announce = Callable[[str], None]
@@ -82,19 +85,21 @@ def conclude(
     SiteRunner(file, recorder, _why_partial(file, status)).run()
     if status not in _CUT_SHORT and (problem := why_nothing_was_crawled(file)):
         status = Status.FAILED
-    file.set(status=status, problem=problem)
+    file.set(status=status, problem=problem, analysed_at=datetime.now(UTC).isoformat())
+    store_digests(file)
     file.commit()
 
 
-def open_crawl(crawl: str | Path | None = None) -> Crawl:
+def open_crawl(crawl: str | Path | None = None, *, live: bool = False) -> Crawl:
     """Open a crawl.db or its folder; by default the newest under `reports/`.
 
-    A crawl that was killed is first analysed as far as it got. It can still be resumed.
+    A crawl that was killed is first analysed as far as it got. It can still be resumed. One that
+    is running is refused, unless `live` accepts what it has so far.
     """
     path = locate(crawl)
     with storage_errors(path):
         file = CrawlFile.open(path)
-        if file.get("status") == Status.RUNNING:
+        if file.get("status") == Status.RUNNING and not (live and is_locked(path)):
             file.close()
             file = CrawlFile.open(path, write=True)
             try:
@@ -103,6 +108,13 @@ def open_crawl(crawl: str | Path | None = None) -> Crawl:
                 file.close()
             file = CrawlFile.open(path)
     return Crawl(file)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Crawl]:
+    """For a server: the crawl may be running, and damage that a query meets is one clear line."""
+    with storage_errors(path), open_crawl(path, live=True) as crawl:
+        yield crawl
 
 
 def _why_partial(file: CrawlFile, status: Status) -> str | None:

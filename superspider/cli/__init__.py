@@ -19,6 +19,7 @@ COMMANDS = {
     "sitemap": ("crawling", "URL", "Crawl the URLs of one sitemap or index"),
     "demo": ("crawling", "", "Crawl a bundled, deliberately faulty site"),
     "resume": ("crawling", "[CRAWL]", "Finish a stopped or killed crawl"),
+    "serve": ("serve", "", "Open the dashboard"),
     "export": ("export", "", "Write reports from a stored crawl"),
     "audit": ("export", "", "Judge a stored crawl again, with other thresholds"),
     "crosscheck": ("crosscheck", "EXPORT", "Compare with another crawler's export"),
@@ -28,6 +29,7 @@ COMMANDS = {
     "columns": ("registries", "", "List the columns of the urls report"),
     "reports": ("registries", "", "List the reports"),
 }
+_SERVE_OPTIONS = ("--load-crawl", "--host", "--port", "--no-open")
 
 
 class Parser(argparse.ArgumentParser):
@@ -66,7 +68,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
-    if not arguments or arguments[0] in ("-h", "--help", "help"):
+    if not arguments or arguments[0].partition("=")[0] in _SERVE_OPTIONS:
+        arguments.insert(0, "serve")
+    if arguments[0] in ("-h", "--help", "help"):
         print(_usage())
         return Exit.FINISHED
     if arguments[0] in ("-V", "--version"):
@@ -103,11 +107,12 @@ def _usage() -> str:
             "",
             "usage: superspider TARGET [options]    A URL, a file of URLs, or a folder of HTML",
             "       superspider COMMAND [options]",
+            "       superspider                     The dashboard, on the newest crawl",
             "",
             "commands:",
             *commands,
             "",
-            "Try: superspider demo",
+            "Try: superspider demo --go",
             "Options: superspider COMMAND --help",
         ]
     )

@@ -75,7 +75,11 @@ class DownloadHandler(Component):
             if visit.not_before:
                 await asyncio.sleep(visit.not_before - monotonic())
             async with pace:
-                visit.response, body = await self._fetch(visit)
+                self.session.in_flight += 1
+                try:
+                    visit.response, body = await self._fetch(visit)
+                finally:
+                    self.session.in_flight -= 1
         response = visit.response
         if response.status_code is None:
             raise NoResponse

@@ -13,7 +13,9 @@ _SLOW = 1.0
 
 
 class Pace:
-    def __init__(self, connections: int, rate: float) -> None:
+    def __init__(self, connections: int, rate: float, going: asyncio.Event) -> None:
+        """No request starts unless `going` is set."""
+        self._going = going
         self.connections = connections
         self.crawl_delay = 0.0
         self.paused_until = 0.0
@@ -41,7 +43,7 @@ class Pace:
         await self._slots.acquire()
         try:
             async with self._line:
-                while (wait := self._next_start() - monotonic()) > 0:
+                while await self._going.wait() and (wait := self._next_start() - monotonic()) > 0:
                     await asyncio.sleep(wait)
                 self._last_start = monotonic()
         except BaseException:

@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from dataclasses import asdict
 from functools import cached_property
 from time import monotonic
 from typing import Self
@@ -45,8 +46,13 @@ class Session:
         self.writable = True
         self.summary: Summary | None = None
         """Set once the crawl is analysed and its reports are written."""
+        self.in_flight = 0
+        self._pause = run.pause
+        self._going = asyncio.Event()
+        self._going.set()
+        self._heeded_at = monotonic()
         self._on_progress = on_progress
-        self._started = monotonic() - run.file.get("seconds", 0.0)
+        self._started = monotonic() - run.file.get("figures", {}).get("seconds", 0.0)
         self._samples = deque([(monotonic(), self.results.crawled)], maxlen=20)
         self._paces: dict[str, Pace] = {}
         self._waits: set[asyncio.Timeout] = set()
@@ -76,7 +82,7 @@ class Session:
                 rate = self.config.rate
             elif self.guard.is_loopback(host_of(visit.address)):
                 rate = 0
-            self._paces[visit.lane] = Pace(self.connections(visit.internal), rate)
+            self._paces[visit.lane] = Pace(self.connections(visit.internal), rate, self._going)
         return self._paces[visit.lane]
 
     @asynccontextmanager
@@ -101,6 +107,13 @@ class Session:
                 wait.reschedule(0)
         self.problem = self.problem or problem
 
+    def heed_pause(self) -> None:
+        """Time spent paused is no part of the crawl's."""
+        then, self._heeded_at = self._heeded_at, monotonic()
+        if not self._going.is_set() and not self.in_flight:
+            self._started += self._heeded_at - then
+        self._going.clear() if self._pause.is_set() else self._going.set()
+
     def abandon(self, problem: str) -> None:
         """Stop, and keep the file as it was at the last commit."""
         self.writable = False
@@ -119,7 +132,7 @@ class Session:
         if self.writable:
             with self.writing():
                 self.frontier.save()
-                self.file.set(seconds=monotonic() - self._started)
+                self.file.set(figures=asdict(self._progress()))
                 self.file.commit()
 
     def result(self) -> Summary:
@@ -132,27 +145,27 @@ class Session:
         )
 
     def report_progress(self, activity: str | None = None) -> None:
+        self._samples.append((monotonic(), self.results.crawled))
+        self._on_progress(self._progress(activity))
+
+    def _progress(self, activity: str | None = None) -> Progress:
         now, queue = monotonic(), self.frontier.queue
         then, crawled_then = self._samples[0]
-        self._samples.append((now, self.results.crawled))
-        rate = (self.results.crawled - crawled_then) / max(now - then, 0.001)
-        queued = queue.waiting(queue.site) + queue.waiting(queue.outside)
-        activity = activity or self._activity(now)
-        self._on_progress(
-            Progress(
-                self.results.crawled,
-                queued,
-                self.results.failed,
-                rate,
-                now - self._started,
-                activity,
-            )
+        return Progress(
+            crawled=self.results.crawled,
+            queued=queue.waiting(queue.site) + queue.waiting(queue.outside),
+            failed=self.results.failed,
+            rate=(self.results.crawled - crawled_then) / max(now - then, 0.001),
+            seconds=now - self._started,
+            activity=activity or self._activity(now),
         )
 
     def _activity(self, now: float) -> str:
         pace = self._paces.get(SITE_LANE)
         if self.stopping:
             return "Stopping"
+        if not self._going.is_set():
+            return "Pausing" if self.in_flight else "Paused"
         if pace and pace.paused_until > now:
             return f"Waiting {pace.paused_until - now:.0f} s, as the server asked"
         doing = "Reading sitemaps" if self.frontier.sitemaps.current else "Crawling"

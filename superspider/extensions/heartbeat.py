@@ -1,4 +1,4 @@
-"""Commit about once a second, report progress, and notice when the crawl must stop."""
+"""Commit about once a second, report progress, and notice when the crawl must pause or stop."""
 
 import asyncio
 from itertools import count
@@ -40,6 +40,7 @@ class Heartbeat(Component):
                 return
             if not self.crawler.crawling:  # Scrapy has caught Ctrl-C, and waits for the downloads.
                 session.stop()
+            session.heed_pause()
             if beat % _BEATS_A_COMMIT == 0:
                 session.commit()
             session.report_progress()

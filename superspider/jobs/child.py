@@ -1,42 +1,54 @@
-"""The process behind `superspider.crawl`: it reads a job, and writes its result."""
+"""The process behind a `Job`: it reads the job, then orders, and writes lines of JSON."""
 
 import _thread
 import json
 import os
+import pickle
 import signal
 import sys
 import threading
 from contextlib import suppress
-from typing import Any
+from dataclasses import asdict
 
 from superspider.errors import Exit, SuperSpiderError
 
 
 def main() -> None:
-    from superspider.jobs.run import run_job  # Parser processes import this module too.
+    # Not at the top, since parser processes import this module too.
+    from superspider.jobs.job import PAUSE
+    from superspider.jobs.run import run_job
+    from superspider.prepare.run import Run
 
-    job = json.loads(sys.stdin.buffer.readline())
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
-    result: dict[str, Any]
+    command, source, settings = pickle.load(sys.stdin.buffer)
+    runs: list[Run] = []
+
+    def obey() -> None:
+        while order := os.read(sys.stdin.fileno(), 1):
+            for run in runs:
+                run.pause.set() if order == PAUSE else run.pause.clear()
+        _thread.interrupt_main()
+
+    def begin(run: Run) -> None:
+        runs.append(run)
+        _tell(path=str(run.file.path))
+
     try:
-        summary = run_job(job["command"], job["source"], job["settings"], lambda _: None)
-        result = {
-            "folder": str(summary.folder),
-            "problem": summary.problem,
-            "exit_code": summary.exit_code,
-        }
+        threading.Thread(target=obey, daemon=True).start()
+        summary = run_job(
+            command, source, json.loads(settings), lambda p: _tell(progress=asdict(p)), begin
+        )
+        problem, exit_code = summary.problem, summary.exit_code
     except SuperSpiderError as error:
-        result = {"problem": str(error), "exit_code": error.exit_code}
+        problem, exit_code = str(error), error.exit_code
     except KeyboardInterrupt:
-        result = {"problem": "Interrupted.", "exit_code": Exit.INTERRUPTED}
+        problem, exit_code = "Interrupted.", Exit.INTERRUPTED
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _tell(problem=problem, exit_code=exit_code)
+
+
+def _tell(**message: object) -> None:
     with suppress(BrokenPipeError):
-        os.write(sys.stdout.fileno(), json.dumps(result).encode() + b"\n")
-
-
-def _stop_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    _thread.interrupt_main()
+        os.write(sys.stdout.fileno(), json.dumps(message).encode() + b"\n")
 
 
 if __name__ == "__main__":

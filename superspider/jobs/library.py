@@ -1,16 +1,13 @@
-"""Crawl from Python. Each crawl gets a process of its own, since a reactor cannot restart."""
+"""Crawl from Python. Each crawl gets a process of its own."""
 
-import json
-import os
-import subprocess
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
 from superspider.config.load import merge, validate
-from superspider.errors import Exit, InputError, SuperSpiderError
+from superspider.errors import InputError
 from superspider.finish import open_crawl
+from superspider.jobs.job import Job
 from superspider.jobs.run import implied_command
 from superspider.query.crawl import Crawl
 
@@ -46,29 +43,9 @@ def resume(crawl: str | Path | None = None, **settings: Any) -> Crawl:
 def _run(command: str, source: str | list[str] | None, settings: dict[str, Any]) -> Crawl:
     if not validate(merge(settings)).save_crawl:
         raise InputError("save_crawl cannot be off here: the result is read from the crawl file.")
-    # Through a pipe, because anyone on the machine can read a command line.
-    job = json.dumps({"command": command, "source": source, "settings": settings}, default=str)
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    environment["PYTHONPATH"] += os.pathsep + str(Path(__file__).parents[2])
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", "superspider.jobs.child"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=environment,
-        start_new_session=True,
-    ) as child:
-        assert child.stdin is not None
-        assert child.stdout is not None
-        try:
-            child.stdin.write(job.encode() + b"\n")
-            child.stdin.flush()
-            line = child.stdout.readline()
-        finally:
-            child.stdin.close()  # This asks a crawl that is still running to stop.
-            child.wait()
-    result = json.loads(line or '{"problem": "The crawl\'s process died.", "exit_code": 3}')
-    if result["exit_code"] == Exit.BAD_INPUT:
-        raise InputError(result["problem"])
-    if result["problem"]:
-        raise SuperSpiderError(result["problem"], Exit(result["exit_code"]))
-    return open_crawl(result["folder"])
+    job = Job(command, source, settings)
+    try:
+        return open_crawl(job.result())
+    finally:
+        job.stop()
+        job.wait()

@@ -1,7 +1,7 @@
 """Run one crawl in this process, with the site served on loopback if it is ours to serve."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from superspider.hosting.folder import folder_site
 from superspider.hosting.server import serving
 from superspider.prepare.new import new_crawl
 from superspider.prepare.resume import hosted_by, reopen_crawl
-from superspider.prepare.run import Run, Target
+from superspider.prepare.run import Run, Source, Target
 from superspider.query.summary import Summary
 from superspider.store.plan import Mode
 from superspider.urls.address import host_of, typed
@@ -36,12 +36,14 @@ def implied_command(target: str) -> str | None:
 
 def run_job(
     command: str,
-    source: str | Sequence[str] | None,
+    source: Source | None,
     given: Mapping[str, Any],
     on_progress: Callable[[Progress], None],
+    on_start: Callable[[Run], None] = lambda _: None,
 ) -> Summary:
     with ExitStack() as stack:
         run = _prepare(command, source, given, stack)
+        on_start(run)
         # Scrapy takes long to import, so bad input is refused first.
         from superspider.crawling.process import run_crawl
 
@@ -49,7 +51,7 @@ def run_job(
 
 
 def _prepare(
-    command: str, source: str | Sequence[str] | None, given: Mapping[str, Any], stack: ExitStack
+    command: str, source: Source | None, given: Mapping[str, Any], stack: ExitStack
 ) -> Run:
     if command == "resume":
         crawl = None if source is None else str(source)
@@ -68,7 +70,7 @@ def _prepare(
     return new_crawl(Target(_MODES[command], source), given)
 
 
-def _is_site_folder(source: str | Sequence[str]) -> bool:
+def _is_site_folder(source: Source) -> bool:
     """`example.com` is the live site even beside a folder of that name; `./example.com` is not."""
     if not isinstance(source, str) or not _is(Path.is_dir, source):
         return False

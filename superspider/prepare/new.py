@@ -16,7 +16,7 @@ from superspider.extract import table
 from superspider.extract.url_list import UrlList, read_url_list
 from superspider.prepare.checks import check
 from superspider.prepare.folder import make_folder, reports_of
-from superspider.prepare.run import Run, Target, substitute_robots
+from superspider.prepare.run import Run, Target, Upload, substitute_robots
 from superspider.reports.export import Export
 from superspider.store.file import NAME, CrawlFile, storage_errors
 from superspider.store.frontier import Frontier
@@ -74,17 +74,13 @@ def _required_environment() -> dict[str, Any]:
 
 def _read_target(target: Target, config: Config) -> UrlList:
     source = target.source
+    if isinstance(source, Upload):
+        return _read_list(source.name, source.content, config)
+    if target.mode is Mode.LIST and source == "-":
+        return _read_list("standard input", sys.stdin.buffer.read(table.MAX_BYTES + 1), config)
     if target.mode is Mode.LIST and isinstance(source, str | Path):
-        if source == "-":
-            name, content = "standard input", sys.stdin.buffer.read(table.MAX_BYTES + 1)
-            if len(content) > table.MAX_BYTES:
-                raise InputError(f"The list is over the limit of {table.MAX_BYTES // MB} MB.")
-        else:
-            name, content = str(source), read_file(Path(source).expanduser(), table.MAX_BYTES)
-        try:
-            return read_url_list(content, config.url_column, config.list_encoding)
-        except InputError as error:
-            raise InputError(f"Cannot use {name} as a URL list: {error}.") from None
+        content = read_file(Path(source).expanduser(), table.MAX_BYTES)
+        return _read_list(str(source), content, config)
     urls = UrlList()
     for text in [str(source)] if isinstance(source, str | Path) else source:
         if (url := typed(text)) is None:
@@ -96,7 +92,18 @@ def _read_target(target: Target, config: Config) -> UrlList:
     return urls
 
 
+def _read_list(name: str, content: bytes, config: Config) -> UrlList:
+    if len(content) > table.MAX_BYTES:
+        raise InputError(f"The list is over the limit of {table.MAX_BYTES // MB} MB.")
+    try:
+        return read_url_list(content, config.url_column, config.list_encoding)
+    except InputError as error:
+        raise InputError(f"Cannot use {name} as a URL list: {error}.") from None
+
+
 def _label(target: Target, urls: UrlList) -> str:
+    if isinstance(target.source, Upload):
+        return target.source.name
     if target.mode is Mode.LIST and isinstance(target.source, str | Path):
         return "standard input" if target.source == "-" else Path(target.source).name
     return urls.addresses[0] + (" and others" if urls.addresses[1:] else "")

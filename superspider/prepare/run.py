@@ -1,8 +1,9 @@
 """What to crawl, and a crawl that is ready to go."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from superspider.config.model import Config
@@ -12,17 +13,30 @@ from superspider.store.plan import Mode
 
 
 @dataclass(frozen=True)
+class Upload:
+    """A list that is in no file."""
+
+    name: str
+    content: bytes
+
+
+Source = str | Path | Upload | Sequence[str]
+"""A URL; or for a list its file, `-` for standard input, or the URLs themselves."""
+
+
+@dataclass(frozen=True)
 class Run:
     file: CrawlFile
     config: Config
     """With the credentials, which the file's own copy lacks."""
+    pause: Event = field(default_factory=Event)
+    """While it is set, no request starts."""
 
 
 @dataclass(frozen=True)
 class Target:
     mode: Mode
-    source: str | Path | Sequence[str]
-    """A URL; or for a list its file, `-` for standard input, or the URLs themselves."""
+    source: Source
     hosted: dict[str, Any] | None = None
     """What we serve at the URL ourselves, so that `resume` can serve it again."""
 

@@ -10,13 +10,18 @@ from superspider.errors import InputError, unknown
 from superspider.facts.crawl import Response
 from superspider.facts.registry import FACTS
 from superspider.facts.text import unpack
-from superspider.query import findings, tabs, urls
+from superspider.query import filters, findings, pictures, urls
 from superspider.query.catalogue import REPORTS, Report
 from superspider.query.catalogue.links import LINK_KEYS, links_sql, path_to
 from superspider.query.catalogue.registry import query
+from superspider.query.charts import charts
 from superspider.query.columns import columns_of
+from superspider.query.details import Direction, details, links_of
+from superspider.query.gaps import unmeasured_keys
+from superspider.query.selection import Selection, UrlTable, decoded_source
 from superspider.query.sitemap_entries import Listed, listed
 from superspider.query.summary import Summary, summarise
+from superspider.query.tabs import find_view
 from superspider.query.urls import Row
 from superspider.robots.file import RobotsFile
 from superspider.rules.registry import Outcome
@@ -49,6 +54,16 @@ class Crawl:
     def ran_to_end(self) -> bool:
         return self._file.get("status") in (Status.FINISHED, Status.FAILED)
 
+    @property
+    def started_at(self) -> str:
+        return str(self._file.get("started_at"))
+
+    @property
+    def analysed_at(self) -> str | None:
+        """None while it runs."""
+        running = self._file.get("status") == Status.RUNNING
+        return None if running else str(self._file.get("analysed_at"))
+
     def summary(self) -> Summary:
         return summarise(self._file)
 
@@ -73,7 +88,41 @@ class Crawl:
         return next(urls.url_rows(self._file, "urls.id = :id", {"id": self._id(address)}))
 
     def tab(self, tab: str, filter: str = "all") -> Iterator[Row]:
-        return tabs.find_view(f"{tab}:{filter}", self.config).rows(self._file)
+        return self.table(Selection(tab, filter)).rows()
+
+    def table(self, selection: Selection, columns: Sequence[str] | None = None) -> UrlTable:
+        return UrlTable(self._file, selection, columns)
+
+    def unmeasured(self, ids: Sequence[int], keys: Sequence[str]) -> list[list[str]]:
+        return unmeasured_keys(self._file, ids, keys)
+
+    def tabs(self) -> list[Row]:
+        return filters.tab_rows(self._file)
+
+    def filters(self, tab: str) -> list[Row]:
+        return filters.filter_rows(self._file, find_view(tab, self.config).tab)
+
+    def rules(self) -> list[Row]:
+        return list(filters.rule_rows(self._file).values())
+
+    def charts(self) -> dict[str, Row]:
+        return charts(self._file)
+
+    def examples(self, code: str) -> list[Row]:
+        """The first few URLs on which a rule fired, each with its evidence."""
+        return findings.examples(self._file, code, findings.finding_counts(self._file)[code][2])
+
+    def details(self, address: str) -> Row:
+        return details(self._file, self._id(address))
+
+    def links_of(self, address: str, direction: Direction, offset: int, limit: int) -> Row:
+        return links_of(self._file, self._id(address), direction, offset, limit)
+
+    def folders(self, folder: str, colour: pictures.Colour) -> Row:
+        return pictures.folders(self._file, folder, colour)
+
+    def link_graph(self, centre: str | None, colour: pictures.Colour) -> Row:
+        return pictures.link_graph(self._file, self._id(centre) if centre else None, colour)
 
     def report(self, name: str) -> Iterator[Row]:
         return _report(name).rows(self._file)
@@ -133,6 +182,14 @@ class Crawl:
         """The page's bytes, if the crawl ran with `store_html`."""
         packed = self._file.scalar("SELECT body FROM sources WHERE url_id = ?", self._id(address))
         return None if packed is None else zlib.decompress(packed)
+
+    def source_text(self, address: str) -> str | None:
+        """The same, decoded as a browser would."""
+        sql = (
+            "SELECT body, encoding FROM sources LEFT JOIN document USING (url_id) WHERE url_id = ?"
+        )
+        stored = self._file.db.execute(sql, (self._id(address),)).fetchone()
+        return decoded_source(*stored) if stored else None
 
     def close(self) -> None:
         self._file.close()

@@ -5,12 +5,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from superspider.audit.profile import Profile
+from superspider.query.digest import digested
 from superspider.query.urls import ORDER, Row
-from superspider.rules.registry import RULES, UNITS, Outcome, Rule, Severity, SiteRule
+from superspider.rules.registry import RULES, UNITS, Hit, Outcome, Rule, Severity, SiteRule
 from superspider.store.file import CrawlFile
+from superspider.store.plan import Status
 
 _HITS_IN_DETAIL = 3
-_BY_SEVERITY = (
+_EXAMPLES = 5
+BY_SEVERITY = (
     f"CASE severity {' '.join(f'WHEN {s.value!r} THEN {i}' for i, s in enumerate(Severity))} END"
 )
 
@@ -19,8 +22,12 @@ def detail_of(code: str, hits: int, evidence: str) -> str:
     return _detail(RULES[code], hits, json.loads(evidence))
 
 
+def sentence(code: str, hit: Hit) -> str:
+    return RULES[code].says.format_map(_spelt(hit))
+
+
 def _detail(rule: Rule, hits: int, kept: list[dict[str, Any]]) -> str:
-    sentences = [rule.says.format_map(_spelt(hit)) for hit in kept[:_HITS_IN_DETAIL]]
+    sentences = [sentence(rule.code, hit) for hit in kept[:_HITS_IN_DETAIL]]
     if hits > len(sentences):
         sentences.append(f"And {hits - len(sentences):,} more.")
     return " | ".join(sentences)
@@ -30,7 +37,7 @@ def finding_rows(file: CrawlFile, codes: Sequence[str] = ()) -> Iterator[Row]:
     where = f"WHERE code IN ({', '.join('?' * len(codes))})" if codes else ""
     for code, severity, address, hits, evidence in file.db.execute(
         "SELECT code, severity, address, hits, evidence FROM findings JOIN urls ON id = url_id"
-        f" {where} ORDER BY {_BY_SEVERITY}, code, {ORDER}",
+        f" {where} ORDER BY {BY_SEVERITY}, code, {ORDER}",
         codes,
     ):
         rule, kept = RULES[code], json.loads(evidence)
@@ -46,13 +53,44 @@ def finding_rows(file: CrawlFile, codes: Sequence[str] = ()) -> Iterator[Row]:
         }
 
 
-def summary_rows(file: CrawlFile) -> Iterator[Row]:
-    """The gravest first, and among equals the most widespread."""
-    for code, severity, urls, passed, example in file.db.execute(
-        "SELECT code, severity, count(*), passed, min(address)"
-        " FROM findings JOIN urls ON id = url_id JOIN coverage USING (code)"
-        f" GROUP BY code ORDER BY {_BY_SEVERITY}, count(*) DESC, code"
+@digested
+def finding_counts(file: CrawlFile) -> dict[str, tuple[str, int, list[int]]]:
+    """By code: the severity, the URLs, and the first few. The gravest and widest come first."""
+    totals: dict[str, tuple[str, int, list[int]]] = {}
+    for code, severity, urls in file.db.execute(
+        f"SELECT code, severity, count(*) FROM findings GROUP BY code"
+        f" ORDER BY {BY_SEVERITY}, count(*) DESC, code"
     ):
+        first = file.db.execute(
+            "SELECT id FROM findings JOIN urls ON id = url_id WHERE code = ?"
+            f" ORDER BY {ORDER} LIMIT {_EXAMPLES}",
+            (code,),
+        )
+        totals[code] = severity, urls, [url_id for (url_id,) in first]
+    return totals
+
+
+def severity_counts(file: CrawlFile) -> dict[str, int]:
+    counts = dict.fromkeys(map(str, Severity), 0)
+    for severity, urls, _ in finding_counts(file).values():
+        counts[severity] += urls
+    return counts
+
+
+def examples(file: CrawlFile, code: str, ids: Sequence[int]) -> list[Row]:
+    sql = (
+        "SELECT address, hits, evidence FROM findings JOIN urls ON id = url_id"
+        " WHERE url_id = ? AND code = ?"
+    )
+    found = (file.db.execute(sql, (url_id, code)).fetchone() for url_id in ids)
+    return [{"address": address, "detail": detail_of(code, *rest)} for address, *rest in found]
+
+
+def summary_rows(file: CrawlFile) -> Iterator[Row]:
+    analysed = file.get("status") != Status.RUNNING
+    passes = dict(file.db.execute("SELECT code, passed FROM coverage"))
+    for code, (severity, urls, first) in finding_counts(file).items():
+        example = file.scalar("SELECT address FROM urls WHERE id = ?", first[0])
         rule = RULES[code]
         yield {
             "code": code,
@@ -61,7 +99,9 @@ def summary_rows(file: CrawlFile) -> Iterator[Row]:
             "filter": rule.filter,
             "title": rule.title,
             "urls": urls,
-            "percent_of_checked": round(100 * urls / (urls + passed), 1),
+            "percent_of_checked": round(100 * urls / (urls + passes[code]), 1)
+            if analysed
+            else None,
             "example": example,
             "why": rule.why,
             "fix": rule.fix,
@@ -78,7 +118,7 @@ def outcomes(file: CrawlFile, url_id: int) -> dict[str, Outcome]:
     units = {
         scope for (scope,) in file.db.execute("SELECT scope FROM units WHERE url_id = ?", (url_id,))
     }
-    not_run = file.get("rules_not_run")
+    not_run = file.get("rules_not_run", {})
     stored = dict(
         file.db.execute(
             "SELECT code, 'failed' FROM findings WHERE url_id = ?1"

@@ -3,10 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from superspider.errors import Exit
 from superspider.facts.crawl import Cut
 from superspider.facts.skip import LIMITS, Skip
+from superspider.query.digest import digested
 from superspider.query.findings import summary_rows
 from superspider.query.urls import Row, gap_lines
 from superspider.store.file import CrawlFile
@@ -63,9 +65,9 @@ class Summary:
         return _EXITS.get(self.status, Exit.FAILED)
 
 
-def summarise(file: CrawlFile) -> Summary:
-    db = file.db
-    fetched, outside, pages, indexable = db.execute(
+@digested
+def tally(file: CrawlFile) -> dict[str, Any]:
+    fetched, outside, pages, indexable = file.db.execute(
         """
         SELECT count(*), total(NOT internal), total(page),
                total(page AND indexability = 'indexable')
@@ -75,6 +77,24 @@ def summarise(file: CrawlFile) -> Summary:
         """
     ).fetchone()
     skips = "SELECT skip, count(*) FROM urls WHERE skip NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1"
+    return {
+        "fetched": fetched,
+        "outside": int(outside),
+        "pages": int(pages),
+        "indexable_pages": int(indexable),
+        "skipped": dict(file.db.execute(skips)),
+        "gaps": _gaps(file),
+        "pages_over_link_limit": file.scalar("SELECT count(*) FROM outlinks WHERE links_dropped"),
+        "pages_over_size_limit": file.scalar(
+            "SELECT count(*) FROM response WHERE cut = ?", Cut.TOO_LARGE
+        ),
+        "traps": _first(file, TRAPS),
+    }
+
+
+def summarise(file: CrawlFile) -> Summary:
+    db, counted = file.db, tally(file)
+    skipped = {Skip(skip): count for skip, count in counted.pop("skipped").items()}
     sitemaps = db.execute(
         "SELECT address, problem FROM sitemaps WHERE problem NOT NULL"
         " AND (NOT guessed OR incomplete) ORDER BY id LIMIT 1000"
@@ -87,21 +107,12 @@ def summarise(file: CrawlFile) -> Summary:
         problem=file.get("problem"),
         folder=file.path.parent,
         reports=file.get("reports", []),
-        seconds=file.get("seconds", 0.0),
-        fetched=fetched,
-        outside=int(outside),
-        pages=int(pages),
-        indexable_pages=int(indexable),
+        seconds=file.get("figures", {}).get("seconds", 0.0),
         findings=list(summary_rows(file)),
-        skipped={Skip(skip): count for skip, count in db.execute(skips)},
-        gaps=_gaps(file),
-        pages_over_link_limit=file.scalar("SELECT count(*) FROM outlinks WHERE links_dropped"),
-        pages_over_size_limit=file.scalar(
-            "SELECT count(*) FROM response WHERE cut = ?", Cut.TOO_LARGE
-        ),
-        traps=_first(file, TRAPS),
+        skipped=skipped,
+        **counted,
         rule_errors=[code for (code,) in db.execute("SELECT code FROM coverage WHERE error")],
-        rules_not_run={code: why for code, (_, why) in file.get("rules_not_run").items()},
+        rules_not_run={code: why for code, (_, why) in file.get("rules_not_run", {}).items()},
         broken_sitemaps=[{"address": address, "problem": problem} for address, problem in sitemaps],
         rejected_lines=file.scalar("SELECT count(*) FROM rejected_lines"),
         first_rejected=_first(file, "SELECT line, text FROM rejected_lines ORDER BY line"),

@@ -1,15 +1,12 @@
-"""The rows of one filter of one tab."""
+"""The filters of each tab, as conditions on URLs."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from superspider.config.model import Config
 from superspider.errors import unknown
-from superspider.query.findings import detail_of
-from superspider.query.urls import ROWS, Row, url_rows
+from superspider.query.urls import ROWS
 from superspider.rules.registry import RULES, TABS, Tab
-from superspider.store.file import CrawlFile
 
 _OWN = {
     "custom_extractors": "SELECT url_id FROM custom_values WHERE name = :name AND value <> '[]'",
@@ -37,18 +34,6 @@ class View:
             (*config.custom_extractors, *config.custom_searches) if self.tab.id == "custom" else ()
         )
         return ["address", *self.tab.columns.split(), *(each.name for each in custom)]
-
-    def rows(self, file: CrawlFile) -> Iterator[Row]:
-        sql = (
-            "SELECT hits, evidence FROM findings JOIN urls ON id = url_id WHERE address = ?"
-            " AND code = ?"
-        )
-        for row in url_rows(file, self.where, {"name": self.name}, self.keys(file.config)):
-            if self.is_rule and self.name:
-                row["detail"] = detail_of(
-                    self.name, *file.db.execute(sql, (row["address"], self.name)).fetchone()
-                )
-            yield row
 
 
 def views_of(tab: Tab, config: Config) -> dict[str, View]:

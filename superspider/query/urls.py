@@ -20,7 +20,7 @@ ORDER = (
 )
 ROWS = "urls.profile_id"
 # SQLite drops the joins that a query does not use.
-_JOINS = " ".join(f"LEFT JOIN {t.name} ON {t.name}.url_id = urls.id" for t in TABLES.values())
+JOINS = " ".join(f"LEFT JOIN {t.name} ON {t.name}.url_id = urls.id" for t in TABLES.values())
 _PARTS = {
     "robots_access": "robots.txt verdict",
     "indexing": "indexability",
@@ -37,30 +37,45 @@ def url_rows(
     keys: Sequence[str] | None = None,
 ) -> Iterator[Row]:
     """`where` is a condition on `urls` and the tables of facts."""
-    keys = list(columns_of(file.config) if keys is None else keys)
-    bound = dict(parameters)
-    own_readers = {"segments": file.config.segments_of, "not_measured": _gap_reader(file)}
-    selected, readers = [], []
-    for place, key in enumerate(keys):
-        bound[f"name{place}"] = key
-        custom = f"(SELECT value FROM custom_values WHERE url_id = urls.id AND name = :name{place})"
-        sql, reader = SOURCES.get(key) or (custom, json.loads)
-        selected.append(sql)
-        if reader := own_readers.get(key, reader):
-            readers.append((key, reader))
     # Sorting ids first spares SQLite from sorting every column with them.
+    chosen = f"SELECT urls.id FROM urls {JOINS} WHERE {where} ORDER BY {ORDER} LIMIT -1"
+    keys = list(columns_of(file.config)) if keys is None else keys
+    return (row for _, row in _rows(file, chosen, parameters, keys))
+
+
+def rows_by_id(
+    file: CrawlFile, ids: Sequence[int], keys: Sequence[str]
+) -> Iterator[tuple[int, Row]]:
+    chosen = "SELECT value AS id FROM json_each(:ids)"
+    return _rows(file, chosen, {"ids": json.dumps(list(ids))}, keys)
+
+
+def source_of(file: CrawlFile, key: str, name: str) -> tuple[str, Reader | None]:
+    """A column's SQL and reader. `name` is the SQL parameter that is bound to the key."""
+    custom = f"(SELECT value FROM custom_values WHERE url_id = urls.id AND name = {name})"
+    sql, reader = SOURCES.get(key) or (custom, json.loads)
+    if key == "segments":
+        return sql, file.config.segments_of
+    return sql, _gap_reader(file) if key == "not_measured" else reader
+
+
+def _rows(
+    file: CrawlFile, chosen: str, parameters: Mapping[str, object], keys: Sequence[str]
+) -> Iterator[tuple[int, Row]]:
+    names = {f"name{place}": key for place, key in enumerate(keys)}
+    sources = [source_of(file, key, f":{name}") for name, key in names.items()]
+    readers = [(key, read) for key, (_, read) in zip(keys, sources, strict=True) if read]
     for values in file.db.execute(
-        f"WITH chosen AS MATERIALIZED (SELECT urls.id FROM urls {_JOINS} WHERE {where}"
-        f" ORDER BY {ORDER} LIMIT -1)"
-        f" SELECT {', '.join(selected)} FROM chosen CROSS"
-        f" JOIN urls ON urls.id = chosen.id {_JOINS}",
-        bound,
+        f"WITH chosen AS MATERIALIZED ({chosen})"
+        f" SELECT {''.join(f'{sql}, ' for sql, _ in sources)} urls.id"
+        f" FROM chosen CROSS JOIN urls ON urls.id = chosen.id {JOINS}",
+        {**parameters, **names},
     ):
-        row = dict(zip(keys, values, strict=True))
+        row = dict(zip(keys, values, strict=False))
         for key, read in readers:
             if (value := row[key]) is not None:
                 row[key] = read(value)
-        yield row
+        yield values[-1], row
 
 
 def _gap_reader(file: CrawlFile) -> Reader:

@@ -30,8 +30,8 @@ def closing_lines(summary: Summary) -> list[Line]:
         lines.append((f"{pages}{outside}.", "plain"))
     for heading, section in (
         (_findings_heading(summary), _findings(summary)),
-        ("Limits hit: the results cover only part of the site", _limits(summary)),
-        ("Not measured", _not_measured(summary)),
+        ("Limits hit: the results cover only part of the site", limit_lines(summary)),
+        ("Not measured", not_measured_lines(summary)),
         ("Input", _input(summary)),
         (f"Files in {summary.folder}", _files(summary)),
     ):
@@ -82,7 +82,7 @@ def _skipped(count: int, skip: Skip) -> Line:
     return f"{_count(count, 'URL')} not fetched: {skip.text}", "plain"
 
 
-def _limits(summary: Summary) -> Iterator[Line]:
+def limit_lines(summary: Summary) -> Iterator[Line]:
     for skip, count in summary.limits_hit.items():
         yield _skipped(count, skip)
     if pages := summary.pages_over_link_limit:
@@ -96,7 +96,7 @@ def _limits(summary: Summary) -> Iterator[Line]:
         yield f"Crawl trap {trap['pattern']}: {trap['fetched']:,} fetched", "plain"
 
 
-def _not_measured(summary: Summary) -> Iterator[Line]:
+def not_measured_lines(summary: Summary) -> Iterator[Line]:
     for skip, count in summary.skipped.items():
         if skip not in LIMITS:
             yield _skipped(count, skip)

@@ -8,7 +8,9 @@ from superspider.errors import InputError, unknown
 from superspider.query.catalogue import REPORTS
 from superspider.query.columns import columns_of
 from superspider.query.crawl import Crawl
+from superspider.query.selection import Selection
 from superspider.query.tabs import find_view
+from superspider.reports.client import CLIENT_FILE, CLIENT_REPORT, write_client_report
 from superspider.reports.sitemaps import write_sitemaps
 from superspider.reports.workbook import write_xlsx
 from superspider.reports.writers import Sheet, whole, write_csv, write_json
@@ -27,7 +29,7 @@ class Export:
         self._config = config
         self._columns = columns_of(config)
         for kind, names, known in (
-            ("report", config.save_report, REPORTS),
+            ("report", config.save_report, [*REPORTS, CLIENT_REPORT]),
             ("column", config.export_custom_summary, self._columns),
         ):
             for name in names:
@@ -39,6 +41,7 @@ class Export:
             sitemap for setting, sitemap in _SITEMAPS.items() if getattr(config, setting)
         ]
         asked = config.save_report or self._views or config.export_custom_summary or self._sitemaps
+        self._for_client = config.save_all_reports or CLIENT_REPORT in config.save_report
         self._reports = [
             name
             for name, report in REPORTS.items()
@@ -57,7 +60,7 @@ class Export:
         names = [f"{name}.{config.export_format}" for name in tables]
         if config.consolidate_spreadsheets and names:
             names = [WORKBOOK, *(names if config.export_format == "json" else ())]
-        return [*names, *(name for name, _ in self._sitemaps)]
+        return [*names, *[CLIENT_FILE] * self._for_client, *(name for name, _ in self._sitemaps)]
 
     def write(self, crawl: Crawl, folder: Path) -> list[Path]:
         wanted = self.file_names()
@@ -70,6 +73,8 @@ class Export:
         for sheet in self._sheets(crawl):
             if (path := folder / f"{sheet.name}.{format}").name in wanted:
                 written.append(write_sheet(path, sheet))
+        if self._for_client:
+            written.append(write_client_report(folder / CLIENT_FILE, crawl))
         for name, kind in self._sitemaps:
             written += write_sitemaps(folder / name, crawl.sitemap_entries(kind), crawl.origin)
         return written
@@ -78,12 +83,8 @@ class Export:
         for name in self._reports:
             yield Sheet(name, crawl.headings(name), crawl.report(name))
         for name, view in self._views.items():
-            labels = {key: self._columns[key].label for key in view.keys(self._config)}
-            yield Sheet(
-                name,
-                {**labels, **({"detail": "Detail"} if view.is_rule else {})},
-                crawl.tab(view.tab.id, view.filter),
-            )
+            table = crawl.table(Selection(view.tab.id, view.filter))
+            yield Sheet(name, table.labels, table.rows())
         if chosen := self._config.export_custom_summary:
             labels = {key: self._columns[key].label for key in ("address", *chosen)}
             yield Sheet("custom_summary", labels, crawl.urls(list(labels)))

@@ -87,6 +87,7 @@ class CrawlFile:
             # folder. With a reader present or a full disk, the log stays and loses nothing.
             with suppress(sqlite3.Error):
                 self.db.rollback()
+                self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
                 self.db.execute("PRAGMA busy_timeout = 0")
                 self.db.execute("PRAGMA journal_mode = DELETE")
         self.db.close()
@@ -167,8 +168,17 @@ def _set_up_to_write(db: sqlite3.Connection) -> sqlite3.Connection:
     return db
 
 
+def is_locked(path: Path) -> bool:
+    """Whether a process has the crawl open to write."""
+    try:
+        with FileLock(f"{path}.lock", timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
 def _acquire(path: Path) -> FileLock:
-    lock = FileLock(f"{path}.lock", timeout=0)
+    lock = FileLock(f"{path}.lock", timeout=0.2)  # `is_locked` holds it for an instant.
     try:
         lock.acquire()
     except Timeout:

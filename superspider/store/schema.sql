@@ -154,6 +154,7 @@ CREATE TABLE units (scope TEXT, url_id INTEGER, origin TEXT, PRIMARY KEY (scope,
 CREATE TABLE robots_notes (origin TEXT, kind TEXT, line INTEGER, text TEXT);
 CREATE TABLE bot_access (origin TEXT, bot TEXT, operator TEXT, purpose TEXT, allowed INTEGER, line TEXT);
 CREATE TABLE custom_results (kind TEXT, url_id INTEGER, name TEXT, value TEXT);
+CREATE TABLE digests (name TEXT PRIMARY KEY, value NOT NULL);  -- JSON, or bytes.
 
 -- What robots.txt and sitemap files answered, so that a link to one costs no second request.
 CREATE TABLE known_responses (address TEXT PRIMARY KEY, response TEXT NOT NULL);
@@ -181,6 +182,8 @@ CREATE TABLE findings (
     evidence TEXT NOT NULL,  -- A JSON array with the first hits.
     PRIMARY KEY (url_id, code)
 ) WITHOUT ROWID;
+
+CREATE INDEX findings_by_code ON findings (code, severity);
 
 CREATE TABLE muted (
     url_id INTEGER NOT NULL,

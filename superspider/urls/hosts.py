@@ -12,7 +12,7 @@ _PRIVATE_ENDINGS = frozenset(
 
 def name_of(host: str) -> str:
     """The host without its port, and without the brackets of an IPv6 address."""
-    return host[1 : host.index("]")] if host.startswith("[") else host.partition(":")[0]
+    return host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
 
 
 def ip_of(name: str) -> IPv4Address | IPv6Address | None:

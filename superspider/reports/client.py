@@ -1,0 +1,78 @@
+"""The client report: one HTML file that needs nothing else, and runs no script."""
+
+import re
+from base64 import b64encode
+from collections import Counter
+from datetime import datetime
+from hashlib import sha256
+from importlib.resources import files
+from pathlib import Path
+
+from superspider.query.crawl import Crawl
+from superspider.query.urls import Row
+from superspider.reports.overview import overview
+from superspider.reports.writers import printable, whole
+from superspider.version import VERSION
+
+CLIENT_REPORT = "audit_html"
+CLIENT_FILE = "audit.html"
+CLIENT_HELP = f"The report for a client, as {CLIENT_FILE}: summary, charts, causes and coverage."
+_FOR_THE_OPERATOR = re.compile(r"[;,] (?:see|in) the \w+ report$")
+_OPTION = re.compile(r"(?<!\S)--([a-z-]+)")
+
+
+def write_client_report(path: Path, crawl: Crawl) -> Path:
+    with whole(path) as partial:
+        partial.write_text(client_report(crawl), encoding="utf-8", newline="\n")
+    return path
+
+
+def client_report(crawl: Crawl) -> str:
+    from jinja2 import Environment, StrictUndefined  # Slow to import.
+
+    template, style = (
+        files(__package__).joinpath(name).read_text(encoding="utf-8")
+        for name in ("client.html", "client.css")
+    )
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters.update(number="{:,}".format, text=printable, for_client=_for_client)
+    summary, started = crawl.summary(), datetime.fromisoformat(crawl.started_at)
+    # A folder's path says where the auditor keeps things, which is not for the client.
+    target = summary.target if "://" in summary.target else Path(summary.target).name
+    return environment.from_string(template).render(
+        overview(crawl),
+        name=summary.project_name or re.sub(r"^https?://([^/]+)/$", r"\1", target),
+        target=target,
+        mode=summary.mode,
+        cut_short=not crawl.ran_to_end,
+        problem=summary.problem,
+        date=f"{started.day} {started:%B %Y}",
+        coverage=_coverage(crawl),
+        style=style,
+        style_hash=b64encode(sha256(style.encode()).digest()).decode(),
+        version=VERSION,
+    )
+
+
+def _coverage(crawl: Crawl) -> list[Row]:
+    def verdict(rule: Row) -> str:
+        if rule["urls"] is None:
+            return "not_measured"
+        if rule["urls"]:
+            return "found"
+        if rule["not_measured"] or rule["error"] or rule["passed"] is None:
+            return "partly"
+        return "passed" if rule["passed"] else "not_applicable"
+
+    counts = Counter((rule["tab"], verdict(rule)) for rule in crawl.rules())
+    verdicts = ("found", "passed", "partly", "not_measured", "not_applicable")
+    return [
+        {**tab, "counts": [counts[tab["id"], verdict] for verdict in verdicts]}
+        for tab in crawl.tabs()
+    ]
+
+
+def _for_client(line: str) -> str:
+    """The reader has neither the other reports nor the command line."""
+    line = _FOR_THE_OPERATOR.sub("", line)
+    return _OPTION.sub(lambda option: f"the “{option[1].replace('-', ' ')}” setting", line)

@@ -1,0 +1,43 @@
+"""What the dashboard's first page and the client report say about a crawl."""
+
+from superspider.query.charts import health
+from superspider.query.crawl import Crawl
+from superspider.query.urls import Row
+from superspider.reports.closing import limit_lines, not_measured_lines
+from superspider.rules.registry import Severity
+
+_FIRST = 10
+_NO_SCRIPTS = "Scripts were not run, so each page is judged by the HTML that the server sends"
+_STILL_RUNNING = "Rules that compare URLs, and the link graph, wait for the end of the crawl"
+
+
+def overview(crawl: Crawl) -> Row:
+    summary, charts = crawl.summary(), crawl.charts()
+    analysed = crawl.analysed_at is not None
+    faults = [row for row in summary.findings if row["severity"] != Severity.INFO]
+    gaps = [text for text, _ in not_measured_lines(summary)]
+    if not analysed:
+        gaps.insert(0, _STILL_RUNNING)
+    elif empty := [tab["label"] for tab in crawl.tabs() if not tab["measured"]]:
+        gaps.append(f"Nothing was measured for: {', '.join(empty)}")
+    return {
+        "analysed": analysed,
+        "origin": crawl.origin,
+        **{
+            key: getattr(summary, key) for key in ("fetched", "outside", "pages", "indexable_pages")
+        },
+        "health": health(charts.pop("health"), analysed=analysed),
+        "severities": [
+            {
+                "severity": severity.value,
+                "findings": sum(r["urls"] for r in summary.findings if r["severity"] == severity),
+                "rules": sum(row["severity"] == severity for row in summary.findings),
+            }
+            for severity in Severity
+        ],
+        "fix_first": [{**row, "examples": crawl.examples(row["code"])} for row in faults[:_FIRST]],
+        "other_faults": faults[_FIRST:],
+        "charts": charts,
+        "limits": [text for text, _ in limit_lines(summary)],
+        "not_measured": [*gaps, _NO_SCRIPTS],
+    }

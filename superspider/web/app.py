@@ -1,0 +1,55 @@
+"""The dashboard's routes, its pages and its errors."""
+
+import mimetypes
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from superspider.errors import InputError, SuperSpiderError
+from superspider.version import VERSION
+from superspider.web import crawls, results
+from superspider.web.guard import Guard
+from superspider.web.shelf import Shelf
+
+_STATIC = Path(__file__).with_name("static")
+_PAGES = ("/", "/new", "/crawls", "/crawls/{rest:path}")
+
+
+def make_app(shelf: Shelf, guard: Guard) -> FastAPI:
+    app = FastAPI(
+        title="Super Spider",
+        version=VERSION,
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # Those pages load scripts from another host.
+        redoc_url=None,
+    )
+    app.state.shelf = shelf
+    app.middleware("http")(guard)
+    app.include_router(crawls.router)
+    app.include_router(results.router)
+    # Windows' registry may call them plain text, and browsers then refuse the modules.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    for path in _PAGES:
+        app.add_route(path, _page, include_in_schema=False)
+    for kind in (SuperSpiderError, HTTPException, RequestValidationError, OSError):
+        app.add_exception_handler(kind, _explain)
+    return app
+
+
+def _page(_: Request) -> Response:
+    return FileResponse(_STATIC / "index.html")
+
+
+def _explain(_: Request, error: Exception) -> Response:
+    status, reason = 400 if isinstance(error, InputError) else 500, str(error)
+    if isinstance(error, HTTPException):
+        status, reason = error.status_code, error.detail
+    elif isinstance(error, RequestValidationError):
+        fault = error.errors()[0]  # Without its value, which may be a password.
+        status, reason = 400, f"Bad value for {'.'.join(map(str, fault['loc']))}: {fault['msg']}."
+    return JSONResponse({"error": reason.encode(errors="replace").decode()}, status)

@@ -1,0 +1,117 @@
+"""The form for a new crawl, made from the settings. It takes a file's content, never its path."""
+
+import re
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
+from xxhash import xxh3_64_hexdigest
+
+from superspider.config.credentials import VARIABLES
+from superspider.config.load import flag
+from superspider.config.model import OPTIONS, Config
+from superspider.errors import InputError, unknown
+from superspider.prepare.run import Source, Upload
+from superspider.query.urls import Row
+from superspider.urls.address import typed
+
+FILES = ("robots_file", "word_list")
+# Without its crawl file there is nothing to show, and the dashboard has no terminal to quieten.
+SETTINGS = tuple(name for name in OPTIONS if name not in ("save_crawl", "quiet"))
+_COMMANDS = {"site": "crawl", "page": "page", "list": "list", "sitemap": "sitemap"}
+_SPELT = "CSS H1 H2 HTML KB PDF URL URLs XLSX DOM kWh"
+_SPELLINGS = {word.lower(): word for word in _SPELT.split()}
+
+
+class File(BaseModel):
+    name: str = Field(max_length=200)
+    content: Base64Bytes
+
+
+class NewCrawl(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    mode: Literal["site", "page", "list", "sitemap"] = "site"
+    target: str = Field("", description="A URL; or for a list, the URLs as they were pasted.")
+    settings: dict[str, Any] = {}
+    files: dict[Literal["list", "robots_file", "word_list"], list[File]] = {}
+
+    def job(self, root: Path) -> tuple[str, Source, dict[str, Any]]:
+        for name in self.settings:
+            if name in FILES:
+                raise InputError(f"Upload the file for {flag(name)}. A path is not taken.")
+            if name not in SETTINGS:
+                raise unknown("setting", name, SETTINGS)
+        source, settings = self._source(), dict(self.settings)
+        if settings.get("output") is not None:
+            settings["output"] = _inside(root, str(settings["output"]))
+        for name, files in self.files.items():
+            if name != "list" and files:
+                settings[name] = _keep(root, files)
+        return _COMMANDS[self.mode], source, settings
+
+    def _source(self) -> Source:
+        if self.mode != "list":
+            if typed(self.target) is None:
+                raise InputError("Give an http or https URL, or a host such as example.com.")
+            return [self.target]  # As a string, it could name a folder to serve.
+        match self.files.get("list", []), self.target.strip():
+            case [file], "":
+                return Upload(file.name, file.content)
+            case [], pasted if pasted:
+                return Upload("the pasted list", pasted.encode("utf-8-sig", "replace"))
+        raise InputError("Either paste the URLs or choose one file.")
+
+
+def fields() -> list[Row]:
+    return [_field(name) for name in SETTINGS]
+
+
+def _field(name: str) -> Row:
+    option, field = OPTIONS[name], Config.model_fields[name]
+    types = {field.annotation, *get_args(field.annotation)}
+    kind, default = "text", field.default
+    if name in FILES:
+        kind = "file"
+    elif field.annotation is bool:
+        kind = "switch"
+    elif get_origin(field.annotation) is Literal:
+        kind = "choice"
+    elif get_origin(field.annotation) is tuple:
+        kind = "json" if option.metavar == "JSON" else "lines"
+        default = ",".join(map(str, default))
+    elif types & {int, float}:
+        kind = "number"
+    label = " ".join(_SPELLINGS.get(word, word) for word in flag(name)[2:].split("-"))
+    return {
+        "name": name,
+        "flag": flag(name),
+        "label": label[0].upper() + label[1:],
+        "group": option.group,
+        "help": "A folder inside reports/." if name == "output" else option.help,
+        "form": option.metavar,
+        "kind": kind,
+        "default": default,
+        "choices": get_args(field.annotation) if kind == "choice" else None,
+        "secret": name in VARIABLES,
+    }
+
+
+def _inside(root: Path, written: str) -> Path:
+    try:
+        folder = (root / written).resolve()
+    except (OSError, ValueError):
+        folder = root.resolve()
+    if root.resolve() not in folder.parents:
+        raise InputError("The output must be a folder inside reports/, such as spring-audit.")
+    return folder
+
+
+def _keep(root: Path, files: list[File]) -> Path:
+    """`resume` and `audit` read it again. A Hunspell dictionary comes as two files."""
+    folder = root.resolve() / ".uploads" / xxh3_64_hexdigest(b"".join(f.content for f in files))
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = [folder / (re.sub(r"[^\w.-]", "_", f.name).strip(".") or "file") for f in files]
+    for path, file in zip(paths, files, strict=True):
+        path.write_bytes(file.content)
+    return paths[0]

@@ -1,0 +1,181 @@
+"""Routes that read a crawl."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import time_ns
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Response
+from fastapi.responses import FileResponse
+from starlette.background import BackgroundTask
+
+from superspider.config.values import names
+from superspider.query.catalogue import REPORTS
+from superspider.query.charts import find_slice
+from superspider.query.columns import columns_of
+from superspider.query.crawl import Crawl
+from superspider.query.details import Direction
+from superspider.query.pictures import Colour
+from superspider.query.selection import Selection, UrlTable
+from superspider.query.urls import Row
+from superspider.reports.client import CLIENT_FILE, CLIENT_REPORT, client_report
+from superspider.reports.export import write_sheet
+from superspider.reports.overview import overview
+from superspider.reports.writers import Sheet
+from superspider.web.shelf import Shelved
+from superspider.web.windows import KeptIds
+
+router = APIRouter(prefix="/api/crawls/{id}")
+Selected = Annotated[Selection, Depends()]
+Offset = Annotated[int, Query(ge=0, lt=2**53)]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+Format = Literal["csv", "xlsx", "json"]
+_kept = KeptIds()
+
+
+@router.get("/overview")
+def read_overview(shelf: Shelved, id: str) -> Row:
+    """Counts, health, charts, what to fix first, and what was not measured."""
+    with shelf.open(id) as crawl:
+        return overview(crawl)
+
+
+@router.get("/layout")
+def layout(shelf: Shelved, id: str) -> Row:
+    """Its tabs, columns, segments and reports."""
+    with shelf.open(id) as crawl:
+        return {
+            "origin": crawl.origin,
+            "tabs": crawl.tabs(),
+            "columns": [
+                {**asdict(column), "type": column.type.__name__}
+                for column in columns_of(crawl.config).values()
+            ],
+            "segments": list(dict.fromkeys(segment.name for segment in crawl.config.segments)),
+            "has_source": crawl.config.store_html,
+            "reports": [{"name": r.name, "help": r.help} for r in REPORTS.values()],
+        }
+
+
+@router.get("/rules")
+def rules(shelf: Shelved, id: str) -> list[Row]:
+    """Every rule with its outcomes. `urls` is null where it was not measured."""
+    with shelf.open(id) as crawl:
+        return crawl.rules()
+
+
+@router.get("/tabs/{tab}")
+def filters(shelf: Shelved, id: str, tab: str) -> list[Row]:
+    """A tab's filters, with their counts."""
+    with shelf.open(id) as crawl:
+        return crawl.filters(tab)
+
+
+@router.get("/rows")
+def rows(
+    shelf: Shelved,
+    id: str,
+    selection: Selected,
+    columns: str = "",
+    offset: Offset = 0,
+    limit: Limit = 100,
+    as_of: str = "",
+) -> Row:
+    """A window of a table."""
+    with shelf.open(id) as crawl:
+        table = crawl.table(selection, names(columns))
+        as_of, ids = _ids(crawl, table, selection, as_of)
+        window = ids[offset : offset + limit]
+        found = list(table.rows(window))
+        unmeasured = zip(found, crawl.unmeasured(window, table.keys), strict=True)
+        return {
+            "total": len(ids),
+            "as_of": as_of,
+            "labels": table.labels,
+            "slice": selection.slice and find_slice(selection.slice)[0],
+            "rows": found,
+            "unmeasured": [[key for key in keys if row[key] is None] for row, keys in unmeasured],
+        }
+
+
+@router.get("/export")
+def export(
+    shelf: Shelved,
+    id: str,
+    selection: Selected,
+    columns: str = "",
+    format: Format = "csv",
+    as_of: str = "",
+) -> Response:
+    """The whole of that table, as a file."""
+    with shelf.open(id) as crawl:
+        table = crawl.table(selection, names(columns))
+        _, ids = _ids(crawl, table, selection, as_of)
+        return _download(Sheet(table.name, table.labels, table.rows(ids)), format)
+
+
+@router.get("/reports/{name}")
+def report(shelf: Shelved, id: str, name: str, format: Format = "csv") -> Response:
+    """A named report as a file, or the client report for `audit_html`."""
+    with shelf.open(id) as crawl:
+        if crawl.analysed_at is None:
+            raise HTTPException(409, "Reports need the analysis. Stop the crawl, or wait for it.")
+        if name != CLIENT_REPORT:
+            return _download(Sheet(name, crawl.headings(name), crawl.report(name)), format)
+        headers = {"Content-Disposition": f'attachment; filename="{CLIENT_FILE}"'}
+        return Response(client_report(crawl), headers=headers, media_type="text/html")
+
+
+@router.get("/url")
+def details(shelf: Shelved, id: str, url: str) -> Row:
+    """All that is known about one URL."""
+    with shelf.open(id) as crawl:
+        return crawl.details(url)
+
+
+@router.get("/links")
+def links(
+    shelf: Shelved, id: str, url: str, direction: Direction, offset: Offset = 0, limit: Limit = 100
+) -> Row:
+    """A window of what points to a URL, or of what it points to."""
+    with shelf.open(id) as crawl:
+        return crawl.links_of(url, direction, offset, limit)
+
+
+@router.get("/source")
+def source(shelf: Shelved, id: str, url: str) -> Row:
+    """A page's HTML, if it was stored, and its main text."""
+    with shelf.open(id) as crawl:
+        return {"source": crawl.source_text(url), "text": crawl.main_text(url)}
+
+
+@router.get("/folders")
+def folders(shelf: Shelved, id: str, folder: str = "", colour: Colour = "indexability") -> Row:
+    """What lies directly in a folder, for the treemap."""
+    with shelf.open(id) as crawl:
+        return crawl.folders(folder, colour)
+
+
+@router.get("/graph")
+def graph(shelf: Shelved, id: str, centre: str = "", colour: Colour = "indexability") -> Row:
+    """The 2,000 pages nearest to one, with up to 40 links of each."""
+    with shelf.open(id) as crawl:
+        return crawl.link_graph(centre, colour)
+
+
+def _ids(
+    crawl: Crawl, table: UrlTable, selection: Selection, as_of: str
+) -> tuple[str, Sequence[int]]:
+    """While a crawl runs, `as_of` holds a table still under the reader."""
+    as_of = crawl.analysed_at or as_of or str(time_ns())
+    return as_of, _kept.get((crawl.path, as_of, selection), table.ids)
+
+
+def _download(sheet: Sheet, format: str) -> Response:
+    folder = TemporaryDirectory()
+    name = f"{re.sub(r'[^a-z0-9_]', '_', sheet.name)}.{format}"
+    path = write_sheet(Path(folder.name, name), sheet)
+    return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))

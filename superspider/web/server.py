@@ -1,0 +1,68 @@
+"""Listen, open the browser, and stop the dashboard's crawls on the way out."""
+
+import errno
+import secrets
+import socket
+import sys
+import threading
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+
+import uvicorn
+
+from superspider.errors import InputError
+from superspider.web.app import make_app
+from superspider.web.guard import Guard, is_this_machine
+from superspider.web.shelf import Shelf
+
+
+def listen(host: str, port: int, *, or_any: bool = False) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise InputError("--port must be from 0 to 65535.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            cause = str(error.strerror).partition(" (while")[0]
+            raise InputError(f"Cannot listen on {host} at port {port}: {cause}.") from None
+        if or_any:
+            return listen(host, 0)
+        raise InputError(
+            f"Port {port} is in use, perhaps by another dashboard. Choose another with --port."
+        ) from None
+
+
+def serve(listener: socket.socket, crawl: Path | None, *, open_browser: bool) -> None:
+    """Runs until Ctrl-C."""
+    host, port = listener.getsockname()[:2]
+    name = f"[{host}]" if ":" in host else host
+    token = None if is_this_machine(host) else secrets.token_urlsafe(24)
+    everywhere = host in ("0.0.0.0", "::")
+    here = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, name)
+    rest = f":{port}/" + (f"?token={token}" if token else "")
+    shelf = Shelf(Path("reports"), crawl)
+    config = uvicorn.Config(
+        make_app(shelf, Guard(token, port)),
+        log_level="error",
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=5,
+    )
+    print(f"The dashboard is at http://{here}{rest}")
+    if everywhere:
+        print(f"From another machine: http://{socket.gethostname()}{rest}")
+    print("Ctrl-C closes it.", flush=True)
+    if open_browser:
+        threading.Thread(target=webbrowser.open, args=[f"http://{here}{rest}"], daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
+    if jobs := shelf.running():
+        print("Stopping the crawls that it runs. They can be resumed.", file=sys.stderr)
+    for job in jobs:
+        job.stop()
+    for job in jobs:
+        job.wait()

@@ -1,0 +1,101 @@
+// Pieces that several views share.
+
+import { download } from "./api.js";
+import { byId, h, put } from "./dom.js";
+import { here } from "./history.js";
+
+let toastTimer;
+
+export function toast(message) {
+  put(byId("toast"), message);
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => put(byId("toast")), 8000);
+}
+
+/** A button that shows that it is busy, and reports what goes wrong. */
+export function action(label, work, attributes = {}) {
+  const onclick = async () => {
+    if (button.ariaBusy) return;
+    button.ariaBusy = "true";
+    try {
+      await work();
+    } catch (error) {
+      toast(error.message);
+    } finally {
+      button.ariaBusy = null;
+    }
+  };
+  const button = h("button", { type: "button", onclick, ...attributes }, label);
+  return button;
+}
+
+export function clientReportButton(crawl) {
+  const work = () => download(`${crawl.path}/reports/audit_html`);
+  return action("Download client report", work, { class: "primary", id: "client-report" });
+}
+
+export function page(title, { about, tools } = {}, ...content) {
+  const heading = h("div.heading", h("div", h("h1", title), about && h("p.quiet", about)), tools);
+  return h("div.page", heading, content);
+}
+
+export function card(title, ...content) {
+  return h("section.card", title && h("h2", title), content);
+}
+
+export function state(title, advice, ...actions) {
+  return h("div.state", h("strong", title), advice && h("p", advice), actions);
+}
+
+/** A heading that starts with # is that of a column of numbers. */
+export function table(headings, rows) {
+  const kind = (place) => (headings[place].startsWith("#") ? ".number" : "");
+  return h(
+    "table.plain",
+    h("thead", h("tr", headings.map((text, place) => h(`th${kind(place)}`, text.replace(/^#/, ""))))),
+    h("tbody", rows.map((cells) => h("tr", cells.map((cell, place) => h(`td${kind(place)}`, [cell]))))),
+  );
+}
+
+export function pairs(entries) {
+  return h("dl.pairs", entries.map(([name, value]) => [h("dt", [name]), h("dd", [value])]));
+}
+
+/** Links that set one parameter of the address. The first is the default. */
+export function choices(label, name, options, chosen) {
+  const links = options.map(([value, text], place) => {
+    const isChosen = chosen ? value === chosen : place === 0;
+    const href = here({ [name]: place ? value : null });
+    return h("a", { href, id: `${name}-${value}`, "aria-current": isChosen && "true" }, text);
+  });
+  return h("nav.choices", { "aria-label": label }, links);
+}
+
+export function dialog(title, ...content) {
+  const attributes = { "aria-label": title, onclose: () => element.remove() };
+  const element = h("dialog", attributes, h("h2", title), content);
+  document.body.append(element);
+  element.showModal();
+  return element;
+}
+
+export function matches(text, search) {
+  return search.toLowerCase().split(/\s+/).every((word) => text.toLowerCase().includes(word));
+}
+
+/** A search box that hides the elements that do not match. It keeps its text in the address. */
+export function sieve(label, elements, none) {
+  const apply = () => {
+    for (const element of elements) element.hidden = !matches(element.textContent, input.value);
+    none.hidden = elements.some((element) => !element.hidden);
+  };
+  const oninput = () => {
+    history.replaceState(history.state, "", here({ find: input.value }));
+    apply();
+  };
+  const value = new URLSearchParams(location.search).get("find");
+  const attributes = { type: "search", id: "search", "aria-label": label, placeholder: label };
+  const input = h("input", { ...attributes, value, oninput });
+  apply();
+  return input;
+}

@@ -1,0 +1,113 @@
+// A crawl's first page.
+
+import { h, svg } from "../dom.js";
+import { SEVERITIES, count, moment, number, severityBadge } from "../format.js";
+import { card, clientReportButton, page, state } from "../parts.js";
+
+export async function overview(crawl, _, signal) {
+  const data = await crawl.get("/overview", {}, signal);
+  const { started_at, problem, status } = crawl.state;
+  const about = [
+    `${count(data.fetched, "URL")} fetched`,
+    `${count(data.pages, "page")}, ${number(data.indexable_pages)} indexable`,
+    `started ${moment(started_at)}`,
+  ].join(" · ");
+  const isPartial = ["interrupted", "stopped"].includes(status);
+  const node = page(
+    "Overview",
+    { about, tools: data.analysed && clientReportButton(crawl) },
+    problem && h("p.notice.error", problem),
+    !data.analysed && h("p.notice.opportunity", "The crawl has not ended. These are the results so far."),
+    isPartial && h("p.notice.warning", "The crawl was stopped early, so this covers part of the site. Resume goes on with it."),
+    data.limits.length > 0 && h("div.notice.warning", h("strong", "Limits were hit, so this covers part of the site."), list(data.limits)),
+    h("div.tiles", health(crawl, data), data.severities.map((each) => severityTile(crawl, each))),
+    h(
+      "div.columns",
+      h("div", fixFirst(crawl, data), notMeasured(crawl, data)),
+      h("div", Object.values(data.charts).filter(({ bars }) => bars.length).map((chart) => card(chart.label, bars(crawl, chart.bars)))),
+    ),
+  );
+  return { title: "Overview", node, follows: true };
+}
+
+function list(lines) {
+  return h("ul", lines.map((line) => h("li", line)));
+}
+
+function health(crawl, { health: { score, measured, formula, bars: parts }, analysed }) {
+  let before = 0;
+  const ring = { cx: 50, cy: 50, r: 43, pathLength: 100, transform: "rotate(-90 50 50)" };
+  const arcs = parts.map(({ tone, urls }) => {
+    const share = (100 * urls) / measured;
+    before += share;
+    return svg(`circle.${tone}`, { ...ring, "stroke-dasharray": `${share} 100`, "stroke-dashoffset": share - before });
+  });
+  const dial = svg(
+    "svg",
+    { viewBox: "0 0 100 100", role: "img", "aria-label": score === null ? "No score" : `${score} out of 100` },
+    svg("circle", ring),
+    arcs,
+    svg("text", { x: 50, y: 61 }, String(score ?? "–")),
+  );
+  const legend = parts.map(({ slice, label, tone, urls }) => {
+    const href = crawl.href("/tabs/internal", { slice });
+    return h("a", { href }, h(`span.dot.${tone}`), h("span", label), h("span.number", number(urls)));
+  });
+  const lacking = analysed ? "No page could be measured." : "Scored when the crawl ends.";
+  return h(
+    "section.card.health",
+    dial,
+    h("div", h("h2", score === null ? "Health" : `Health of ${count(measured, "measured URL")}`), score === null ? h("p.quiet", lacking) : legend),
+    h("p.quiet.small", `Health = ${formula}`),
+  );
+}
+
+function severityTile(crawl, { severity, findings, rules }) {
+  const meaning = { error: "Broken", warning: "Probably harmful", opportunity: "Could be better", info: "Good to know" };
+  return h(
+    "a.card.tile",
+    { href: crawl.href("/findings", { severity }), id: `tile-${severity}` },
+    h(`span.badge.${severity}`, SEVERITIES[severity][1]),
+    h("b", number(findings)),
+    h("span.quiet.small", meaning[severity], h("br"), `from ${count(rules, "rule")}`),
+  );
+}
+
+function fixFirst(crawl, { fix_first: faults, other_faults: others, pages }) {
+  if (!faults.length) {
+    const empty = pages ? state("Nothing to fix in what was measured") : state("No page has been read");
+    return card("Fix first", empty);
+  }
+  const items = faults.map((fault) =>
+    h(
+      "li",
+      h(
+        "a",
+        { href: crawl.ruleHref(fault), id: `fault-${fault.code}` },
+        severityBadge(fault.severity),
+        h("span", h("strong", fault.title), h("span.quiet.small", fault.fix)),
+        h("span.number", count(fault.urls, "URL")),
+      ),
+    ),
+  );
+  const rest = h("a", { href: crawl.href("/findings") }, `All findings, with ${count(others.length, "more kind")} of fault`);
+  return card("Fix first", h("ol.faults", items), others.length > 0 && h("p", rest));
+}
+
+function notMeasured(crawl, data) {
+  const more = h("a", { href: crawl.href("/coverage") }, "Coverage, rule by rule");
+  return card("Not measured", h("p.quiet", "What is listed here may still hold faults."), list(data.not_measured), h("p", more));
+}
+
+function bars(crawl, rows) {
+  const most = Math.max(...rows.map(({ urls }) => urls));
+  return rows.map(({ slice, label, tone, urls }) =>
+    h(
+      "a.bar",
+      { href: crawl.href("/tabs/internal", { slice }), id: `bar-${slice}` },
+      h("span", label),
+      h("span.track", h(`span.${tone}`, { style: { width: `${(100 * urls) / most}%` } })),
+      h("span.number", number(urls)),
+    ),
+  );
+}

@@ -1,0 +1,32 @@
+"""Keep the ids of recent tables, so that scrolling never sorts again."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from threading import Lock
+
+_KEPT = 16
+
+
+@dataclass
+class _Entry:
+    lock: Lock = field(default_factory=Lock)
+    ids: Sequence[int] | None = None
+
+
+class KeptIds:
+    def __init__(self) -> None:
+        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
+        self._lock = Lock()
+
+    def get(self, key: Hashable, select: Callable[[], Sequence[int]]) -> Sequence[int]:
+        """Requests that want the same table wait for one selection."""
+        with self._lock:
+            entry = self._entries.setdefault(key, _Entry())
+            self._entries.move_to_end(key)
+            if len(self._entries) > _KEPT:
+                self._entries.popitem(last=False)
+        with entry.lock:
+            if entry.ids is None:
+                entry.ids = select()
+            return entry.ids
