@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import sys
 
 from benchmarks import shop
 
@@ -11,10 +12,12 @@ def _response(status: str, body: bytes) -> bytes:
     return f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body
 
 
-async def main() -> None:
+async def main(count: int = shop.PAGES) -> None:
     listener = socket.create_server(("127.0.0.1", 0))
     origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    responses = {path.encode(): _response("200 OK", body) for path, body in shop.pages(origin)}
+    responses = {
+        path.encode(): _response("200 OK", body) for path, body in shop.pages(origin, count)
+    }
     missing = _response("404 Not Found", b"")
 
     class Connection(asyncio.Protocol):
@@ -32,4 +35,4 @@ async def main() -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    asyncio.run(main(*map(int, sys.argv[1:])))

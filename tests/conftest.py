@@ -4,7 +4,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import settings
 
-from tests.running import Crawler
+from tests.running import Crawler, required
 from tests.serving import Server
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
@@ -30,6 +30,17 @@ def crawler(tmp_path):
 @pytest.fixture(scope="module")
 def module_crawler(tmp_path_factory):
     return Crawler(tmp_path_factory.mktemp("crawls"))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = required("chromium", "chromium-browser", "google-chrome")
+    # Its own background requests go nowhere.
+    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=[only_loopback])
 
 
 def pytest_make_parametrize_id(val):

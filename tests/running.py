@@ -2,12 +2,15 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import time
 from functools import cached_property
 from pathlib import Path
+
+import pytest
 
 import superspider
 
@@ -17,6 +20,14 @@ TIMED = {"first_byte_ms", "response_ms", "fetched_at"}
 
 def untimed(rows):
     return [{key: value for key, value in row.items() if key not in TIMED} for row in rows]
+
+
+def required(*names):
+    """A program's path. A user's machine may lack it, but CI's may not."""
+    found = next(filter(None, map(shutil.which, names)), None)
+    if found is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+    return found
 
 
 def free_port():

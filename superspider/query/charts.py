@@ -10,11 +10,6 @@ from superspider.query.urls import JOINS, ROWS, Row
 from superspider.rules.registry import PAGES
 from superspider.store.file import CrawlFile
 
-HEALTH_FORMULA = (
-    "100 × (clean + ½ × those with warnings but no error) ÷ measured, rounded down. Measured are"
-    " the pages that were read whole, and the site's other fetched URLs that have an error or a"
-    " warning."
-)
 _DEEPEST = 10
 _MILLISECONDS = (0, 100, 200, 500, 1000, 2000)
 
@@ -28,15 +23,15 @@ class Chart:
     """Each with its label and its tone: good, fair, poor, bad, plain or unknown."""
 
 
-def _has(severity: str) -> str:
+def has(severity: str) -> str:
     return f"EXISTS (SELECT 1 FROM findings WHERE url_id = urls.id AND severity = '{severity}')"
 
 
 CHARTS = {
     "health": Chart(
         "Health",
-        f"""CASE WHEN response.url_id IS NULL THEN NULL WHEN {_has("error")} THEN 'errors'
-            WHEN {_has("warning")} THEN 'warnings'
+        f"""CASE WHEN response.url_id IS NULL THEN NULL WHEN {has("error")} THEN 'errors'
+            WHEN {has("warning")} THEN 'warnings'
             WHEN {PAGES} AND content.url_id NOT NULL THEN 'clean' END""",
         {
             "clean": ("No error or warning", "good"),
@@ -48,7 +43,8 @@ CHARTS = {
         "Status",
         """CASE WHEN response.url_id IS NULL THEN 'not_fetched'
             WHEN status_code IS NULL THEN 'no_response'
-            WHEN status_code BETWEEN 200 AND 599 THEN status_code / 100 || 'xx' ELSE 'other' END""",
+            WHEN status_code BETWEEN 200 AND 599 THEN (status_code / 100) || 'xx'
+            ELSE 'other' END""",
         {
             "2xx": ("2xx success", "good"),
             "3xx": ("3xx redirect", "fair"),
@@ -137,17 +133,4 @@ def charts(file: CrawlFile) -> dict[str, Row]:
             ],
         }
         for name, chart in CHARTS.items()
-    }
-
-
-def health(chart: Row, *, analysed: bool) -> Row:
-    """There is no score before the site rules have run, or with nothing measured."""
-    urls = Counter({bar["slice"].partition(":")[2]: bar["urls"] for bar in chart["bars"]})
-    measured = urls.total()
-    points = 100 * urls["clean"] + 50 * urls["warnings"]
-    return {
-        "score": points // measured if measured and analysed else None,
-        "measured": measured,
-        "formula": HEALTH_FORMULA,
-        "bars": chart["bars"] if analysed else [],
     }

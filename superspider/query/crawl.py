@@ -18,6 +18,7 @@ from superspider.query.charts import charts
 from superspider.query.columns import columns_of
 from superspider.query.details import Direction, details, links_of
 from superspider.query.gaps import unmeasured_keys
+from superspider.query.health import health
 from superspider.query.selection import Selection, UrlTable, decoded_source
 from superspider.query.sitemap_entries import Listed, listed
 from superspider.query.summary import Summary, summarise
@@ -75,7 +76,8 @@ class Crawl:
     def origin(self) -> str | None:
         """Where the site is, after the start URL's redirects."""
         origin: str | None = self._file.scalar("SELECT origin FROM units WHERE scope = 'site'")
-        return origin
+        landing = "SELECT origin_of(address) FROM urls WHERE id = ?"
+        return origin or self._file.scalar(landing, self._file.get("landing_id"))
 
     def urls(self, columns: Sequence[str] | None = None) -> Iterator[Row]:
         known = columns_of(self.config)
@@ -107,6 +109,9 @@ class Crawl:
 
     def charts(self) -> dict[str, Row]:
         return charts(self._file)
+
+    def health(self) -> Row:
+        return health(self._file)
 
     def examples(self, code: str) -> list[Row]:
         """The first few URLs on which a rule fired, each with its evidence."""

@@ -2,9 +2,10 @@
 
 import json
 from collections import Counter, defaultdict, deque
+from dataclasses import replace
 from typing import Literal
 
-from superspider.query.charts import CHARTS, OF_THE_SITE
+from superspider.query.charts import CHARTS, OF_THE_SITE, has
 from superspider.query.urls import JOINS, ORDER, Row
 from superspider.store.file import CrawlFile
 
@@ -15,7 +16,15 @@ _MAX_SINGLES = 60
 _LINKS_A_NODE = 40
 # Images, scripts and styles would drown the pages. That chart leaves them out too.
 _IS_SHOWN = f"{OF_THE_SITE} AND ({CHARTS['indexability'].sql}) NOT NULL"
-_COLOURS = {"indexability": CHARTS["indexability"], "findings": CHARTS["health"]}
+_FINDINGS = f"""
+    CASE WHEN {has("error")} THEN 'errors' WHEN {has("warning")} THEN 'warnings'
+    WHEN urls.profile_id NOT IN (SELECT profile_id FROM gaps WHERE fact = 'content')
+    THEN 'clean' END
+"""
+_COLOURS = {
+    "indexability": CHARTS["indexability"],
+    "findings": replace(CHARTS["health"], sql=_FINDINGS),
+}
 
 
 def _state(colour: Colour) -> str:

@@ -146,8 +146,8 @@ class UrlTable:
         body = _BODIES[self._selection.search_in]
         sql = f"SELECT {body}, document.encoding FROM urls {JOINS} WHERE urls.id = ?"
         if found := self._find(*self._file.db.execute(sql, (url_id,)).fetchone()):
-            around = found.string[max(found.start() - _AROUND // 3, 0) : found.end() + _AROUND]
-            return " ".join(around.split())
+            start = max(found.start() - _AROUND // 3, 0)
+            return "…" * (start > 0) + " ".join(found.string[start : found.end() + _AROUND].split())
         return None
 
     def _detail(self, url_id: int) -> str | None:

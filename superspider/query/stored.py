@@ -4,8 +4,8 @@ from contextlib import closing
 from pathlib import Path
 
 from superspider.errors import SuperSpiderError
-from superspider.query.charts import charts, health
 from superspider.query.findings import severity_counts
+from superspider.query.health import health
 from superspider.query.urls import Row
 from superspider.store.file import NAME, CrawlFile, is_locked, storage_errors
 from superspider.store.plan import Status
@@ -42,6 +42,6 @@ def _describe(file: CrawlFile) -> Row:
         "analysed_at": file.get("analysed_at") if analysed else None,
         "figures": figures,
         "findings": severity_counts(file) if analysed else None,
-        "health": health(charts(file)["health"], analysed=True)["score"] if analysed else None,
+        "health": health(file)["score"],
         "secrets": list(file.get("secrets")),
     }

@@ -1,6 +1,5 @@
 """What the dashboard's first page and the client report say about a crawl."""
 
-from superspider.query.charts import health
 from superspider.query.crawl import Crawl
 from superspider.query.urls import Row
 from superspider.reports.closing import limit_lines, not_measured_lines
@@ -26,7 +25,7 @@ def overview(crawl: Crawl) -> Row:
         **{
             key: getattr(summary, key) for key in ("fetched", "outside", "pages", "indexable_pages")
         },
-        "health": health(charts.pop("health"), analysed=analysed),
+        "health": crawl.health(),
         "severities": [
             {
                 "severity": severity.value,
@@ -37,7 +36,7 @@ def overview(crawl: Crawl) -> Row:
         ],
         "fix_first": [{**row, "examples": crawl.examples(row["code"])} for row in faults[:_FIRST]],
         "other_faults": faults[_FIRST:],
-        "charts": charts,
+        "charts": {name: chart for name, chart in charts.items() if name != "health"},
         "limits": [text for text, _ in limit_lines(summary)],
         "not_measured": [*gaps, _NO_SCRIPTS],
     }

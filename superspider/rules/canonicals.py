@@ -57,7 +57,7 @@ def _where(declaration: Declaration) -> str:
 
 
 def _hit(declaration: Declaration) -> Hit:
-    return Hit(href=declaration.href, where=_where(declaration))
+    return Hit(href=declaration.href, where=_where(declaration), line=declaration.line)
 
 
 def _urls(canonical: Canonical, *places: str) -> list[str]:

@@ -39,7 +39,9 @@ _OPPOSITES = (({"index", "all"}, {"noindex", "none"}), ({"follow", "all"}, {"nof
 
 def _hit(directive: Directive) -> Hit:
     return Hit(
-        rule=directive.rule, where=f"line {directive.line}" if directive.line else "the header"
+        rule=directive.rule,
+        where=f"line {directive.line}" if directive.line else "the header",
+        line=directive.line,
     )
 
 

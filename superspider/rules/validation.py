@@ -307,13 +307,15 @@ def pdf_over_fetch_limit(response: Response) -> Iterator[Hit]:
 @TAB.page_rule(
     "truncated",
     WARNING,
+    scope=Scope.INTERNAL,  # With none of its body, it is not known to be a page.
     title="Page did not arrive whole",
     why="Visitors may get only a part of it too. Its content rules were not measured.",
     fix="Look for a crash, a time-out or a loop in what generates it.",
     says="{cause}.",
 )
 def response_truncated(response: Response) -> Iterator[Hit]:
-    if response.cut and response.cut is not Cut.NOT_NEEDED:
+    is_page = response.kind == "html" and response.status_code == 200
+    if is_page and response.cut and response.cut is not Cut.NOT_NEEDED:
         yield Hit(cause=response.cut.capitalize())
 
 

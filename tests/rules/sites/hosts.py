@@ -81,10 +81,10 @@ FAULTLESS = Site(
 
 CARELESS = Site(
     {
-        "/": page("https://staging.example.com/", "/day/1"),
+        "/": page("https://staging.example.com/", "/day/1", headers=[("Server", "Apache/2.4.1")]),
         **{f"/day/{n}": page(f"/day/{n + 1}") for n in range(1, 40)},
         **dict.fromkeys(("/robots.txt", "/sitemap.xml", "/sitemap_index.xml"), Reply(status=404)),
-        "*": page(headers=[("Server", "Apache/2.4.1")]),
+        "*": page(),
     },
     _all(("/", ""), f"{_ON_THE_START_URL} staging_host_referenced"),
     ("--staging-hosts", "staging.example.com", "--max-urls-per-pattern", 10),

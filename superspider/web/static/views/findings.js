@@ -26,6 +26,7 @@ export async function findings(crawl, { severity }, signal) {
 export async function coverage(crawl, { show }, signal) {
   const isWhole = (rule) => rule.urls !== null && !rule.not_measured && !rule.error;
   const rules = (await crawl.get("/rules", {}, signal)).filter((rule) => show === "all" || !isWhole(rule));
+  if (show !== "all") rules.sort((a, b) => (b.urls === null) - (a.urls === null) || b.not_measured - a.not_measured);
   const figure = (value) => (value ? number(value) : "");
   const rows = rules.map((rule) => [
     [h("a", { href: crawl.ruleHref(rule) }, rule.title), h("div.quiet.small", `${tabLabel(crawl, rule)} · ${rule.code}`)],

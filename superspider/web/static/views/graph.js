@@ -14,7 +14,8 @@ export async function graph(crawl, { centre, colour }, signal) {
   const data = await crawl.get("/graph", { centre, colour }, signal);
   const { nodes } = data;
   const omitted = data.left_out ? `; ${count(data.left_out, "URL")} left out, being further away or not linked from here` : "";
-  const about = `${count(nodes.length, "URL")}${omitted}. Each ring is one link further out, and larger dots have more inlinks.`;
+  const loose = nodes.some(({ parent }, place) => place && parent === null) ? " No link leads to the outermost." : "";
+  const about = `${count(nodes.length, "URL")}${omitted}. Each ring is one link further out, and larger dots have more inlinks.${loose}`;
   const tools = h("div.row", centre && h("a.button", { href: here({ centre: null }) }, "Back to the start page"), colourChoice(colour));
   if (!nodes.length) return { title: "Link graph", node: page("Link graph", {}, card(null, state("No page has been read"))) };
   const states = new Map(data.legend.map((entry) => [entry.state, entry]));
@@ -37,6 +38,7 @@ export async function graph(crawl, { centre, colour }, signal) {
     svg("path.tree", { d: tree.join("") }),
     highlight,
     svg("g.dots", dots),
+    labels(crawl, nodes),
   );
   const hubs = nodes.toSorted((a, b) => b.unique_inlinks - a.unique_inlinks).slice(0, LISTED).map((node) =>
     h("button", { type: "button", onclick: () => choose(node) }, h(`span.dot.${states.get(node.state).tone}`), h("span", crawl.short(node.address)), h("span.number", number(node.unique_inlinks ?? 0))),
@@ -52,6 +54,19 @@ function line(from, to) {
   return `M${from.x} ${from.y}L${to.x} ${to.y}`;
 }
 
+/** Names for the centre and the widest branches, or for all of a small site, where they fit. */
+function labels(crawl, nodes) {
+  const wanted = nodes.length > 40 ? nodes.filter(({ below }) => below >= nodes.length / 60) : nodes;
+  const placed = [];
+  for (const node of wanted.toSorted((a, b) => b.below - a.below)) {
+    const address = crawl.short(node.address);
+    const text = address.length > 24 ? `…${address.slice(-23)}` : address;
+    const collides = (other) => Math.abs(other.y - node.y) < 24 && Math.abs(other.x - node.x) < 5 * (other.text.length + text.length);
+    if (!placed.some(collides)) placed.push({ ...node, text });
+  }
+  return placed.map(({ x, y, r, text }) => svg("text", { x, y: y - r - 5 }, text));
+}
+
 function describe(crawl, node, { label, tone }) {
   const inlinks = node.unique_inlinks === null ? "" : ` · linked from ${count(node.unique_inlinks, "page")}`;
   return [
@@ -65,16 +80,16 @@ function describe(crawl, node, { label, tone }) {
 /** Gives each node x, y and r, and returns the rings' radii. A parent comes before its children. */
 function layOut(nodes) {
   const [root, ...rest] = nodes;
-  const parentOf = (node) => nodes[node.parent ?? 0];
-  Object.assign(root, { ring: 0, from: 0, span: 2 * Math.PI, x: 0, y: 0 });
-  for (const node of nodes) Object.assign(node, { below: 0, used: 0 });
-  for (const node of rest) node.ring = node.parent === null ? null : parentOf(node).ring + 1;
-  const deepest = Math.max(...nodes.map(({ ring }) => ring));
+  const unlinked = { ring: 0, from: 0, span: 2 * Math.PI };
+  const parentOf = (node) => nodes[node.parent] ?? unlinked;
+  Object.assign(root, unlinked, { x: 0, y: 0 });
+  for (const node of [unlinked, ...nodes]) Object.assign(node, { below: 0, used: 0 });
+  for (const node of rest) node.ring = parentOf(node).ring + 1;
+  const deepest = Math.max(...nodes.map(({ ring, parent }) => (parent === null ? 0 : ring)));
+  for (const node of rest) if (node.parent === null) node.ring = deepest + 1;
   // A wide branch gets more room than a leaf, but not all of it: its own leaves stand in rows.
   for (const node of rest.toReversed()) parentOf(node).below += node.weight = Math.max(node.below ** 0.8, 1);
-  for (const node of rest) node.ring ??= deepest + 1;
-  const count = Math.max(...nodes.map(({ ring }) => ring), 1);
-  const gap = RADIUS / (count + 0.2);
+  const gap = RADIUS / (Math.max(...nodes.map(({ ring }) => ring), 1) + 0.2);
   const mostLinked = Math.max(...nodes.map((node) => node.unique_inlinks), 1);
   const smallest = Math.min(Math.max(90 / Math.sqrt(nodes.length), 3.2), 11);
   rest.forEach((node, place) => {
@@ -90,6 +105,7 @@ function layOut(nodes) {
     node.y = Math.round(10 * distance * Math.sin(angle)) / 10;
   });
   for (const node of nodes) node.r = smallest + 8 * Math.sqrt(node.unique_inlinks / mostLinked);
+  root.r = Math.max(root.r, 10);
   return Array.from({ length: Math.min(deepest, 30) }, (_, ring) => (ring + 1) * gap);
 }
 

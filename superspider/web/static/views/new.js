@@ -13,6 +13,7 @@ const MODES = {
   sitemap: ["Sitemap", "The URLs of a sitemap", "Sitemap URL", "https://example.com/sitemap.xml"],
 };
 const COMMON = ["project_name", "max_urls", "store_html", "no_external"];
+const LAST_GROUPS = ["Shortcuts", "Output", "Export"];
 const MAX_UPLOAD = 200 * 1024 * 1024;
 
 export async function newCrawl(signal) {
@@ -72,7 +73,8 @@ function targetPart() {
 }
 
 function settingsPart(fields) {
-  const groups = [...Map.groupBy(fields, ({ group }) => group)].map(([name, members]) => {
+  const ordered = fields.toSorted((a, b) => LAST_GROUPS.includes(a.group) - LAST_GROUPS.includes(b.group));
+  const groups = [...Map.groupBy(ordered, ({ group }) => group)].map(([name, members]) => {
     const summary = h("summary", name, h("span.quiet.small", count(members.length, "setting")));
     return [h("details", summary, h("div.fields", members.map(({ node }) => node))), members];
   });
@@ -93,7 +95,7 @@ function field(setting) {
   const { kind, name, form, secret } = setting;
   const usual = String(setting.default ?? "");
   const attributes = { name, "aria-describedby": `help-${name}`, spellcheck: "false", autocomplete: "off" };
-  const placeholder = usual || (kind === "number" ? "" : form);
+  const placeholder = usual || (/[:=]/.test(form) ? form : "");
   const input = {
     switch: () => h("input", { ...attributes, type: "checkbox", checked: setting.default }),
     file: () => h("input", { ...attributes, type: "file", multiple: name === "word_list" }),

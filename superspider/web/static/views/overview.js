@@ -35,18 +35,13 @@ function list(lines) {
 }
 
 function health(crawl, { health: { score, measured, formula, bars: parts }, analysed }) {
-  let before = 0;
   const ring = { cx: 50, cy: 50, r: 43, pathLength: 100, transform: "rotate(-90 50 50)" };
-  const arcs = parts.map(({ tone, urls }) => {
-    const share = (100 * urls) / measured;
-    before += share;
-    return svg(`circle.${tone}`, { ...ring, "stroke-dasharray": `${share} 100`, "stroke-dashoffset": share - before });
-  });
+  const tone = score >= 90 ? "good" : score >= 50 ? "poor" : "bad";
   const dial = svg(
     "svg",
     { viewBox: "0 0 100 100", role: "img", "aria-label": score === null ? "No score" : `${score} out of 100` },
     svg("circle", ring),
-    arcs,
+    score > 0 && svg(`circle.${tone}`, { ...ring, "stroke-dasharray": `${score} 100` }),
     svg("text", { x: 50, y: 61 }, String(score ?? "–")),
   );
   const legend = parts.map(({ slice, label, tone, urls }) => {
@@ -58,7 +53,7 @@ function health(crawl, { health: { score, measured, formula, bars: parts }, anal
     "section.card.health",
     dial,
     h("div", h("h2", score === null ? "Health" : `Health of ${count(measured, "measured URL")}`), score === null ? h("p.quiet", lacking) : legend),
-    h("p.quiet.small", `Health = ${formula}`),
+    h("p.quiet.small", `Health is ${formula}`),
   );
 }
 

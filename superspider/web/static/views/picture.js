@@ -8,5 +8,8 @@ export function colourChoice(colour) {
 }
 
 export function legend(entries) {
-  return h("ul.legend", entries.map(({ tone, label }) => h("li", h(`span.dot.${tone}`), label)));
+  const items = [...Map.groupBy(entries, ({ tone }) => tone)].map(([tone, alike]) =>
+    h("li", h(`span.dot.${tone}`), alike.map(({ label }) => label).join(", ")),
+  );
+  return h("ul.legend", items);
 }

@@ -183,7 +183,9 @@ class TabView {
 
   cell(row, key, isUnmeasured) {
     if (key === "address") return this.crawl.urlLink(row.address, { href: this.urlHref(row), tabindex: -1 });
-    return isUnmeasured ? notMeasured() : shown(key, row[key], this.crawl.layout.origin);
+    const { origin } = this.crawl.layout;
+    if (key === "detail" && origin) return row.detail?.replaceAll(`${origin}/`, "/");
+    return isUnmeasured ? notMeasured() : shown(key, row[key], origin);
   }
 
   drawAround() {

@@ -30,11 +30,11 @@ export async function url(crawl, given, signal) {
     const stored = data.row[key];
     if (stored === null) return data.unmeasured.includes(key) ? notMeasured() : h("span.quiet", "–");
     const isLink = isWebAddress(stored) && stored !== address;
-    return isLink ? crawl.urlLink(stored) : shown(key, stored) || h("span.quiet", "empty");
+    return isLink ? crawl.urlLink(stored) : shown(key, stored) || h("span.quiet", Array.isArray(stored) ? "none" : "empty");
   };
-  const lineLink = (line) => {
+  const lineLink = (line, label = `line ${line}`) => {
     if (!Number.isInteger(line) || line < 1) return null;
-    return data.has_source ? h("a.whole", { href: href("source", { line }) }, `line ${line}`) : h("span.quiet.whole", `line ${line}`);
+    return data.has_source ? h("a.whole", { href: href("source", { line }) }, label) : h("span.whole", label);
   };
   const panel = await PANELS.get(chosen)[1]({ crawl, given, signal, href, value, lineLink, ...data });
   const tabs = [...PANELS].map(([name, [label]]) =>
@@ -81,7 +81,7 @@ function noPath({ isGoing, state: { mode } }) {
 }
 
 function finding(url, { evidence, occurrences, ...rule }) {
-  const items = evidence.map((hit) => h("li", h("span", linked(url.crawl, hit)), " ", url.lineLink(hit.line)));
+  const items = evidence.map((hit) => h("li", linked(url, hit)));
   const rest = items.slice(EVIDENCE_SHOWN);
   const unkept = occurrences - evidence.length;
   return h(
@@ -93,13 +93,17 @@ function finding(url, { evidence, occurrences, ...rule }) {
   );
 }
 
-/** The sentence, with the addresses that are its evidence as links. */
-function linked(crawl, hit) {
+/** The sentence, with the addresses and the line that are its evidence as links. */
+function linked({ crawl, lineLink }, hit) {
   const addresses = new Set(Object.values(hit).flat().filter(isWebAddress));
-  return hit.says.split(/(https?:\/\/\S+)/).map((piece) => {
+  const pieces = hit.says.split(/(https?:\/\/\S+|\b[Ll]ine \d+)/);
+  const isTheLine = (piece) => piece.toLowerCase() === `line ${hit.line}`;
+  const parts = pieces.map((piece) => {
+    if (isTheLine(piece)) return lineLink(hit.line, piece);
     const address = [piece, piece.slice(0, -1), piece.slice(0, -2)].find((text) => addresses.has(text));
     return address ? [crawl.urlLink(address), piece.slice(address.length)] : piece;
   });
+  return pieces.some(isTheLine) ? parts : [parts, " ", lineLink(hit.line ?? hit.lines?.at(-1))];
 }
 
 function preview({ row, preview: { title, description } }) {

@@ -89,7 +89,7 @@ export function structuredData(url) {
   return [
     card(null, pairs([["Types", value("structured_data_types")], ["Eligible for", value("rich_result_eligible")]])),
     faults.length > 0 && card("Problems", table(["Kind", "Type", "Property", "Problem", "#Source"], faults)),
-    blocks.map(({ syntax, source, line }) => card([syntaxes[syntax], " ", lineLink(line)], h("pre", indented(source)))),
+    blocks.map(({ syntax, source, line }) => card(null, h("div.heading", h("h2", syntaxes[syntax]), lineLink(line)), h("pre", indented(source)))),
   ];
 }
 

@@ -1,0 +1,97 @@
+"""Time the dashboard in Chromium, on a stored crawl of a million URLs.
+
+usage: python -m benchmarks.dashboard [--urls N] [--keep FOLDER]
+
+Exits with 1 if a first screen takes 2 s, or a window 200 ms.
+"""
+
+import argparse
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.stored import stored_crawl
+
+ROW = "tbody td a"
+FIRST_SCREENS = {
+    "Overview": ("", ".faults li"),
+    "A tab of every URL": ("/tabs/internal", ROW),
+    "A rule that fired on every URL": ("/tabs/internal?filter=uncompressed", ROW),
+}
+OTHERS = {
+    "Sorted by title": ("/tabs/page_titles?sort=title", ROW),
+    "Searched": ("/tabs/internal?search=section-77/", ROW),
+    "Treemap": ("/folders", ".treemap a"),
+    "Link graph": ("/graph", ".dots circle"),
+}
+
+
+def seconds_to(page: Page, address: str, selector: str) -> float:
+    started = time.perf_counter()
+    page.goto(address, wait_until="commit")
+    page.wait_for_selector(selector, timeout=120_000)
+    seconds = time.perf_counter() - started
+    page.wait_for_load_state("networkidle", timeout=120_000)
+    return seconds
+
+
+def scroll(page: Page, share: float) -> float:
+    """Milliseconds from moving the scrollbar until the rows there are drawn."""
+    return page.evaluate(
+        """async (share) => {
+            const grid = document.querySelector(".grid");
+            const first = () => grid.querySelector("tbody a")?.href;
+            const [before, started] = [first(), performance.now()];
+            grid.scrollTop = share * grid.scrollHeight;
+            do await new Promise(requestAnimationFrame);
+            while (first() === before || grid.querySelector(".waiting"));
+            return performance.now() - started;
+        }""",
+        share,
+    )
+
+
+def measure(origin: str) -> bool:
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        seconds = {"Overview": seconds_to(page, origin, FIRST_SCREENS["Overview"][1])}
+        crawl = page.url
+        for name, (path, selector) in [*FIRST_SCREENS.items(), *OTHERS.items()][1:]:
+            seconds[name] = seconds_to(page, crawl + path, selector)
+        seconds_to(page, f"{crawl}/tabs/page_titles?sort=title", ROW)
+        rng = random.Random(1)
+        windows = [scroll(page, share) for share in (1, *(rng.random() for _ in range(49)))]
+    for name, taken in seconds.items():
+        print(f"{name:<32} {taken:5.2f} s")
+    print(f"A window: median {statistics.median(windows):.0f} ms, longest {max(windows):.0f} ms")
+    return max(seconds[name] for name in FIRST_SCREENS) < 2 and max(windows) < 200
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--urls", type=int, default=1_000_000)
+    parser.add_argument("--keep", type=Path, help="Make the crawl here, or use the one there.")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (options.keep or Path(scratch, "crawl")).resolve()
+        if not (folder / "crawl.db").exists():
+            stored_crawl(folder, options.urls)
+        serve = ["serve", "--load-crawl", folder, "--no-open", "--port", "0"]
+        with subprocess.Popen(
+            [sys.executable, "-m", "superspider", *serve], stdout=subprocess.PIPE, cwd=scratch
+        ) as server:
+            try:
+                return int(not measure(server.stdout.readline().decode().split()[-1]))
+            finally:
+                server.terminate()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

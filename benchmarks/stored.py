@@ -1,0 +1,55 @@
+"""A stored crawl of any size: a real crawl of 1,000 shop pages, copied into as many sections."""
+
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import superspider
+from superspider.query.digest import store_digests
+from superspider.store.file import CrawlFile
+
+PAGES = 1000
+_IDS = {"id", "url_id", "source_id", "target_id", "via", "parent_id", "final_id", "turn"}
+
+
+def stored_crawl(folder: Path, urls: int, links: int = 10) -> Path:
+    """The copies keep the first `links` of each page's own 40, and none of its navigation."""
+    shutil.rmtree(folder, ignore_errors=True)
+    command = [sys.executable, "-m", "benchmarks.server", str(PAGES)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            origin = server.stdout.readline().strip()
+            superspider.crawl(origin, output=folder, no_external=True).close()
+        finally:
+            server.terminate()
+    with closing(CrawlFile.open(folder / "crawl.db", write=True)) as file:
+        _multiply(file, origin, urls // PAGES, links)
+        store_digests(file)
+        file.commit()
+    return folder
+
+
+def _multiply(file: CrawlFile, origin: str, copies: int, links: int) -> None:
+    db = file.db
+    step = file.scalar("SELECT max(id) + 1 FROM urls")
+    db.execute("CREATE TEMP TABLE copies (n INTEGER PRIMARY KEY)")
+    db.executemany("INSERT INTO copies VALUES (?)", ((n,) for n in range(1, copies)))
+    special = {
+        **{name: f"{name} + n * {step}" for name in _IDS},
+        "address": f"replace(address, '{origin}/', '{origin}/section-' || n || '/')",
+        "title": "title || ' ' || n",
+        "listed": "NULL",
+    }
+    for (table,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall():
+        columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
+        if table == "urls" or (columns[0] in ("url_id", "source_id")):
+            where = f"WHERE ordinal BETWEEN 61 AND {60 + links}" if table == "links" else ""
+            values = ", ".join(special.get(name, f'"{name}"') for name in columns)
+            db.execute(f"CREATE TEMP TABLE original AS SELECT * FROM {table} {where}")
+            db.execute(f"INSERT INTO {table} SELECT {values} FROM copies CROSS JOIN original")
+            db.execute("DROP TABLE original")
+            file.commit()
+    db.execute("UPDATE coverage SET passed = passed * ?1, failed = failed * ?1", (copies,))
+    file.set(figures={**file.get("figures"), "crawled": PAGES * copies})
