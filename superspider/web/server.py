@@ -36,6 +36,8 @@ def listen(host: str, port: int, *, or_any: bool = False) -> socket.socket:
 
 def serve(listener: socket.socket, crawl: Path | None, *, open_browser: bool) -> None:
     """Runs until Ctrl-C."""
+    # Connections inherit it. Else each small answer waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     host, port = listener.getsockname()[:2]
     name = f"[{host}]" if ":" in host else host
     token = None if is_this_machine(host) else secrets.token_urlsafe(24)
