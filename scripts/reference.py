@@ -9,7 +9,7 @@ from superspider.config.load import flag
 from superspider.config.model import OPTIONS, Config
 from superspider.facts.skip import Skip
 from superspider.query.catalogue import REPORTS
-from superspider.reports.client import CLIENT_HELP, CLIENT_REPORT
+from superspider.reports.documents import DOCUMENTS
 from superspider.rules.registry import RULES, TABS
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -104,9 +104,11 @@ def reports() -> str:
         "Reports",
         "[Output](output.md) explains how to ask for them, and their formats.",
         {
-            "All reports": table(
-                ("Name", "Holds", "Keys"), [[f"`{CLIENT_REPORT}`", CLIENT_HELP, ""], *rows]
-            )
+            "Documents": table(
+                ("Name", "File", "Holds"),
+                ([f"`{n}`", d.file, d.help] for n, d in DOCUMENTS.items()),
+            ),
+            "Tables": table(("Name", "Holds", "Keys"), rows),
         },
     )
 

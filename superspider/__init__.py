@@ -8,17 +8,24 @@ from superspider.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from superspider.finish import open_crawl
+    from superspider.jobs.compare import compare_crawls, recheck
     from superspider.jobs.library import crawl, resume
     from superspider.query.crawl import Crawl
+    from superspider.watch.library import create_watch, run_watch, stream_watch
 
 __all__ = [
     "Crawl",
     "InputError",
     "SuperSpiderError",
     "__version__",
+    "compare_crawls",
     "crawl",
+    "create_watch",
     "open_crawl",
+    "recheck",
     "resume",
+    "run_watch",
+    "stream_watch",
 ]
 
 # Imported on first use, so that the command line starts quickly.
@@ -27,6 +34,8 @@ _MODULES = {
     "crawl": "jobs.library",
     "open_crawl": "finish",
     "resume": "jobs.library",
+    **dict.fromkeys(("compare_crawls", "recheck"), "jobs.compare"),
+    **dict.fromkeys(("create_watch", "run_watch", "stream_watch"), "watch.library"),
 }
 
 

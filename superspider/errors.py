@@ -7,6 +7,7 @@ from enum import IntEnum
 
 class Exit(IntEnum):
     FINISHED = 0
+    GATE = 1
     BAD_INPUT = 2
     FAILED = 3
     INTERRUPTED = 130

@@ -16,6 +16,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "superspider.middlewares.headers.HeadersMiddleware": 400,
     "superspider.middlewares.retry.RetryMiddleware": 550,
     "superspider.middlewares.redirect_chain.RedirectChainMiddleware": 600,
+    "superspider.middlewares.conditional.ConditionalMiddleware": 650,
 }
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
 EXTENSIONS_BASE = {

@@ -2,13 +2,26 @@
 
 from superspider.audit.page_runner import PageRunner
 from superspider.audit.record import Recorder
+from superspider.config.model import OPTIONS, Group
 from superspider.facts.crawl import Indexing, Url
 from superspider.facts.registry import FACTS, Facts
+from superspider.rules.registry import RULES
 from superspider.store import tables
 from superspider.store.file import CrawlFile
 
 _KINDS = {fact.table: kind for kind, fact in FACTS.items() if kind not in (Url, Indexing)}
 _BATCH = 1000
+NEED_A_CRAWL = ("structured_data", "mobile_parity", "custom_extractors", "custom_searches")
+JUDGING_SETTINGS = tuple(
+    name
+    for name, option in OPTIONS.items()
+    if option.group in (Group.MODULES, Group.CUSTOM, Group.RULES, Group.THRESHOLDS)
+    and name not in NEED_A_CRAWL
+)
+
+
+def rule_versions() -> dict[str, int]:
+    return {code: rule.version for code, rule in RULES.items()}
 
 
 def judge_again(file: CrawlFile) -> None:

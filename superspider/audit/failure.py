@@ -11,6 +11,8 @@ def why_nothing_was_crawled(file: CrawlFile) -> str | None:
         return f"The start URL redirects to another domain. Crawl that instead: {target}"
     # In a list an error is a result. A site that gives only errors was not crawled.
     good = "status_code < 300 AND bot_challenge IS NULL" if mode == Mode.SITE else "status_code"
+    if file.config.fail_on:  # A gate must not pass on a list that only turned us away.
+        good += " AND NOT turned_away(status_code, bot_challenge, 1)"
     if file.scalar(
         "SELECT 1 FROM urls JOIN response ON id = response.url_id JOIN delivery USING (url_id)"
         f" WHERE internal AND {good}"

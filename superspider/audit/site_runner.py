@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from itertools import groupby
 from operator import itemgetter
 
+from superspider.audit.partial import NEEDS_SITE_CRAWL
 from superspider.audit.record import Recorder
 from superspider.rules.registry import RULES, UNITS, Outcome, Rule, Scope, SiteRule
 from superspider.store.file import CrawlFile
@@ -14,7 +15,6 @@ from superspider.store.tables import to_json
 _REASONS_SHOWN = 3
 # A full disk or a damaged file is no fault of the rule that meets it.
 _RULE_FAULTS = ("SQLITE_ERROR", "SQLITE_CONSTRAINT", "SQLITE_TOOBIG")
-NEEDS_SITE_CRAWL = "it needs a crawl of the whole site"
 Tally = Counter[tuple[str, str | None]]
 
 
@@ -35,7 +35,10 @@ class SiteRunner:
         self._parameters = {
             **dict(file.config),
             "staging_hosts": to_json(file.config.staging_hosts),
-            **{key: file.get(key) for key in ("landing_id", "started_at", "sitemaps_complete")},
+            **{
+                key: file.get(key)
+                for key in ("landing_id", "started_at", "sitemaps_complete", "same_scope")
+            },
         }
         self._not_run: dict[str, tuple[Outcome, str | None]] = {}
 
@@ -52,6 +55,8 @@ class SiteRunner:
     def _why_not(self, rule: Rule) -> str | None:
         if (reason := self._recorder.choices.why_off(rule)) or not isinstance(rule, SiteRule):
             return reason
+        if rule.needs_map and not self._file.scalar("SELECT 1 FROM map_rows"):
+            return "it needs a map, given to the redirects command"
         if (rule.needs_start or rule.scope is Scope.SITE) and self._file.get("mode") != Mode.SITE:
             return NEEDS_SITE_CRAWL
         return self._partial if rule.needs_whole_site else None

@@ -43,7 +43,7 @@ def run(command: str, parser: Parser, arguments: list[str]) -> int:
         sys.stdout.flush()
     if summary.problem:
         raise SuperSpiderError(summary.problem, summary.exit_code)
-    if opens and not summary.exit_code:
+    if opens and summary.status == "finished":
         listener = listen(HOST, PORT if port is None else port, or_any=True)
         serve(listener, summary.folder / "crawl.db", open_browser=True)
     return summary.exit_code

@@ -33,7 +33,7 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
     if stored is None:
         with progress_display(quiet=given.get("quiet", False)) as on_progress:
             summary = run_job("page", list(theirs.rows), {**given, "save_crawl": True}, on_progress)
-        if summary.exit_code:
+        if summary.status != "finished":
             raise SuperSpiderError(summary.problem or "Interrupted.", summary.exit_code)
         stored = summary.folder
     with open_crawl(stored) as crawl:

@@ -1,12 +1,13 @@
 """Progress and the closing summary, on a terminal or in a pipe."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from superspider.crawling.progress import Progress, now_and_then
 from superspider.query.summary import Summary
 from superspider.reports.closing import closing_lines
+from superspider.reports.writers import printable
 
 _STYLES = {"heading": "bold", "error": "red", "warning": "yellow", "opportunity": "cyan"}
 
@@ -26,7 +27,12 @@ def progress_display(*, quiet: bool) -> Iterator[Callable[[Progress], None]]:
 
 
 def show_summary(summary: Summary) -> None:
-    lines = closing_lines(summary)
+    show_lines(closing_lines(summary))
+
+
+def show_lines(lines: Iterable[tuple[str, str]]) -> None:
+    """Each with its role: heading, plain or a severity."""
+    lines = [(printable(text), role) for text, role in lines]
     if not sys.stdout.isatty():
         print("\n".join(text for text, _ in lines))
         return

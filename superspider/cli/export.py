@@ -18,7 +18,7 @@ def run(command: str, parser: Parser, arguments: list[str]) -> int:
         summary = audit(stored, given)
         if not quiet:
             show_summary(summary)
-        return Exit.FINISHED
+        return summary.exit_code if summary.fail_on else Exit.FINISHED
     paths, ran_to_end = export(stored, given)
     if not ran_to_end:
         print("The crawl was stopped early, so these reports cover part of it.", file=sys.stderr)

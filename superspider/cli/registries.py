@@ -20,7 +20,7 @@ def entries(registry: str) -> list[dict[str, Any]]:
     from superspider.query.catalogue import REPORTS
     from superspider.query.columns import COLUMNS
     from superspider.query.tabs import views_of
-    from superspider.reports.client import CLIENT_HELP, CLIENT_REPORT
+    from superspider.reports.documents import DOCUMENTS
     from superspider.rules.registry import RULES, TABS
 
     if registry == "rules":
@@ -45,7 +45,7 @@ def entries(registry: str) -> list[dict[str, Any]]:
             for c in COLUMNS
         ]
     tables = [{"name": r.name, "default": r.default, "help": r.help} for r in REPORTS.values()]
-    return [*tables, {"name": CLIENT_REPORT, "default": False, "help": CLIENT_HELP}]
+    return tables + [{"name": n, "default": False, "help": d.help} for n, d in DOCUMENTS.items()]
 
 
 def run(command: str, parser: Parser, arguments: list[str]) -> int:

@@ -7,14 +7,17 @@ from typing import Any
 from superspider.cli import Parser
 from superspider.errors import Exit, InputError
 from superspider.robots.file import RobotsFile, RobotsState, read_draft
-from superspider.robots.parser import OUR_AGENT
+from superspider.robots.parser import GOOGLEBOT, OUR_AGENT
 from superspider.urls.address import origin_of, resolve, typed
 
 
 def run(_: str, parser: Parser, arguments: list[str]) -> int:
     parser.add_argument("source", metavar="FILE_OR_URL", help="A robots.txt file, or a site.")
-    parser.add_argument("urls", metavar="URL", nargs="+", help="Whole URLs, or paths.")
-    parser.add_argument("--agent", metavar="NAME", default=OUR_AGENT, help=f"Default: {OUR_AGENT}.")
+    parser.add_argument("urls", metavar="URL", nargs="*", help="Whole URLs, or paths.")
+    parser.add_argument("--load-crawl", metavar="CRAWL", help="Test a stored crawl's URLs instead.")
+    parser.add_argument(
+        "--agent", metavar="NAME", help=f"Default: {OUR_AGENT}; with a crawl, Googlebot."
+    )
     parser.add_argument("--json", action="store_true", help="Print a JSON array.")
     is_file = not any("://" in word for word in arguments[:1]) and Path(*arguments[:1]).is_file()
     if not is_file:  # Loading the settings takes longer than all the rest.
@@ -26,6 +29,14 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
         )
     given = vars(parser.read(arguments))
     source, urls, agent, as_json = (given.pop(key) for key in ("source", "urls", "agent", "json"))
+    stored = given.pop("load_crawl")
+    if bool(stored) == bool(urls):
+        parser.error("give either URLs or --load-crawl")
+    if stored:
+        from superspider.cli.robots_draft import show_what_if
+
+        return show_what_if(Path(source), stored, agent or GOOGLEBOT, as_json=as_json)
+    agent = agent or OUR_AGENT
     addresses = [_address(url) for url in urls]
     robots = _read(source, given)
 

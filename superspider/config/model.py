@@ -22,6 +22,7 @@ class Group(StrEnum):
     LIMITS = "Limits"
     REQUESTS = "Requests"
     MODULES = "Modules"
+    CHANGE = "Change"
     CUSTOM = "Custom"
     RULES = "Rules"
     THRESHOLDS = "Thresholds"
@@ -61,6 +62,8 @@ Proxy = Annotated[str, AfterValidator(values.proxy)]
 OneLine = Annotated[str, AfterValidator(values.one_line)]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 Format = Annotated[Literal["csv", "json", "xlsx"], BeforeValidator(values.lower)]
+Gravity = Annotated[Literal["error", "warning", "opportunity"], BeforeValidator(values.lower)]
+BaseUrl = Annotated[str, AfterValidator(values.base_url)]
 
 Records = BeforeValidator(values.records)
 Severities = Annotated[tuple[str, ...], BeforeValidator(values.severities)]
@@ -129,6 +132,11 @@ class Config(BaseModel):
     )
     url_column: str | None = setting(
         None, Group.SCOPE, "The header or number of the column that holds a list's URLs.", "COLUMN"
+    )
+    old_column: str | None = setting(None, Group.SCOPE, "The same for a map's old URLs.", "COLUMN")
+    new_column: str | None = setting(None, Group.SCOPE, "And for its new ones.", "COLUMN")
+    base_url: BaseUrl | None = setting(
+        None, Group.SCOPE, "Where a folder will be deployed, or the site of a map's paths.", "URL"
     )
     list_encoding: str | None = setting(
         None, Group.SCOPE, "The list's encoding, such as windows-1251. Else detected.", "NAME"
@@ -236,6 +244,26 @@ class Config(BaseModel):
     )
     ignore_words: Names = setting((), Group.MODULES, "Spellings to accept.", "A,B")
 
+    baseline: str | None = setting(
+        None,
+        Group.CHANGE,
+        "An earlier crawl to compare with, or last for the site's newest.",
+        "CRAWL",
+    )
+    map_host: Names = setting(
+        (), Group.CHANGE, "Take a host of the baseline for one of this crawl.", "OLD=NEW"
+    )
+    incremental: bool = setting(
+        False, Group.CHANGE, "Reuse what has not changed since the baseline, or the last crawl."
+    )
+    fail_on: Gravity | None = setting(
+        None,
+        Group.CHANGE,
+        "Exit with 1 on a finding this grave: error, warning or opportunity. With a baseline,"
+        " only on a new one.",
+        "SEVERITY",
+    )
+
     segments: Annotated[tuple[Segment, ...], Records] = setting(
         (), Group.CUSTOM, "Named parts of the site.", "JSON"
     )
@@ -280,6 +308,8 @@ class Config(BaseModel):
     social_image_max_kb: int = _threshold(5120, "Largest sharing image.")
     low_content_word_count: int = _threshold(200, "Fewest words of main text.")
     no_content_word_count: int = _threshold(10, "Fewest words that are content at all.")
+    text_shrank_percent: int = _threshold(50, "Most of its words that a page may lose.")
+    text_shrank_min_words: int = _threshold(200, "Words from which that loss counts.")
     soft_404_max_words: int = _threshold(300, "Words from which a page is no error page.")
     near_duplicates_threshold: Share = setting(
         0.9, Group.THRESHOLDS, "Similarity of near duplicates, from 0.5 to 1, or 50 to 100.", "N"

@@ -116,6 +116,13 @@ def proxy(value: str) -> str:
     return url.href
 
 
+def base_url(value: str) -> str:
+    url = typed(value)
+    if url is None or url[1] or "?" in url[0]:
+        raise ValueError("write it as https://example.com/, with no login and no query")
+    return url[0].removesuffix("/") + "/"
+
+
 def hosts(value: object) -> tuple[str, ...]:
     return tuple(_host(name) for name in names(value))
 

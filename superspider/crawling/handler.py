@@ -91,7 +91,7 @@ class DownloadHandler(Component):
 
     async def _fetch(self, visit: Visit) -> tuple[Response, bytes]:
         fetched_at = datetime.now(UTC).isoformat("T", "seconds")
-        scheme, _, host, target = visit.address.split("/", 3)
+        scheme, _, host, target = self.session.dialled(visit).split("/", 3)
         # Built from parts, since parsing would drop a bare "?".
         url = URL.build(scheme=scheme[:-1], authority=host, path=f"/{target}", encoded=True)
         reader = None

@@ -12,6 +12,7 @@ from superspider.extract.response import Extracted
 from superspider.extract.sitemap import Sitemap
 from superspider.facts.crawl import Response, RobotsAccess
 from superspider.facts.skip import Skip
+from superspider.store.earlier import Artifact, Stored
 from superspider.store.probes import Probe
 from superspider.store.queue import Ticket
 from superspider.store.sitemaps import SitemapFile
@@ -41,6 +42,12 @@ class Visit:
     cookies: str | None = field(default=None, repr=False)
     """Those set so far in its redirect chain, as JSON."""
     set_cookies: list[str] = field(default_factory=list, repr=False)
+    stored: Stored | None = field(default=None, repr=False)
+    """What the earlier crawl has of it, in an incremental one."""
+    may_ask: bool = True
+    """Whether the request may be conditional."""
+    unchanged: bool = False
+    """A 304 stands in for the body."""
 
     @property
     def wanted(self) -> bool:
@@ -73,6 +80,7 @@ class Item:
     body: bytes = field(default=b"", repr=False)
     skip: Skip | None = None
     extracted: Extracted | None = None
+    artifact: Artifact | None = None
     sitemap: Sitemap | None = None
     judgement: Judgement | None = None
 

@@ -72,6 +72,10 @@ class Results:
         for name, value, error in item.extracted.custom:
             custom = (ticket.id, name, None if value is None else tables.to_json(value), error)
             self._db.execute("INSERT INTO custom_values VALUES (?, ?, ?, ?)", custom)
+        if item.artifact:
+            self._db.execute(
+                "INSERT INTO artifacts VALUES (?, ?, ?, ?, ?)", (ticket.id, *item.artifact)
+            )
         self._recorder.judgement(ticket.id, item.judgement)
         if item.extracted.text is not None:
             row = (facts[Content].text_hash, *item.extracted.text)

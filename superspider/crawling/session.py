@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import asdict
 from functools import cached_property
+from pathlib import Path
 from time import monotonic
 from typing import Self
 
@@ -15,18 +16,20 @@ from scrapy.crawler import Crawler
 
 from superspider.config.credentials import Credentials
 from superspider.crawling.guard import Guard
-from superspider.crawling.items import Purpose, Stopping, Visit
+from superspider.crawling.items import Purpose, Skipped, Stopping, Visit
 from superspider.crawling.pace import Pace
 from superspider.crawling.progress import Progress
 from superspider.crawling.results import Results
 from superspider.errors import Exit, SuperSpiderError
+from superspider.facts.skip import Skip
 from superspider.prepare.run import Run
 from superspider.query.summary import Summary
 from superspider.reports.closing import resume_command
+from superspider.store.earlier import Earlier
 from superspider.store.file import storage_errors
 from superspider.store.frontier import Frontier
 from superspider.store.queue import SITE_LANE
-from superspider.urls.address import host_of
+from superspider.urls.address import host_of, origin_of, target_of
 
 SITE_RATE = 10
 OUTSIDE_RATE = 2
@@ -40,6 +43,11 @@ class Session:
         self.frontier = Frontier(run.file, run.config)
         self.results = Results(run.file, self.frontier)
         self.credentials = Credentials(run.config, run.file.get("credential_origins"))
+        earlier = run.file.get("earlier")
+        self.earlier = (
+            Earlier(Path(earlier), run.config) if earlier and Path(earlier).exists() else None
+        )
+        self._hosted = run.file.get("hosted")
         self.stopping = False
         self.problem: str | None = None
         """Why the crawl had to stop, unless the user stopped it."""
@@ -72,6 +80,15 @@ class Session:
         internal = self.frontier.addresses.is_internal(address)
         return Visit(address, internal, self.frontier.queue.lane_of(address, internal), purpose)
 
+    def dialled(self, visit: Visit) -> str:
+        """The address to fetch. A folder stands in for its site, which is never contacted."""
+        base = self.config.base_url
+        if not (base and visit.internal):
+            return visit.address
+        if not visit.address.startswith(base) and visit.address != f"{origin_of(base)}/robots.txt":
+            raise Skipped(Skip.NOT_IN_FOLDER)
+        return f"http://127.0.0.1:{self._hosted['port']}{target_of(visit.address)}"
+
     def connections(self, internal: bool) -> int:
         return self.config.max_workers if internal else OUTSIDE_CONNECTIONS
 
@@ -80,7 +97,9 @@ class Session:
             rate: float = SITE_RATE if visit.internal else OUTSIDE_RATE
             if visit.internal and self.config.rate is not None:
                 rate = self.config.rate
-            elif self.guard.is_loopback(host_of(visit.address)):
+            elif self.guard.is_loopback(host_of(visit.address)) or (
+                visit.internal and self._hosted
+            ):
                 rate = 0
             self._paces[visit.lane] = Pace(self.connections(visit.internal), rate, self._going)
         return self._paces[visit.lane]

@@ -7,6 +7,7 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -29,14 +30,19 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def read_rows(content: bytes, is_url: Callable[[str], bool], encoding: str) -> Iterator[Row]:
-    """The rows that are not blank. `is_url` tells a delimiter from a comma inside a URL."""
+def read_rows(
+    content: bytes, is_url: Callable[[str], bool], encoding: str, least_urls: int = 1
+) -> Iterator[Row]:
+    """The rows that are not blank. `is_url` tells a delimiter from a comma inside a URL.
+
+    `least_urls` is how many URLs a row of this kind of file holds.
+    """
     if content.startswith(WORKBOOK):
         rows = _workbook_rows(content, is_url)
     elif content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("it is an old or password-protected workbook. Save it as .xlsx or CSV")
     else:
-        rows = _text_rows(decode(content, encoding), is_url)
+        rows = _text_rows(decode(content, encoding), is_url, least_urls)
     return (row for row in rows if any(row.cells))
 
 
@@ -64,12 +70,12 @@ def decode(content: bytes, encoding: str) -> str:
     return text.replace("\ufeff", "").replace("\x00", "").removesuffix("\x1a")
 
 
-def _text_rows(text: str, is_url: Callable[[str], bool]) -> Iterator[Row]:
+def _text_rows(text: str, is_url: Callable[[str], bool], least_urls: int) -> Iterator[Row]:
     if text.lstrip().startswith(("<?xml", "<urlset", "<sitemapindex")):
         raise InputError("it is XML. To crawl a sitemap, run: superspider sitemap URL")
     lines = io.StringIO(text, newline=None)
     sample = list(islice(filter(str.strip, lines), SAMPLE_ROWS))
-    delimiter = _delimiter(sample, is_url)
+    delimiter = (_delimiter if least_urls == 1 else _delimiter_between_urls)(sample, is_url)
     lines.seek(0)
     if delimiter is None:
         for number, line in enumerate(lines, 1):
@@ -95,14 +101,33 @@ def _swallows_rows(cells: list[str], delimiter: str, is_url: Callable[[str], boo
     )
 
 
+def _tables(sample: list[str], delimiters: str) -> Iterator[tuple[str, list[list[str]]]]:
+    for delimiter in delimiters:
+        with suppress(csv.Error):
+            yield delimiter, list(csv.reader(sample, delimiter=delimiter, skipinitialspace=True))
+
+
+def _delimiter_between_urls(sample: list[str], is_url: Callable[[str], bool]) -> str:
+    """The one that gives the most rows with two URLs, and after that the neatest cells."""
+
+    def merit(table: tuple[str, list[list[str]]]) -> tuple[int, int]:
+        rows = [[cell for cell in row if is_url(cell)] for row in table[1]]
+        untidy = sum(cell.strip().endswith(tuple(_DELIMITERS)) for row in rows for cell in row)
+        return sum(len(row) > 1 for row in rows), -untidy
+
+    return max(_tables(sample, _DELIMITERS + " "), key=merit, default=(",", []))[0]
+
+
 def _delimiter(sample: list[str], is_url: Callable[[str], bool]) -> str | None:
     """None for a plain list, in which commas and semicolons belong to the URLs."""
     likely = doubtful = None
-    for delimiter in _DELIMITERS:
-        try:
-            rows = list(csv.reader(sample, delimiter=delimiter, skipinitialspace=True))
-        except csv.Error:
-            continue
+    tables = list(_tables(sample, _DELIMITERS))
+    for delimiter, rows in tables:
+        if any(len(row) > 1 and is_header(row, is_url) for row in rows[:4]):
+            start = first_data_row(rows, is_url)
+            if start == len(rows) or len(rows[start]) > 1:
+                return delimiter
+    for delimiter, rows in tables:
         start = first_data_row(rows, is_url)
         data = [row for row in rows[start:] if any(map(is_url, row))]
         split = [row for row in data if len(row) > 1]

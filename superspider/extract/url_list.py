@@ -75,7 +75,7 @@ def read_url_list(
         if header and row.cells == header.cells:
             continue
         is_data = index < len(row.cells) and row.number >= sample[first].number
-        url = _url(row.cells[index]) if is_data else None
+        url = url_in(row.cells[index]) if is_data else None
         if url is None:
             text = _LOGIN.sub(r"\1", " ".join(filter(None, row.cells)))
             found.rejected.append((row.number, text[:200]))
@@ -86,7 +86,7 @@ def read_url_list(
     return found
 
 
-def _url(cell: str) -> tuple[str, str | None] | None:
+def url_in(cell: str) -> tuple[str, str | None] | None:
     text = _BULLET.sub("", cell.strip(_WRAPPING)).strip(_WRAPPING)
     if "\n" in text or "\t" in text:
         return None
@@ -99,7 +99,7 @@ def _url(cell: str) -> tuple[str, str | None] | None:
 
 
 def _is_url(cell: str) -> bool:
-    return _url(cell) is not None
+    return url_in(cell) is not None
 
 
 def _header(above: list[Row], first: Row) -> Row | None:

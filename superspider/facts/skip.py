@@ -32,6 +32,7 @@ class Skip(StrEnum):
     MAX_URL_LENGTH = "max_url_length", "it is past --max-url-length"
     MAX_REDIRECTS = "max_redirects", "it is past --max-redirects"
     LEFT_DOMAIN = "left_domain", "the start URL redirects here, to another domain"
+    NOT_IN_FOLDER = "not_in_folder", "it lies outside --base-url, so the folder cannot answer it"
     NOT_REACHED = "not_reached", "the crawl stopped before it"
 
 

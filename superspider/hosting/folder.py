@@ -7,15 +7,16 @@ from urllib.parse import unquote
 from superspider.hosting.server import Reply, Site
 
 
-def folder_site(folder: Path) -> Site:
+def folder_site(folder: Path, prefix: str = "/") -> Site:
+    """`prefix` is the path at which the folder is deployed."""
     types = mimetypes.MimeTypes()  # Python's own table, so that every machine serves alike.
     for kind, suffix in (("font/woff", ".woff"), ("font/woff2", ".woff2"), ("image/webp", ".webp")):
         types.add_type(kind, suffix)
 
-    def reply(origin: str, target: str) -> Reply:
+    def reply(_: str, target: str) -> Reply:
         path, mark, query = target.partition("?")
-        parts = [part for part in unquote(path).split("/") if part]
-        if any(_is_off_limits(part) for part in parts):
+        parts = [part for part in unquote(path.removeprefix(prefix)).split("/") if part]
+        if not path.startswith(prefix) or any(_is_off_limits(part) for part in parts):
             return Reply(status=404)
         place = folder.joinpath(*parts)
         candidates = (
@@ -30,7 +31,7 @@ def folder_site(folder: Path) -> Site:
                         content_type=kind if kind and not packed else "application/octet-stream",
                     )
             if (place / "index.html").is_file():
-                return Reply(status=301, headers={"Location": f"{origin}{path}/{mark}{query}"})
+                return Reply(status=301, headers={"Location": f"/{path.lstrip('/')}/{mark}{query}"})
         except OSError:  # Such as a name that is too long.
             pass
         return Reply(status=404)

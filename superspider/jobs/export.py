@@ -5,12 +5,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from superspider.audit.again import judge_again
+from superspider.audit.again import JUDGING_SETTINGS, NEED_A_CRAWL, judge_again
 from superspider.config.credentials import without_secrets
 from superspider.config.load import flag, merge, validate
 from superspider.config.model import OPTIONS, Config, Group
 from superspider.errors import InputError
-from superspider.finish import conclude, open_crawl, write_reports
+from superspider.finish import finish, open_crawl
+from superspider.prepare.baseline import with_baseline_for
 from superspider.prepare.checks import check
 from superspider.query.crawl import Crawl
 from superspider.query.summary import Summary
@@ -24,16 +25,13 @@ EXPORT_SETTINGS = (
     "quiet",
     *(n for n, o in OPTIONS.items() if o.group in (Group.SHORTCUTS, Group.EXPORT)),
 )
-_NEED_A_CRAWL = ("structured_data", "mobile_parity", "custom_extractors", "custom_searches")
 AUDIT_SETTINGS = (
     *EXPORT_SETTINGS,
     "project_name",
-    *(
-        n
-        for n, o in OPTIONS.items()
-        if o.group in (Group.MODULES, Group.CUSTOM, Group.RULES, Group.THRESHOLDS)
-        and n not in _NEED_A_CRAWL
-    ),
+    "baseline",
+    "map_host",
+    "fail_on",
+    *JUDGING_SETTINGS,
 )
 
 
@@ -57,6 +55,8 @@ def audit(stored: str | Path | None, given: Mapping[str, Any]) -> Summary:
     with storage_errors(path):
         with open_crawl(path) as crawl:
             config = _audit_config(crawl.config, settings)
+            if "baseline" in settings:
+                config = with_baseline_for(path, config)
             if config.output and config.output.resolve() != path.parent.resolve():
                 _make_room(
                     config,
@@ -64,13 +64,13 @@ def audit(stored: str | Path | None, given: Mapping[str, Any]) -> Summary:
                     path,
                     [NAME, *Export(config, with_defaults=True).file_names()],
                 )
-                path = _copy(path, config.output / NAME)
+                with closing(CrawlFile.open(path)) as original:
+                    path = original.copy_to(config.output / NAME)
         with closing(CrawlFile.open(path, write=True)) as file:
             stored_before = file.get("config")
             file.set(config={**without_secrets(config), "header": stored_before["header"]})
             judge_again(file)
-            conclude(file, Status(file.get("status")), file.get("problem"))
-            write_reports(file, config)
+            finish(file, config, Status(file.get("status")), file.get("problem"), lambda _: None)
             return Crawl(file).summary()
 
 
@@ -81,7 +81,7 @@ def _audit_config(stored: Config, settings: dict[str, Any]) -> Config:
             **settings,
         }
     )
-    for name in _NEED_A_CRAWL:
+    for name in NEED_A_CRAWL:
         if getattr(config, name) != getattr(stored, name):
             raise InputError(
                 f"{flag(name)} differs from the stored crawl's, and needs a new crawl."
@@ -96,13 +96,3 @@ def _make_room(config: Config, folder: Path, crawl: Path, names: list[str]) -> N
     if not config.overwrite and folder.resolve() != crawl.parent.resolve():
         refuse_to_replace(folder / name for name in names)
     folder.mkdir(parents=True, exist_ok=True)
-
-
-def _copy(source: Path, target: Path) -> Path:
-    with closing(CrawlFile.open(source)) as original, CrawlFile.create(target) as copy:
-        copy.db.rollback()
-        original.db.backup(copy.db)
-        copy.set(exports=[], reports=[])
-        copy.commit()
-        copy.close()
-    return target

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from superspider.crawling.progress import Progress
 from superspider.errors import Exit, InputError, SuperSpiderError
@@ -38,6 +38,13 @@ class Job:
         self._listener.start()
         # Through a pipe, because anyone on the machine can read a command line.
         self._send(pickle.dumps((command, source, json.dumps(settings, default=str))))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        self.wait()
 
     @property
     def running(self) -> bool:

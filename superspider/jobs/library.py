@@ -43,9 +43,5 @@ def resume(crawl: str | Path | None = None, **settings: Any) -> Crawl:
 def _run(command: str, source: str | list[str] | None, settings: dict[str, Any]) -> Crawl:
     if not validate(merge(settings)).save_crawl:
         raise InputError("save_crawl cannot be off here: the result is read from the crawl file.")
-    job = Job(command, source, settings)
-    try:
+    with Job(command, source, settings) as job:
         return open_crawl(job.result())
-    finally:
-        job.stop()
-        job.wait()

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from superspider.config.load import merge
+from superspider.config.load import merge, validate
 from superspider.crawling.progress import Progress
 from superspider.errors import InputError
 from superspider.hosting.demo import SETTINGS, demo_site
@@ -17,10 +17,16 @@ from superspider.prepare.resume import hosted_by, reopen_crawl
 from superspider.prepare.run import Run, Source, Target
 from superspider.query.summary import Summary
 from superspider.store.plan import Mode
-from superspider.urls.address import host_of, typed
+from superspider.urls.address import host_of, path_of, typed
 from superspider.urls.hosts import looks_like_host
 
-_MODES = {"crawl": Mode.SITE, "list": Mode.LIST, "page": Mode.LIST, "sitemap": Mode.SITEMAP}
+_MODES = {
+    "crawl": Mode.SITE,
+    "list": Mode.LIST,
+    "page": Mode.LIST,
+    "redirects": Mode.LIST,
+    "sitemap": Mode.SITEMAP,
+}
 
 
 def implied_command(target: str) -> str | None:
@@ -56,18 +62,36 @@ def _prepare(
     if command == "resume":
         crawl = None if source is None else str(source)
         if hosted := hosted_by(crawl):
-            _host(hosted["folder"], hosted["port"], stack)
+            _host(hosted, stack)
         return reopen_crawl(crawl, given)
-    if source is None or (command == "crawl" and _is_site_folder(source)):
-        folder = None if source is None else str(Path(str(source)).expanduser().resolve())
-        if folder and not Path(folder, "index.html").is_file():
+    if command == "recheck":
+        settings = dict(given)
+        site = settings.pop("site")
+        site["hosted"] = site["hosted"] and _host(site["hosted"], stack)
+        return new_crawl(Target(Mode.LIST, source or (), **site), settings)
+    base = validate(merge(given)).base_url
+    is_folder = command == "crawl" and source is not None and _is_site_folder(source)
+    if base and not is_folder and command != "redirects":
+        raise InputError("--base-url is for a folder of HTML, or for a redirect map.")
+    if source is None:
+        given = {**SETTINGS, **given} if SETTINGS.keys().isdisjoint(merge(given)) else given
+        hosted = _host({"label": "demo", "folder": None, "port": 0}, stack)
+        return new_crawl(Target(Mode.SITE, f"http://127.0.0.1:{hosted['port']}/", hosted), given)
+    if is_folder:
+        folder = Path(str(source)).expanduser().resolve()
+        if not (folder / "index.html").is_file():
             raise InputError(f"{source} has no index.html to start from.")
-        if folder is None and SETTINGS.keys().isdisjoint(merge(given)):
-            given = {**SETTINGS, **given}
-        port = _host(folder, 0, stack)
-        hosted = {"label": folder or "demo", "folder": folder, "port": port}
-        return new_crawl(Target(Mode.SITE, f"http://127.0.0.1:{port}/", hosted), given)
-    return new_crawl(Target(_MODES[command], source), given)
+        if validate(merge(given)).proxy:
+            raise InputError("A folder is served on this machine, which a proxy cannot reach.")
+        place = {
+            "label": base or str(folder),
+            "folder": str(folder),
+            "prefix": path_of(base or "http://h/"),
+        }
+        hosted = _host({**place, "port": 0}, stack)
+        base = base or f"http://127.0.0.1:{hosted['port']}/"
+        return new_crawl(Target(Mode.SITE, base, hosted), {**given, "base_url": base})
+    return new_crawl(Target(_MODES[command], source, is_map=command == "redirects"), given)
 
 
 def _is_site_folder(source: Source) -> bool:
@@ -85,5 +109,6 @@ def _is(test: Callable[[Path], bool], target: str) -> bool:
         return False
 
 
-def _host(folder: str | None, port: int, stack: ExitStack) -> int:
-    return stack.enter_context(serving(folder_site(Path(folder)) if folder else demo_site, port))
+def _host(hosted: dict[str, Any], stack: ExitStack) -> dict[str, Any]:
+    site = folder_site(Path(hosted["folder"]), hosted["prefix"]) if hosted["folder"] else demo_site
+    return {**hosted, "port": stack.enter_context(serving(site, hosted["port"]))}

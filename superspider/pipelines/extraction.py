@@ -10,6 +10,7 @@ from superspider.extract.response import Extracted, Job, extract, unparsed
 from superspider.extract.sitemap import Sitemap, read_sitemap
 from superspider.facts.crawl import Response
 from superspider.facts.page import Title
+from superspider.store.earlier import artifact_of, version_token
 
 _CUSTOM_SECONDS = 3
 _PATIENCE = 3
@@ -20,6 +21,7 @@ class ExtractionPipeline(Component):
         super().__init__(crawler)
         self._pool = ParserPool(self.session.config.max_page_bytes)
         self._hangs = 0
+        self._token = version_token(self.session.config)
 
     async def process_item(self, item: Item) -> Item:
         # Awaiting keeps the response counted in the scraper slot, so slow parsing slows the
@@ -28,7 +30,8 @@ class ExtractionPipeline(Component):
         if item.skip or response is None:
             return item
         if item.visit.purpose is not Purpose.SITEMAP:
-            item.extracted = await self._extract(item, response)
+            if not self._reuse(item, response):
+                await self._parse(item, response)
         elif 200 <= (response.status_code or 0) < 300:
             try:
                 item.sitemap = await self._pool.run(read_sitemap, item.body)
@@ -39,20 +42,36 @@ class ExtractionPipeline(Component):
     def close_spider(self) -> None:
         self._pool.close()
 
-    async def _extract(self, item: Item, response: Response) -> Extracted:
+    def _reuse(self, item: Item, response: Response) -> bool:
+        visit, earlier = item.visit, self.session.earlier
+        body = None if visit.unchanged else item.body
+        if earlier and visit.stored and earlier.matches(visit.stored, response, body, visit.wanted):
+            item.extracted = earlier.extracted(visit.stored, visit.address, response)
+            item.artifact = visit.stored.artifact._replace(reused=True)
+        return item.extracted is not None
+
+    async def _parse(self, item: Item, response: Response) -> None:
         visit, config = item.visit, self.session.config
         limit, strip = config.max_links_per_url, config.strip_param
         job = Job(
             visit.address, response, item.body, visit.wanted, limit, strip, config.structured_data
         )
+        token: str | None = self._token
+        try:
+            item.extracted = await self._extract(job)
+        except ParseFailed as failure:
+            item.extracted, token = unparsed(job, str(failure)), None
+        if response.status_code == 200:
+            item.artifact = artifact_of(response, item.body, visit.wanted, item.extracted, token)
+
+    async def _extract(self, job: Job) -> Extracted:
         if not job.is_heavy:
             return extract(job)  # With nothing to parse, there is nothing to guard against.
-        try:
-            extracted = await self._pool.run(extract, job)
-        except ParseFailed as failure:
-            return unparsed(job, str(failure))
+        extracted = await self._pool.run(extract, job)
+        config, response = self.session.config, job.response
+        internal = self.session.frontier.addresses.is_internal(job.address)
         is_html = extracted.facts.get(Title) is not None
-        is_page = visit.internal and response.status_code == 200 and is_html
+        is_page = internal and response.status_code == 200 and is_html
         if (config.custom_extractors or config.custom_searches) and is_page and not response.cut:
             extracted.custom = await self._custom(job, extracted)
         return extracted

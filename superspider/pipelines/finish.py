@@ -27,6 +27,8 @@ class FinishPipeline(Component):
             _log.exception("The analysis failed")
             session.abandon("An internal error stopped the analysis.")
         finally:
+            if session.earlier:
+                session.earlier.close()
             done = session.summary is not None and status is Status.FINISHED
             session.file.close(delete=done and not session.config.save_crawl)
 

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,10 @@ from superspider.config.patterns import matches
 from superspider.errors import InputError
 from superspider.extract import table
 from superspider.extract.url_list import UrlList, read_url_list
+from superspider.prepare.baseline import with_baseline
 from superspider.prepare.checks import check
 from superspider.prepare.folder import make_folder, reports_of
+from superspider.prepare.redirect_map import read_plan
 from superspider.prepare.run import Run, Target, Upload, substitute_robots
 from superspider.reports.export import Export
 from superspider.store.file import NAME, CrawlFile, storage_errors
@@ -28,21 +31,29 @@ def new_crawl(target: Target, given: Mapping[str, Any]) -> Run:
     settings = merge(given)
     if validate(settings).credentials_from_env:
         settings = {**_required_environment(), **settings}
-    urls = _read_target(target, validate(settings))
+    planned = None
+    if target.is_map:
+        planned = read_plan(*_read_source(target), validate(settings))
+        urls, target = planned.urls, replace(target, mode=planned.mode)
+        settings.update(base_url=None, baseline=planned.baseline)
+    else:
+        urls = _read_target(target, validate(settings))
     if logins := set(urls.logins.values()):
         if len(logins | {settings.get("auth")} - {None}) > 1:
             raise InputError("The URLs hold different logins. Crawl one site at a time.")
         settings["auth"] = logins.pop()
     config = check(validate(settings))
     reports = Export(config, with_defaults=True).file_names()
-    origins = _credential_origins(config, urls)
+    origins = target.credential_origins or _credential_origins(config, urls)
     substitute = substitute_robots(config)
     start = urls.addresses[0]
     if target.mode is Mode.SITE and any(matches(pattern, start) for pattern in config.exclude):
         raise InputError(f"--exclude matches the start URL, {start}")
 
     label = target.hosted["label"] if target.hosted else _label(target, urls)
-    folder = make_folder(config, label if target.hosted else host_of(start), reports, target)
+    config, earlier = with_baseline(config, target, label, urls.addresses)
+    name = label if target.hosted and "://" not in label else host_of(start)
+    folder = make_folder(config, name, reports, target)
     stale = reports_of(folder)
     with storage_errors(folder / NAME), CrawlFile.create(folder / NAME) as file:
         for path in stale:
@@ -51,6 +62,8 @@ def new_crawl(target: Target, given: Mapping[str, Any]) -> Run:
             mode=target.mode,
             target=label,
             hosted=target.hosted,
+            earlier=earlier,
+            lacks_baseline=bool(settings.get("baseline")) and not config.baseline,
             started_at=datetime.now(UTC).isoformat(),
             status=Status.RUNNING,
             config=credentials.without_secrets(config),
@@ -60,7 +73,10 @@ def new_crawl(target: Target, given: Mapping[str, Any]) -> Run:
             duplicate_lines=urls.duplicates,
             guessed_encoding=urls.guessed_encoding,
         )
-        _seed(file, config, target.mode, urls)
+        _seed(file, config, target, urls)
+        if planned:
+            planned.save(file)
+        file.commit()
     return Run(file, config)
 
 
@@ -74,13 +90,12 @@ def _required_environment() -> dict[str, Any]:
 
 def _read_target(target: Target, config: Config) -> UrlList:
     source = target.source
-    if isinstance(source, Upload):
-        return _read_list(source.name, source.content, config)
-    if target.mode is Mode.LIST and source == "-":
-        return _read_list("standard input", sys.stdin.buffer.read(table.MAX_BYTES + 1), config)
-    if target.mode is Mode.LIST and isinstance(source, str | Path):
-        content = read_file(Path(source).expanduser(), table.MAX_BYTES)
-        return _read_list(str(source), content, config)
+    if isinstance(source, Upload) or (target.mode is Mode.LIST and isinstance(source, str | Path)):
+        name, content = _read_source(target)
+        try:
+            return read_url_list(content, config.url_column, config.list_encoding)
+        except InputError as error:
+            raise InputError(f"Cannot use {name} as a URL list: {error}.") from None
     urls = UrlList()
     for text in [str(source)] if isinstance(source, str | Path) else source:
         if (url := typed(text)) is None:
@@ -92,20 +107,25 @@ def _read_target(target: Target, config: Config) -> UrlList:
     return urls
 
 
-def _read_list(name: str, content: bytes, config: Config) -> UrlList:
+def _read_source(target: Target) -> tuple[str, bytes]:
+    """A list's name and its bytes."""
+    source = target.source
+    if isinstance(source, Upload):
+        name, content = source.name, source.content
+    elif source == "-":
+        name, content = "standard input", sys.stdin.buffer.read(table.MAX_BYTES + 1)
+    else:
+        name, content = str(source), read_file(Path(str(source)).expanduser(), table.MAX_BYTES)
     if len(content) > table.MAX_BYTES:
         raise InputError(f"The list is over the limit of {table.MAX_BYTES // MB} MB.")
-    try:
-        return read_url_list(content, config.url_column, config.list_encoding)
-    except InputError as error:
-        raise InputError(f"Cannot use {name} as a URL list: {error}.") from None
+    return name, content
 
 
 def _label(target: Target, urls: UrlList) -> str:
     if isinstance(target.source, Upload):
         return target.source.name
-    if target.mode is Mode.LIST and isinstance(target.source, str | Path):
-        return "standard input" if target.source == "-" else Path(target.source).name
+    if target.is_list_file:
+        return "standard input" if target.source == "-" else Path(str(target.source)).name
     return urls.addresses[0] + (" and others" if urls.addresses[1:] else "")
 
 
@@ -128,17 +148,18 @@ def _credential_origins(config: Config, urls: UrlList) -> list[str]:
     return sorted(origins)
 
 
-def _seed(file: CrawlFile, config: Config, mode: Mode, urls: UrlList) -> None:
-    hosts = [(host,) for host in dict.fromkeys(map(host_of, urls.addresses))]
+def _seed(file: CrawlFile, config: Config, target: Target, urls: UrlList) -> None:
+    hosts = [(host,) for host in target.hosts or dict.fromkeys(map(host_of, urls.addresses))]
     file.db.executemany("INSERT INTO hosts VALUES (?)", hosts)
-    file.db.executemany("INSERT INTO named_hosts VALUES (?, NULL)", hosts)
+    file.db.executemany(
+        "INSERT INTO named_hosts VALUES (?, ?)", target.named_hosts or [(h, None) for (h,) in hosts]
+    )
     file.db.executemany("INSERT INTO rejected_lines VALUES (?, ?)", urls.rejected)
     frontier = Frontier(file, config)
-    if mode is Mode.SITEMAP:
+    if target.mode is Mode.SITEMAP:
         frontier.sitemaps.add(urls.addresses[0], "given")
     else:
         stripped = (strip_parameters(address, config.strip_param) for address in urls.addresses)
         for place, address in enumerate(dict.fromkeys(stripped)):
             frontier.give(address, place)
     frontier.save()
-    file.commit()

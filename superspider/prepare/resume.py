@@ -9,6 +9,7 @@ from superspider.config import credentials
 from superspider.config.load import flag, merge, validate
 from superspider.config.model import OPTIONS, Config, Group
 from superspider.errors import InputError
+from superspider.prepare.baseline import with_baseline_for
 from superspider.prepare.checks import check
 from superspider.prepare.run import Run, substitute_robots
 from superspider.store.file import CrawlFile, locate, storage_errors
@@ -63,6 +64,8 @@ def _continued_config(file: CrawlFile, given: dict[str, Any]) -> Config:
         named = {header.partition(":")[0].lower() for header in config.header}
         kept = [h for h in stored["header"] if h.partition(":")[0].lower() not in named]
         config = config.model_copy(update={"header": (*kept, *config.header)})
+    if "baseline" in given:
+        config = with_baseline_for(file.path, config)
     config = check(config, word_list_is_stored="word_list" not in given)
 
     for name in sorted(_FIXED):

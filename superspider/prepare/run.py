@@ -39,10 +39,21 @@ class Target:
     source: Source
     hosted: dict[str, Any] | None = None
     """What we serve at the URL ourselves, so that `resume` can serve it again."""
+    is_map: bool = False
+    """The list is a redirect map."""
+    hosts: Sequence[str] = ()
+    """The site's hosts, if not those that the source names."""
+    named_hosts: Sequence[tuple[str, bool | None]] = ()
+    """Those that the user named for that site, with whether each was public."""
+    credential_origins: Sequence[str] = ()
+    """Where credentials may go, if not to the hosts that the source names."""
+
+    @property
+    def is_list_file(self) -> bool:
+        return (self.mode is Mode.LIST or self.is_map) and isinstance(self.source, str | Path)
 
     def is_read_from(self, path: Path) -> bool:
-        is_file = self.mode is Mode.LIST and isinstance(self.source, str | Path)
-        return is_file and Path(str(self.source)).expanduser().resolve() == path.resolve()
+        return self.is_list_file and Path(str(self.source)).expanduser().resolve() == path.resolve()
 
 
 def substitute_robots(config: Config) -> str | None:

@@ -19,13 +19,14 @@ from superspider.query.columns import columns_of
 from superspider.query.details import Direction, details, links_of
 from superspider.query.gaps import unmeasured_keys
 from superspider.query.health import health
+from superspider.query.outcomes import Outcomes
 from superspider.query.selection import Selection, UrlTable, decoded_source
 from superspider.query.sitemap_entries import Listed, listed
 from superspider.query.summary import Summary, summarise
 from superspider.query.tabs import find_view
 from superspider.query.urls import Row
 from superspider.robots.file import RobotsFile
-from superspider.rules.registry import Outcome
+from superspider.rules.registry import RULES, Outcome
 from superspider.store import tables
 from superspider.store.file import CrawlFile
 from superspider.store.plan import Status
@@ -154,7 +155,8 @@ class Crawl:
         return findings.summary_rows(self._file)
 
     def outcomes(self, address: str) -> dict[str, Outcome]:
-        return findings.outcomes(self._file, self._id(address))
+        outcomes, url_id = Outcomes(self._file), self._id(address)
+        return {code: outcomes.of(url_id, code)[0] for code in RULES}
 
     def coverage(self) -> Iterator[Row]:
         return self.report("coverage")

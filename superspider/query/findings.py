@@ -1,13 +1,12 @@
-"""Findings, one by one and summed up, and each rule's outcome on a URL."""
+"""Findings, one by one and summed up."""
 
 import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from superspider.audit.profile import Profile
 from superspider.query.digest import digested
 from superspider.query.urls import ORDER, Row
-from superspider.rules.registry import RULES, UNITS, Hit, Outcome, Rule, Severity, SiteRule
+from superspider.rules.registry import RULES, Hit, Rule, Severity
 from superspider.store.file import CrawlFile
 from superspider.store.plan import Status
 
@@ -51,6 +50,17 @@ def finding_rows(file: CrawlFile, codes: Sequence[str] = ()) -> Iterator[Row]:
             "occurrences": hits,
             "evidence": kept,
         }
+
+
+def findings_on(file: CrawlFile, addresses: Sequence[str]) -> Iterator[Row]:
+    for address in addresses:
+        for code, severity, *evidence in file.db.execute(
+            "SELECT code, severity, hits, evidence FROM findings JOIN urls ON id = url_id"
+            f" WHERE address = ? ORDER BY {BY_SEVERITY}, code",
+            (address,),
+        ):
+            detail = detail_of(code, *evidence)
+            yield {"code": code, "severity": severity, "address": address, "detail": detail}
 
 
 @digested
@@ -106,42 +116,6 @@ def summary_rows(file: CrawlFile) -> Iterator[Row]:
             "why": rule.why,
             "fix": rule.fix,
         }
-
-
-def outcomes(file: CrawlFile, url_id: int) -> dict[str, Outcome]:
-    """What every rule made of one URL."""
-    text = file.scalar(
-        "SELECT profile FROM urls JOIN profiles ON profiles.id = profile_id WHERE urls.id = ?",
-        url_id,
-    )
-    profile = Profile.loads(text) if text else Profile((), (), (), ())
-    units = {
-        scope for (scope,) in file.db.execute("SELECT scope FROM units WHERE url_id = ?", (url_id,))
-    }
-    not_run = file.get("rules_not_run", {})
-    stored = dict(
-        file.db.execute(
-            "SELECT code, 'failed' FROM findings WHERE url_id = ?1"
-            " UNION ALL SELECT code, outcome FROM undecided WHERE url_id = ?1"
-            " UNION ALL SELECT code, 'not_applicable' FROM muted WHERE url_id = ?1",
-            (url_id,),
-        )
-    )
-
-    def outcome(rule: Rule) -> Outcome:
-        if rule.scope in UNITS and rule.scope not in units:
-            return Outcome.NOT_APPLICABLE
-        if excuse := (rule.scope not in UNITS and profile.excuse(rule)) or not_run.get(rule.code):
-            return Outcome(excuse[0])
-        if (
-            isinstance(rule, SiteRule)
-            and rule.only
-            and not file.scalar(f"SELECT ? IN ({rule.only})", url_id)
-        ):
-            return Outcome.NOT_APPLICABLE
-        return Outcome(stored.get(rule.code, Outcome.PASSED))
-
-    return {code: outcome(rule) for code, rule in RULES.items()}
 
 
 def _spelt(hit: dict[str, Any]) -> dict[str, Any]:

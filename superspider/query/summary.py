@@ -11,6 +11,8 @@ from superspider.facts.skip import LIMITS, Skip
 from superspider.query.digest import digested
 from superspider.query.findings import summary_rows
 from superspider.query.urls import Row, gap_lines
+from superspider.rules.redirect_map import VERDICTS
+from superspider.rules.registry import Severity
 from superspider.store.file import CrawlFile
 from superspider.store.plan import Mode, Status
 
@@ -55,6 +57,21 @@ class Summary:
     first_rejected: list[Row]
     duplicate_lines: int
     guessed_encoding: str | None
+    incremental: bool
+    reused_pages: int
+    parsed_pages: int
+    comparison: Row | None
+    """With the baseline: `counts`, `rules` by kind of change, and the changes of `setup`."""
+    lacks_baseline: bool
+    """The last crawl was asked for, and there is none."""
+    map_verdicts: dict[str, int]
+    fail_on: str | None
+
+    @property
+    def gated(self) -> list[Row]:
+        """The rules whose findings trip --fail-on."""
+        found = self.comparison["rules"]["introduced"] if self.comparison else self.findings
+        return at_least(self.fail_on, found)
 
     @property
     def limits_hit(self) -> dict[Skip, int]:
@@ -62,7 +79,15 @@ class Summary:
 
     @property
     def exit_code(self) -> Exit:
-        return _EXITS.get(self.status, Exit.FAILED)
+        code = _EXITS.get(self.status, Exit.FAILED)
+        return Exit.GATE if code is Exit.FINISHED and self.gated else code
+
+
+def at_least(severity: str | None, rows: list[Row]) -> list[Row]:
+    order = list(map(str, Severity))
+    return [
+        row for row in rows if severity and row["severity"] in order[: order.index(severity) + 1]
+    ]
 
 
 @digested
@@ -76,6 +101,10 @@ def tally(file: CrawlFile) -> dict[str, Any]:
         LEFT JOIN indexing ON url_id = id
         """
     ).fetchone()
+    reused, read = file.db.execute(
+        "SELECT total(reused), count(*) FROM artifacts"
+        " WHERE type LIKE 'html read %' OR type LIKE 'pdf read %'"
+    ).fetchone()
     skips = "SELECT skip, count(*) FROM urls WHERE skip NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1"
     return {
         "fetched": fetched,
@@ -83,6 +112,8 @@ def tally(file: CrawlFile) -> dict[str, Any]:
         "pages": int(pages),
         "indexable_pages": int(indexable),
         "skipped": dict(file.db.execute(skips)),
+        "reused_pages": int(reused),
+        "parsed_pages": read - int(reused),
         "gaps": _gaps(file),
         "pages_over_link_limit": file.scalar("SELECT count(*) FROM outlinks WHERE links_dropped"),
         "pages_over_size_limit": file.scalar(
@@ -117,6 +148,11 @@ def summarise(file: CrawlFile) -> Summary:
         rejected_lines=file.scalar("SELECT count(*) FROM rejected_lines"),
         first_rejected=_first(file, "SELECT line, text FROM rejected_lines ORDER BY line"),
         guessed_encoding=file.get("guessed_encoding"),
+        incremental=file.config.incremental,
+        comparison=file.get("comparison") if file.config.baseline else None,
+        lacks_baseline=file.get("lacks_baseline", False) and not file.config.baseline,
+        map_verdicts=dict(db.execute(f"SELECT verdict, count(*) FROM ({VERDICTS}) GROUP BY 1")),
+        fail_on=file.config.fail_on,
         duplicate_lines=file.get("duplicate_lines", 0),
     )
 

@@ -11,23 +11,15 @@ from pathlib import Path
 from superspider.query.crawl import Crawl
 from superspider.query.urls import Row
 from superspider.reports.overview import overview
-from superspider.reports.writers import printable, whole
+from superspider.reports.writers import printable
 from superspider.version import VERSION
 
-CLIENT_REPORT = "audit_html"
-CLIENT_FILE = "audit.html"
-CLIENT_HELP = f"The report for a client, as {CLIENT_FILE}: summary, charts, causes and coverage."
 _FOR_THE_OPERATOR = re.compile(r"[;,] (?:see|in) the \w+ report$")
 _OPTION = re.compile(r"(?<!\S)--([a-z-]+)")
 
 
-def write_client_report(path: Path, crawl: Crawl) -> Path:
-    with whole(path) as partial:
-        partial.write_text(client_report(crawl), encoding="utf-8", newline="\n")
-    return path
-
-
-def client_report(crawl: Crawl) -> str:
+def client_report(crawl: Crawl, comparison: Row | None = None) -> str:
+    """It tells what changed by this comparison's summary, or else since the crawl's baseline."""
     from jinja2 import Environment, StrictUndefined  # Slow to import.
 
     template, style = (
@@ -35,8 +27,10 @@ def client_report(crawl: Crawl) -> str:
         for name in ("client.html", "client.css")
     )
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters.update(number="{:,}".format, text=printable, for_client=_for_client)
-    summary, started = crawl.summary(), datetime.fromisoformat(crawl.started_at)
+    environment.filters.update(
+        number="{:,}".format, text=printable, for_client=_for_client, day=_day
+    )
+    summary = crawl.summary()
     # A folder's path says where the auditor keeps things, which is not for the client.
     target = summary.target if "://" in summary.target else Path(summary.target).name
     return environment.from_string(template).render(
@@ -46,7 +40,8 @@ def client_report(crawl: Crawl) -> str:
         mode=summary.mode,
         cut_short=not crawl.ran_to_end,
         problem=summary.problem,
-        date=f"{started.day} {started:%B %Y}",
+        started_at=crawl.started_at,
+        comparison=comparison or summary.comparison,
         coverage=_coverage(crawl),
         style=style,
         style_hash=b64encode(sha256(style.encode()).digest()).decode(),
@@ -70,6 +65,11 @@ def _coverage(crawl: Crawl) -> list[Row]:
         {**tab, "counts": [counts[tab["id"], verdict] for verdict in verdicts]}
         for tab in crawl.tabs()
     ]
+
+
+def _day(moment: str) -> str:
+    date = datetime.fromisoformat(moment)
+    return f"{date.day} {date:%B %Y}"
 
 
 def _for_client(line: str) -> str:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from superspider.facts.skip import LIMITS, Skip
 from superspider.query.summary import Summary
+from superspider.reports.changes import brief_lines
+from superspider.reports.gate import gate_of
 from superspider.reports.writers import printable
 from superspider.rules.registry import Severity
 
@@ -28,8 +30,13 @@ def closing_lines(summary: Summary) -> list[Line]:
         outside = f", {_count(summary.outside, 'outside URL')}" if summary.outside else ""
         pages = f"{_count(summary.pages, 'page')}, {summary.indexable_pages:,} of them indexable"
         lines.append((f"{pages}{outside}.", "plain"))
+    if summary.incremental:
+        reuse = f"{_count(summary.reused_pages, 'page')} reused, {summary.parsed_pages:,} parsed."
+        lines.append((reuse, "plain"))
     for heading, section in (
         (_findings_heading(summary), _findings(summary)),
+        ("Redirect map", _map(summary)),
+        ("Since the baseline", _since(summary)),
         ("Limits hit: the results cover only part of the site", limit_lines(summary)),
         ("Not measured", not_measured_lines(summary)),
         ("Input", _input(summary)),
@@ -37,6 +44,8 @@ def closing_lines(summary: Summary) -> list[Line]:
     ):
         if body := list(section):
             lines += [("", "plain"), (heading, "heading"), *((f"  {t}", role) for t, role in body)]
+    if summary.fail_on:
+        lines += [("", "plain"), (gate_of(summary).verdict, "heading")]
     if summary.status in ("interrupted", "stopped"):
         lines += [("", "plain"), (f"To go on: {resume_command(summary.folder)}", "heading")]
     return [(printable(text), role) for text, role in lines]
@@ -76,6 +85,18 @@ def _findings(summary: Summary) -> Iterator[Line]:
         yield f"and {_count(len(rest), 'more kind')}, in the issues_summary report", "plain"
     if summary.pages and not faults:
         yield "Nothing to fix in what was measured.", "plain"
+
+
+def _map(summary: Summary) -> Iterator[Line]:
+    for verdict, rows in sorted(summary.map_verdicts.items(), key=lambda each: -each[1]):
+        yield f"{rows:>6,}  {verdict.replace('_', ' ')}", "plain"
+
+
+def _since(summary: Summary) -> Iterator[Line]:
+    if summary.lacks_baseline:
+        yield "There is no earlier crawl of this site, so nothing was compared.", "plain"
+    if summary.comparison:
+        yield from brief_lines(summary.comparison)
 
 
 def _skipped(count: int, skip: Skip) -> Line:

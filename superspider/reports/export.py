@@ -10,7 +10,8 @@ from superspider.query.columns import columns_of
 from superspider.query.crawl import Crawl
 from superspider.query.selection import Selection
 from superspider.query.tabs import find_view
-from superspider.reports.client import CLIENT_FILE, CLIENT_REPORT, write_client_report
+from superspider.reports.documents import DOCUMENTS
+from superspider.reports.server_rules import write_server_rules
 from superspider.reports.sitemaps import write_sitemaps
 from superspider.reports.workbook import write_xlsx
 from superspider.reports.writers import Sheet, whole, write_csv, write_json
@@ -29,7 +30,7 @@ class Export:
         self._config = config
         self._columns = columns_of(config)
         for kind, names, known in (
-            ("report", config.save_report, [*REPORTS, CLIENT_REPORT]),
+            ("report", config.save_report, [*REPORTS, *DOCUMENTS]),
             ("column", config.export_custom_summary, self._columns),
         ):
             for name in names:
@@ -41,7 +42,11 @@ class Export:
             sitemap for setting, sitemap in _SITEMAPS.items() if getattr(config, setting)
         ]
         asked = config.save_report or self._views or config.export_custom_summary or self._sitemaps
-        self._for_client = config.save_all_reports or CLIENT_REPORT in config.save_report
+        self._documents = [
+            document
+            for name, document in DOCUMENTS.items()
+            if config.save_all_reports or name in config.save_report
+        ]
         self._reports = [
             name
             for name, report in REPORTS.items()
@@ -60,7 +65,11 @@ class Export:
         names = [f"{name}.{config.export_format}" for name in tables]
         if config.consolidate_spreadsheets and names:
             names = [WORKBOOK, *(names if config.export_format == "json" else ())]
-        return [*names, *[CLIENT_FILE] * self._for_client, *(name for name, _ in self._sitemaps)]
+        return [
+            *names,
+            *(document.file for document in self._documents),
+            *(name for name, _ in self._sitemaps),
+        ]
 
     def write(self, crawl: Crawl, folder: Path) -> list[Path]:
         wanted = self.file_names()
@@ -73,8 +82,12 @@ class Export:
         for sheet in self._sheets(crawl):
             if (path := folder / f"{sheet.name}.{format}").name in wanted:
                 written.append(write_sheet(path, sheet))
-        if self._for_client:
-            written.append(write_client_report(folder / CLIENT_FILE, crawl))
+        for document in self._documents:
+            with whole(folder / document.file) as partial:
+                partial.write_text(document.render(crawl), encoding="utf-8", newline="\n")
+            written.append(folder / document.file)
+        if "redirect_map" in self._reports:
+            written += write_server_rules(folder, crawl.report("redirect_map"))
         for name, kind in self._sitemaps:
             written += write_sitemaps(folder / name, crawl.sitemap_entries(kind), crawl.origin)
         return written

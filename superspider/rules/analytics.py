@@ -12,6 +12,7 @@ TAB.site_rule(
     "missing_tag",
     WARNING,
     needs=(Structure,),
+    compares=True,
     title="Page lacks the site's analytics tag",
     why="Its visits are not counted, and sessions break in two when they pass through it.",
     fix="Add the tag to this page's template.",

@@ -34,6 +34,7 @@ TAB.site_rule(
     "duplicate",
     OPPORTUNITY,
     needs=(Description,),
+    compares=True,
     title="Description is shared with other pages",
     why="A description that fits many pages helps nobody choose, and is often ignored.",
     fix="Write one for each page, or generate it from the page's own data.",

@@ -44,6 +44,7 @@ TAB.site_rule(
     "duplicate",
     OPPORTUNITY,
     needs=(Headings,),
+    compares=True,
     title="H1 is shared with other pages",
     why="A heading that many pages share does not say what this one is about.",
     fix="Give each page its own headline, and keep the site's name out of the <h1>.",

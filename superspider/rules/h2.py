@@ -42,6 +42,7 @@ TAB.site_rule(
     "duplicate",
     INFO,
     needs=(Headings,),
+    compares=True,
     title="First H2 is shared with other pages",
     why="It comes from the template, and says nothing about this page.",
     fix="Nothing is needed, though a specific subheading can match more searches.",

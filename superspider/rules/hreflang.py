@@ -327,6 +327,7 @@ _rule(
     "source_conflict",
     ERROR,
     _DISAGREEING,
+    compares=True,
     title="Markup, header and sitemap disagree on hreflang",
     why="Google gets two answers for one language.",
     fix="Declare hreflang in one place.",
@@ -342,6 +343,7 @@ _rule(
     WHERE json_array_length(hreflang_sources) > 1
       AND url_id NOT IN (SELECT url_id FROM ({_DISAGREEING}))
     """,
+    compares=True,
     title="hreflang is declared in several ways",
     why="That is allowed, gains nothing, and is harder to keep in step.",
     fix="Keep one method.",
@@ -361,6 +363,7 @@ _rule(
     """,
     scope=Scope.INDEXABLE_PAGE,
     unmeasured=_NOT_READ,
+    compares=True,
     title="hreflang set lacks a version that others list",
     why="The versions that are not paired cannot stand in for each other.",
     fix="Generate the same set for every version.",
@@ -411,6 +414,7 @@ _rule(
     """,
     scope=Scope.INDEXABLE_PAGE,
     only="SELECT id FROM urls",
+    compares=True,
     title="Page has no hreflang, unlike most",
     why="It may have been left out of the translations, or out of the template.",
     fix="Add the annotations if it has other versions.",

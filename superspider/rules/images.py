@@ -159,6 +159,7 @@ TAB.site_rule(
     OPPORTUNITY,
     scope=Scope.ANY,
     needs=(Response, ImageFile),
+    compares=True,
     title="Image file is large",
     why="Large images are the commonest cause of slow pages.",
     fix="Scale it to the size at which it is shown, and compress it.",
@@ -190,6 +191,7 @@ TAB.site_rule(
     OPPORTUNITY,
     scope=Scope.ANY,
     needs=(Response, ImageFile),
+    compares=True,
     title="Large image is in an old format",
     why="WebP or AVIF gives the same picture in fewer bytes.",
     fix="Convert it, or offer a modern copy through <picture>.",
@@ -212,6 +214,7 @@ TAB.site_rule(
     WARNING,
     scope=Scope.ANY,
     needs=(Response, ImageFile),
+    compares=True,
     title="Image is in a format that Google skips",
     why="Image search takes BMP, GIF, JPEG, PNG, WebP, SVG and AVIF. Most browsers show little"
     " else.",

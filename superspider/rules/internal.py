@@ -14,7 +14,7 @@ from superspider.rules.fragments import (
     unknown_targets,
     unprobed,
 )
-from superspider.rules.registry import ERROR, OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.registry import ERROR, OPPORTUNITY, WARNING, Hit, Scope, Tab, live_server
 
 TAB = Tab(
     "internal",
@@ -67,6 +67,7 @@ TAB.site_rule(
     "mostly_noindex",
     ERROR,
     quiet_on_staging=True,
+    compares=True,
     title="Most of the site is noindexed",
     why="This is how a site drops out of search after a staging setting goes live.",
     fix="Look for a site-wide noindex in the templates, the CMS settings or the server's headers.",
@@ -84,6 +85,7 @@ TAB.site_rule(
     "host_variant_not_consolidated",
     "host_variant_live",
     WARNING,
+    requires=live_server,
     title="The site answers both with and without www",
     why="Every page then exists twice, and links to the two are not added up.",
     fix="Redirect one host to the other with a 301.",
@@ -101,6 +103,7 @@ TAB.site_rule(
     "unknown_url_answers_200",
     "catch_all_200",
     WARNING,
+    requires=live_server,
     title="A URL that cannot exist answers 200",
     why="Every mistyped link becomes an indexable page, and no broken link can be told from a"
     " good one.",
@@ -168,6 +171,7 @@ TAB.site_rule(
     "crawl_trap_suspected",
     "crawl_trap",
     WARNING,
+    compares=True,
     title="A URL pattern looks like a crawl trap",
     why="Search engines spend their visits on endless near-empty URLs instead of on real pages.",
     fix="Stop linking to the combinations, or disallow the pattern in robots.txt.",
@@ -207,6 +211,7 @@ TAB.site_rule(
     "slow_response",
     WARNING,
     scope=Scope.PAGE,
+    requires=live_server,
     title="Server is slow to answer",
     why="Nothing can be shown before the first byte, and search engines crawl slow sites less.",
     fix="Cache the page, or find the slow query behind it.",
@@ -226,7 +231,7 @@ def _offers_compression(config: Config) -> str | None:
     "uncompressed",
     OPPORTUNITY,
     scope=Scope.FILE,
-    requires=_offers_compression,
+    requires=lambda config: live_server(config) or _offers_compression(config),
     title="Text is sent uncompressed",
     why="Compression usually cuts text to a quarter, so the page arrives sooner.",
     fix="Switch on Brotli or gzip for text types in the server or the CDN.",
@@ -246,6 +251,7 @@ def text_response_uncompressed(response: Response, limits: Config) -> Iterator[H
     "short_cache",
     OPPORTUNITY,
     scope=Scope.FILE,
+    requires=live_server,
     title="Asset is cached briefly or not at all",
     why="Returning visitors download or revalidate it again.",
     fix="Put a version in its name, and send Cache-Control with a max-age of a year.",

@@ -41,6 +41,7 @@ TAB.site_rule(
     "duplicate",
     INFO,
     needs=(Keywords,),
+    compares=True,
     title="Meta keywords are shared with other pages",
     why="Whatever reads the tag cannot tell the pages apart by it.",
     fix="Remove the tag, or fill it from each page's own data.",

@@ -120,6 +120,7 @@ _inlink_rule(
     INFO,
     "following_pages AND nofollowing_pages",
     needs_whole_site=False,
+    compares=True,
     title="Page has both followed and nofollow links",
     why="The nofollow has no effect while other links are followed.",
     fix="Remove it.",

@@ -49,15 +49,22 @@ class Scope(StrEnum):
     """Once for each of the site's origins, on its first URL."""
     ROBOTS_FILE = "robots_file"
     SITEMAP_FILE = "sitemap_file"
+    EARLIER = "earlier"
+    """Each of the site's URLs in the baseline, whether or not it was found again."""
 
 
-UNITS = frozenset({Scope.SITE, Scope.HOST, Scope.ROBOTS_FILE, Scope.SITEMAP_FILE})
+UNITS = frozenset({Scope.SITE, Scope.HOST, Scope.ROBOTS_FILE, Scope.SITEMAP_FILE, Scope.EARLIER})
 
 Hit = dict[str, Any]
 """The evidence for one fault."""
 PageTest = Callable[..., Iterator[Hit]]
 Requirement = Callable[[Config], str | None]
 """Says what the settings lack for a rule to run."""
+
+
+def live_server(config: Config) -> str | None:
+    """A folder is served by us, so its headers and its speed say nothing of the site's."""
+    return "the folder was not crawled on its own server" if config.base_url else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +84,8 @@ class Rule:
     """Info on a staging site, which hides from search engines on purpose."""
     off_by_default: bool = False
     requires: Requirement | None = None
+    version: int = 1
+    """Raised whenever the same facts would get another verdict."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,6 +104,11 @@ class SiteRule(Rule):
     """Selects the ids to which the scope is narrowed, from stored tables and with no parameters."""
     needs_start: bool = False
     needs_whole_site: bool = False
+    needs_map: bool = False
+    compares: bool = False
+    """It may pass only because the other URLs that made it fire were not fetched."""
+    is_event: bool = False
+    """It tells of a change since the baseline, so that a later pass resolves nothing."""
 
 
 class _About(TypedDict):
@@ -106,6 +120,7 @@ class _About(TypedDict):
     quiet_on_staging: NotRequired[bool]
     off_by_default: NotRequired[bool]
     requires: NotRequired[Requirement]
+    version: NotRequired[int]
 
 
 class AboutSiteRule(_About, total=False):
@@ -114,6 +129,9 @@ class AboutSiteRule(_About, total=False):
     only: str
     needs_start: bool
     needs_whole_site: bool
+    needs_map: bool
+    compares: bool
+    is_event: bool
 
 
 RULES: dict[str, Rule] = {}

@@ -39,6 +39,7 @@ TAB.site_rule(
     "duplicate",
     WARNING,
     needs=(Title,),
+    compares=True,
     title="Title is shared with other pages",
     why="Searchers cannot tell the pages apart, and they may compete for the same queries.",
     fix="Give each page its own title, or canonicalise the copies.",

@@ -38,7 +38,7 @@ class CrawlFile:
         """Make a crawl file in place of any that is there. If the block fails, none is left."""
         lock = _acquire(path)
         _remove(path)
-        file = cls(path, sqlite3.connect(path), lock)
+        file = cls(path, sqlite3.connect(path.resolve().as_uri(), uri=True), lock)
         try:
             _set_up_to_write(file.db)
             script = files("superspider.store").joinpath("schema.sql").read_text(encoding="utf-8")
@@ -58,7 +58,7 @@ class CrawlFile:
             return cls(path, db, None)
         db.close()
         lock = _acquire(path)
-        return cls(path, _set_up_to_write(sqlite3.connect(path)), lock)
+        return cls(path, _set_up_to_write(sqlite3.connect(path.resolve().as_uri(), uri=True)), lock)
 
     def get(self, key: str, default: Any = None) -> Any:
         row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
@@ -80,6 +80,16 @@ class CrawlFile:
     def commit(self) -> None:
         self.db.commit()
 
+    def copy_to(self, target: Path) -> Path:
+        """The copy has written no report yet."""
+        with CrawlFile.create(target) as copy:
+            copy.db.rollback()
+            self.db.backup(copy.db)
+            copy.set(exports=[], reports=[])
+            copy.commit()
+            copy.close()
+        return target
+
     def close(self, *, delete: bool = False) -> None:
         """What was not committed is lost."""
         if self._lock:
@@ -87,9 +97,9 @@ class CrawlFile:
             # folder. With a reader present or a full disk, the log stays and loses nothing.
             with suppress(sqlite3.Error):
                 self.db.rollback()
-                self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                self.db.execute("PRAGMA main.wal_checkpoint(TRUNCATE)")
                 self.db.execute("PRAGMA busy_timeout = 0")
-                self.db.execute("PRAGMA journal_mode = DELETE")
+                self.db.execute("PRAGMA main.journal_mode = DELETE")
         self.db.close()
         self.closed = True
         if self._lock:

@@ -89,8 +89,8 @@ class Frontier:
         """Add a URL that the user named."""
         url_id = self.addresses.id_of(address)
         self._db.execute("UPDATE urls SET listed = ? WHERE id = ?", (place, url_id))
-        self._admit(Candidate(url_id, address, True, GIVEN, depth=0))
-        if self._whole_site:
+        self._admit(Candidate(url_id, address, self.addresses.is_internal(address), GIVEN, depth=0))
+        if self._whole_site and not place:
             self._start_id = url_id
 
     def retry_outage(self) -> None:

@@ -111,6 +111,50 @@ CREATE TABLE probes (
 );
 CREATE INDEX probes_to_make ON probes (id) WHERE NOT done;
 
+-- What each URL's facts were made from, for a later incremental crawl.
+CREATE TABLE artifacts (
+    url_id INTEGER PRIMARY KEY,
+    content_hash TEXT NOT NULL,
+    type TEXT NOT NULL,
+    token TEXT,
+    reused INTEGER NOT NULL
+);
+
+-- The site's URLs in the baseline, under their addresses of today, and the values that differ.
+CREATE TABLE earlier (
+    address TEXT PRIMARY KEY,
+    was_indexable INTEGER,
+    was_linked INTEGER,
+    word_count INTEGER,
+    title TEXT,
+    h1 TEXT,
+    text_hash TEXT,
+    was_allowed INTEGER,
+    is_allowed INTEGER
+);
+CREATE TABLE earlier_values (url_id INTEGER, kind TEXT, name TEXT, before, after);
+CREATE TABLE changes (change TEXT, code TEXT, severity TEXT, address TEXT, detail TEXT, reason TEXT);
+
+CREATE TABLE map_rows (
+    line INTEGER PRIMARY KEY,
+    old_id INTEGER,  -- Null if what is written is no address.
+    new_id INTEGER,
+    old_written TEXT NOT NULL,
+    new_written TEXT NOT NULL,
+    fragment TEXT NOT NULL,  -- The target's, with its #.
+    conflict INTEGER NOT NULL,
+    -- The analysis fills the rest. A null fault was not measured.
+    not_redirected INTEGER,
+    wrong_target INTEGER,
+    not_permanent INTEGER,
+    target_not_indexable INTEGER,
+    answer TEXT,
+    ends_at TEXT,
+    target_state TEXT,
+    hop_status TEXT
+);
+CREATE INDEX map_rows_by_old ON map_rows (old_id);
+
 CREATE TABLE custom_values (
     url_id INTEGER NOT NULL,
     name TEXT NOT NULL,

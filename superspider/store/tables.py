@@ -75,6 +75,7 @@ def forget(db: sqlite3.Connection, url_id: int) -> None:
         "undecided",
         "muted",
         "sources",
+        "artifacts",
         "custom_values",
     ):
         db.execute(f"DELETE FROM {name} WHERE url_id = ?", (url_id,))

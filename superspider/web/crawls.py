@@ -36,7 +36,7 @@ def crawls(shelf: Shelved) -> dict[str, Any]:
 @router.post("/crawls", status_code=201)
 def start(shelf: Shelved, wanted: NewCrawl) -> Row:
     """Start a crawl. Answers once its input is accepted."""
-    return shelf.state(shelf.start(*wanted.job(shelf.root)))
+    return shelf.state(shelf.start(*wanted.job(shelf)))
 
 
 @router.get("/crawls/{id}")

@@ -14,11 +14,14 @@ from superspider.errors import InputError, unknown
 from superspider.prepare.run import Source, Upload
 from superspider.query.urls import Row
 from superspider.urls.address import typed
+from superspider.web.shelf import Shelf
 
 FILES = ("robots_file", "word_list")
-# Without its crawl file there is nothing to show, and the dashboard has no terminal to quieten.
-SETTINGS = tuple(name for name in OPTIONS if name not in ("save_crawl", "quiet"))
+# Without its crawl file there is nothing to show. The rest are for a terminal, a folder or a map.
+_LEFT_OUT = ("save_crawl", "quiet", "fail_on", "base_url", "old_column", "new_column")
+SETTINGS = tuple(name for name in OPTIONS if name not in _LEFT_OUT)
 _COMMANDS = {"site": "crawl", "page": "page", "list": "list", "sitemap": "sitemap"}
+_HELP = {"output": "A folder inside reports/.", "baseline": "An earlier crawl to compare with."}
 _SPELT = "CSS H1 H2 HTML KB PDF URL URLs XLSX DOM kWh"
 _SPELLINGS = {word.lower(): word for word in _SPELT.split()}
 
@@ -36,7 +39,8 @@ class NewCrawl(BaseModel):
     settings: dict[str, Any] = {}
     files: dict[Literal["list", "robots_file", "word_list"], list[File]] = {}
 
-    def job(self, root: Path) -> tuple[str, Source, dict[str, Any]]:
+    def job(self, shelf: Shelf) -> tuple[str, Source, dict[str, Any]]:
+        root = shelf.root
         for name in self.settings:
             if name in FILES:
                 raise InputError(f"Upload the file for {flag(name)}. A path is not taken.")
@@ -45,6 +49,8 @@ class NewCrawl(BaseModel):
         source, settings = self._source(), dict(self.settings)
         if settings.get("output") is not None:
             settings["output"] = _inside(root, str(settings["output"]))
+        if settings.get("baseline") not in (None, "last"):
+            settings["baseline"] = shelf.path_of(str(settings["baseline"]))
         for name, files in self.files.items():
             if name != "list" and files:
                 settings[name] = _keep(root, files)
@@ -73,6 +79,8 @@ def _field(name: str) -> Row:
     kind, default = "text", field.default
     if name in FILES:
         kind = "file"
+    elif name == "baseline":
+        kind = "crawl"
     elif field.annotation is bool:
         kind = "switch"
     elif get_origin(field.annotation) is Literal:
@@ -88,7 +96,7 @@ def _field(name: str) -> Row:
         "flag": flag(name),
         "label": label[0].upper() + label[1:],
         "group": option.group,
-        "help": "A folder inside reports/." if name == "output" else option.help,
+        "help": _HELP.get(name, option.help),
         "form": option.metavar,
         "kind": kind,
         "default": default,

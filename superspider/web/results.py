@@ -1,16 +1,11 @@
 """Routes that read a crawl."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import time_ns
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Response
-from fastapi.responses import FileResponse
-from starlette.background import BackgroundTask
 
 from superspider.config.values import names
 from superspider.query.catalogue import REPORTS
@@ -21,10 +16,10 @@ from superspider.query.details import Direction
 from superspider.query.pictures import Colour
 from superspider.query.selection import Selection, UrlTable
 from superspider.query.urls import Row
-from superspider.reports.client import CLIENT_FILE, CLIENT_REPORT, client_report
-from superspider.reports.export import write_sheet
+from superspider.reports.documents import DOCUMENTS
 from superspider.reports.overview import overview
 from superspider.reports.writers import Sheet
+from superspider.web.files import Format, attachment, download
 from superspider.web.shelf import Shelved
 from superspider.web.windows import KeptIds
 
@@ -32,7 +27,6 @@ router = APIRouter(prefix="/api/crawls/{id}")
 Selected = Annotated[Selection, Depends()]
 Offset = Annotated[int, Query(ge=0, lt=2**53)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
-Format = Literal["csv", "xlsx", "json"]
 _kept = KeptIds()
 
 
@@ -114,19 +108,18 @@ def export(
     with shelf.open(id) as crawl:
         table = crawl.table(selection, names(columns))
         _, ids = _ids(crawl, table, selection, as_of)
-        return _download(Sheet(table.name, table.labels, table.rows(ids)), format)
+        return download(Sheet(table.name, table.labels, table.rows(ids)), format)
 
 
 @router.get("/reports/{name}")
 def report(shelf: Shelved, id: str, name: str, format: Format = "csv") -> Response:
-    """A named report as a file, or the client report for `audit_html`."""
+    """A named report as a file."""
     with shelf.open(id) as crawl:
         if crawl.analysed_at is None:
             raise HTTPException(409, "Reports need the analysis. Stop the crawl, or wait for it.")
-        if name != CLIENT_REPORT:
-            return _download(Sheet(name, crawl.headings(name), crawl.report(name)), format)
-        headers = {"Content-Disposition": f'attachment; filename="{CLIENT_FILE}"'}
-        return Response(client_report(crawl), headers=headers, media_type="text/html")
+        if name in DOCUMENTS:
+            return attachment(DOCUMENTS[name].file, DOCUMENTS[name].render(crawl))
+        return download(Sheet(name, crawl.headings(name), crawl.report(name)), format)
 
 
 @router.get("/url")
@@ -172,10 +165,3 @@ def _ids(
     """While a crawl runs, `as_of` holds a table still under the reader."""
     as_of = crawl.analysed_at or as_of or str(time_ns())
     return as_of, _kept.get((crawl.path, as_of, selection), table.ids)
-
-
-def _download(sheet: Sheet, format: str) -> Response:
-    folder = TemporaryDirectory()
-    name = f"{re.sub(r'[^a-z0-9_]', '_', sheet.name)}.{format}"
-    path = write_sheet(Path(folder.name, name), sheet)
-    return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))

@@ -35,7 +35,7 @@ class Shelf:
     def state(self, id: str) -> Row:
         job = self._jobs.get(id)
         running = job is not None and job.running
-        row = {"id": id, **describe(self._path(id)), "controllable": running, "activity": None}
+        row = {"id": id, **describe(self.path_of(id)), "controllable": running, "activity": None}
         if job and running:
             status = "stopping" if job.stopping else "paused" if job.paused else "running"
             figures = asdict(job.progress) if job.progress else row.get("figures", {})
@@ -45,7 +45,7 @@ class Shelf:
         return row
 
     def open(self, id: str) -> AbstractContextManager[Crawl]:
-        return reading(self._path(id))
+        return reading(self.path_of(id))
 
     def start(self, command: str, source: Source | None, settings: Mapping[str, Any]) -> str:
         job = Job(command, source, settings)
@@ -58,10 +58,10 @@ class Shelf:
         if job and job.running and not job.stopping:
             job.pause(False)
         else:
-            self.start("resume", str(self._path(id)), credentials)
+            self.start("resume", str(self.path_of(id)), credentials)
 
     def job(self, id: str) -> Job:
-        self._path(id)
+        self.path_of(id)
         if id not in self._jobs or not self._jobs[id].running:
             raise HTTPException(409, "This dashboard is not running that crawl.")
         return self._jobs[id]
@@ -69,13 +69,17 @@ class Shelf:
     def running(self) -> list[Job]:
         return [job for job in self._jobs.values() if job.running]
 
+    def id_of(self, path: Path) -> str | None:
+        is_ours = path.exists() and path.resolve().is_relative_to(self.root.resolve())
+        return self._add(path) if is_ours else None
+
     def _add(self, path: Path) -> str:
         path = path.resolve()
         id = xxh3_64_hexdigest(bytes(path))[:12]
         self._paths[id] = path
         return id
 
-    def _path(self, id: str) -> Path:
+    def path_of(self, id: str) -> Path:
         if id not in self._paths:
             for path in crawl_files(self.root):
                 self._add(path)

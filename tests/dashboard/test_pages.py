@@ -245,3 +245,31 @@ def test_the_client_report(page, board):
     expect(page.locator("header")).to_have_css("border-bottom-width", "3px")
     assert_sound(page)
     assert str(board.folder) not in page.content()
+
+
+def test_a_watch_and_its_changes(page, crawler, serve):
+    server = serve({"/": html("/a", title=None, body="<p>Before<p>"), "/a": html()})
+    with dashboard(crawler) as board:
+        page.goto(f"{board.origin}/watches")
+        page.get_by_role("button", name="Add a watch").click()
+        page.get_by_label("Site", exact=True).fill(server.origin)
+        page.get_by_role("button", name="Add", exact=True).click()
+        page.get_by_role("button", name="Run now").click()
+        expect(page.get_by_text("Watching began")).to_be_visible()
+        server.routes["/"] = html("/a", title="Mended", body=f"<p>{MARKUP.replace('<', '&lt;')}<p>")
+        page.get_by_role("button", name="Run now").click()
+        page.get_by_text("Findings resolved").click()
+        assert_sound(page)
+        page.get_by_role("link", name="Open that crawl").click()
+        page.get_by_role("link", name="Findings resolved").click()
+        page.get_by_role("link", name="Title is missing").click()
+        expect(page.get_by_role("row").last).to_contain_text("the rule ran and passed")
+        expect(page.locator(".runs").first.get_by_role("link")).to_have_count(2)
+        page.get_by_role("link", name="Texts changed").click()
+        page.get_by_role("link", name="/", exact=True).click()
+        expect(page.locator("ins")).to_have_text(f"+{MARKUP}")
+        assert_sound(page)
+        with page.expect_download() as saved:
+            page.get_by_role("button", name="Client report with these changes").click()
+        assert "What changed since" in saved.value.path().read_text(encoding="utf-8")
+        page.close()

@@ -5,6 +5,8 @@ from superspider.config.model import Config
 from superspider.extract.response import extract
 from superspider.facts.crawl import Cut, RobotsAccess, Url
 from superspider.rules.registry import RULES, Outcome, PageRule
+from tests.change.test_compare import BASELINE_CASES
+from tests.change.test_redirects import MAP_CASES
 from tests.reading import ADDRESS, job
 from tests.rules.response_cases import CASES, canonical, title
 from tests.rules.sites import SITES
@@ -36,6 +38,7 @@ def test_every_rule_has_a_case_that_fires_and_one_that_passes():
         {code for site in SITES.values() for code, paths in site.cases.items() if paths[place]}
         for place in (0, 1)
     )
+    crawled |= {*BASELINE_CASES, *MAP_CASES}
     assert set(RULES) - set(CASES) - crawled - (fires & passes) == set()
 
 

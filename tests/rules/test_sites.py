@@ -4,6 +4,7 @@ from functools import cache
 
 import pytest
 
+import superspider
 from tests.rules.sites import SITES
 from tests.web import absolute, crawl_web
 
@@ -48,3 +49,16 @@ def test_a_faultless_site_raises_no_error_and_no_warning(crawled):
     findings = crawled("faultless").report("issues_all")
     assert findings
     assert [f["code"] for f in findings if f["severity"] in ("error", "warning")] == []
+
+
+@pytest.mark.parametrize("name", SITES)
+def test_a_smaller_crawl_of_the_same_site_resolves_nothing(crawled, name, module_crawler):
+    site, whole = SITES[name], crawled(name)
+    half = max(len(whole.fetched) // 2, 1)
+    smaller = crawl_web(
+        module_crawler, site.routes, *site.words, "--max-urls", half, **site.options
+    )
+    with superspider.compare_crawls(whole.folder, smaller.folder) as comparison:
+        assert list(comparison.rows("resolved")) == []
+    with superspider.compare_crawls(smaller.folder, whole.folder) as comparison:
+        assert comparison.counts["urls_added"] == comparison.counts["urls_gone"] == 0

@@ -17,6 +17,7 @@ from superspider.extract.schema.vocabulary import as_date, as_number, kinds_of, 
 from superspider.facts.markup import Problem
 from superspider.urls.address import origin_of, resolve
 
+EXPIRING = {"priceValidUntil": "Offer", "validThrough": "JobPosting"}
 _SUBJECT_ROLES = (None, "mainEntity")
 _ARTICLES = frozenset({"Article", "NewsArticle", "BlogPosting"})
 
@@ -159,7 +160,7 @@ class RichResults:
                 yield item.problem(
                     "invalid_rating", "ratingValue", f"{value:g} is outside {worst:g} to {best:g}"
                 )
-        for kind, name in (("Offer", "priceValidUntil"), ("JobPosting", "validThrough")):
+        for name, kind in EXPIRING.items():
             for written in self._reach(item, name) if kind in kinds else ():
                 whole_day = len(str(written).strip()) >= 10
                 if (

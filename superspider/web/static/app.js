@@ -8,6 +8,7 @@ import { Live } from "./live.js";
 import { state } from "./parts.js";
 import { drawSide } from "./side.js";
 import { coverage, findings } from "./views/findings.js";
+import { compare } from "./views/compare.js";
 import { crawls } from "./views/crawls.js";
 import { folders } from "./views/folders.js";
 import { graph } from "./views/graph.js";
@@ -16,11 +17,12 @@ import { overview } from "./views/overview.js";
 import { reports } from "./views/reports.js";
 import { tab } from "./views/tab.js";
 import { url } from "./views/url.js";
+import { watches } from "./views/watches.js";
 
 // A view returns {title, node}. With `update` it takes new parameters in place. With `refresh` or
 // `follows` it keeps up with a running crawl: by itself, or by being drawn again.
 const VIEWS = new Map(
-  Object.entries({ overview, findings, coverage, folders, graph, reports, tabs: tab, url }),
+  Object.entries({ overview, findings, compare, coverage, folders, graph, reports, tabs: tab, url }),
 );
 const main = byId("main");
 const live = new Live({ onChange: () => show({ anew: true }), onProgress: refresh });
@@ -60,7 +62,7 @@ async function build(signal, anew) {
   }
   drawSide(crawl);
   if (!section) return openNewest(signal);
-  if (!id) return (section === "new" ? newCrawl : crawls)(signal);
+  if (!id) return { new: newCrawl, crawls, watches }[section](signal);
   if (!VIEWS.has(name)) throw new Error("There is no such view.");
   return VIEWS.get(name)(crawl, parameters(), signal, detail);
 }

@@ -6,6 +6,7 @@ import { count } from "./format.js";
 const VIEWS = [
   ["", "Overview"],
   ["/findings", "Findings"],
+  ["/compare", "Changes"],
   ["/coverage", "Coverage"],
   ["/folders", "Folders"],
   ["/graph", "Link graph"],

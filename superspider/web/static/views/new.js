@@ -1,8 +1,9 @@
 // The form that starts a crawl.
 
 import { get, post } from "../api.js";
+import { nameOf } from "../crawl.js";
 import { h, put } from "../dom.js";
-import { count } from "../format.js";
+import { count, moment } from "../format.js";
 import { go } from "../history.js";
 import { card, matches, page } from "../parts.js";
 
@@ -17,7 +18,10 @@ const LAST_GROUPS = ["Shortcuts", "Output", "Export"];
 const MAX_UPLOAD = 200 * 1024 * 1024;
 
 export async function newCrawl(signal) {
-  const fields = (await get("/settings", {}, signal)).map(field);
+  const [settings, { crawls }] = await Promise.all([get("/settings", {}, signal), get("/crawls", {}, signal)]);
+  const earlier = crawls.filter(({ status }) => status === "finished").map((run) => [run.id, `${moment(run.started_at)}, ${nameOf(run)}`]);
+  const baselines = [["", "None"], ["last", "The last crawl of this site"], ...earlier];
+  const fields = settings.map((setting) => field(setting, baselines));
   const target = targetPart();
   const problem = h("p.problem", { role: "alert" });
   const start = h("button.primary.large", "Start");
@@ -91,7 +95,7 @@ function settingsPart(fields) {
   return h("section.card", h("div.heading", h("h2", "Settings"), search), groups.map(([details]) => details));
 }
 
-function field(setting) {
+function field(setting, baselines) {
   const { kind, name, form, secret } = setting;
   const usual = String(setting.default ?? "");
   const attributes = { name, "aria-describedby": `help-${name}`, spellcheck: "false", autocomplete: "off" };
@@ -100,6 +104,7 @@ function field(setting) {
     switch: () => h("input", { ...attributes, type: "checkbox", checked: setting.default }),
     file: () => h("input", { ...attributes, type: "file", multiple: name === "word_list" }),
     choice: () => h("select", attributes, setting.choices.map((choice) => h("option", choice))),
+    crawl: () => h("select", attributes, baselines.map(([value, text]) => h("option", { value }, text))),
     lines: () => h("textarea", { ...attributes, rows: 2, placeholder: usual || `${form.replaceAll("'", "")}, one a line` }),
     json: () => h("textarea", { ...attributes, rows: 2, placeholder: '[{"name": …}]' }),
     number: () => h("input", { ...attributes, type: "text", inputmode: "decimal", placeholder }),

@@ -1,0 +1,76 @@
+"""The `compare` command."""
+
+import json
+import sys
+
+from superspider.cli import Parser
+from superspider.cli.display import show_lines
+from superspider.compare.comparison import LABELS, Comparison
+from superspider.errors import Exit
+from superspider.finish import open_crawl
+from superspider.jobs.compare import compare_crawls, diff_page
+from superspider.reports.changes import full_lines
+from superspider.reports.gate import gate_of_comparison, junit, markdown
+
+
+def run(_: str, parser: Parser, arguments: list[str]) -> int:
+    parser.add_argument("old", metavar="OLD", help="The earlier crawl.db, or its folder.")
+    parser.add_argument("new", metavar="NEW", help="The later one.")
+    parser.add_argument(
+        "--map-host",
+        action="append",
+        default=[],
+        metavar="OLD=NEW",
+        help="Take one host for another.",
+    )
+    parser.add_argument("--diff", metavar="URL", help="Print the change in this page's main text.")
+    parser.add_argument("--format", choices=("text", "json", "markdown", "junit"), default="text")
+    parser.add_argument(
+        "--json", action="store_const", const="json", dest="format", help="Every change, as JSON."
+    )
+    add_fail_on(parser, "Exit with 1 if a finding this grave was introduced.")
+    options = parser.read(arguments)
+    if options.diff:
+        lines = diff_page(options.old, options.new, options.diff, options.map_host)
+        if options.format == "json":
+            print(json.dumps(lines, indent=1))
+        else:
+            show_lines((line, "plain") for line in lines or ["The main text is the same."])
+        return Exit.FINISHED
+    with (
+        compare_crawls(options.old, options.new, options.map_host, _announce) as comparison,
+        open_crawl(options.new) as later,
+    ):
+        gate = gate_of_comparison(comparison, options.fail_on, later)
+        if options.format == "json":
+            _print_json(comparison)
+        elif options.format == "text":
+            verdict = [("", "plain"), (gate.verdict, "heading")] if options.fail_on else []
+            show_lines([*full_lines(comparison), *verdict])
+        else:
+            sys.stdout.flush()
+            sys.stdout.buffer.write(
+                (junit if options.format == "junit" else markdown)(gate).encode()
+            )
+    return gate.exit_code if options.fail_on else Exit.FINISHED
+
+
+def add_fail_on(parser: Parser, help: str) -> None:
+    choices = ("error", "warning", "opportunity")
+    parser.add_argument("--fail-on", type=str.lower, choices=choices, help=help)
+
+
+def _announce(activity: str) -> None:
+    print(activity, file=sys.stderr)
+
+
+def _print_json(comparison: Comparison) -> None:
+    """Row by row, since there may be millions."""
+    write = sys.stdout.write
+    write(json.dumps({**comparison.about, "counts": comparison.counts})[:-1])
+    for kind in LABELS:
+        write(f',\n"{kind}": [')
+        for number, row in enumerate(comparison.rows(kind)):
+            write(f"{',' * bool(number)}\n {json.dumps(row)}")
+        write("]")
+    write("}\n")

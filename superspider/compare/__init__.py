@@ -1,0 +1,1 @@
+"""What changed between two crawls, and what a change would do to one."""

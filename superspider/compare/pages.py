@@ -1,0 +1,95 @@
+"""The URLs that came and went, and the links and texts that changed, between two paired crawls."""
+
+import difflib
+from collections.abc import Iterator
+
+from superspider.analysis.pairing import both_measured, field_changes
+from superspider.compare.sight import Sight
+from superspider.facts.skip import Skip
+from superspider.store.file import CrawlFile
+
+_MOST_DIFF_LINES = 5000
+Entry = tuple[str, str, object, object, object]
+"""The kind of change, the address, and up to three values."""
+
+
+def url_changes(new: CrawlFile, sight: Sight) -> Iterator[Entry]:
+    """For the site's own URLs."""
+    doubt = sight.why_unknown_before
+    for address, status, kind in new.db.execute(
+        """
+        SELECT address, status_code, kind FROM main.urls LEFT JOIN main.response ON url_id = id
+        WHERE internal AND profile_id AND NOT EXISTS (
+            SELECT 1 FROM pairs JOIN old.urls AS was ON was.id = old_id
+            WHERE new_id = urls.id AND was.profile_id)
+        ORDER BY address
+        """
+    ):
+        yield "urls_newly_seen" if doubt else "urls_added", address, status, kind, doubt
+    for address, status, kind, is_known, skip in new.db.execute(
+        """
+        SELECT pairs.address, status_code, kind, now.profile_id, now.skip
+        FROM pairs JOIN old.urls AS was ON was.id = old_id
+        LEFT JOIN old.response ON url_id = old_id LEFT JOIN main.urls AS now ON now.id = new_id
+        WHERE was.internal AND was.profile_id
+        AND (now.profile_id IS NULL OR now.skip NOT NULL AND was.skip IS NULL) ORDER BY 1
+        """
+    ):
+        reason = f"it was not fetched, as {Skip(skip).text}" if is_known else sight.why_unknown_now
+        is_gone = not is_known and sight.why_not_whole is None
+        yield "urls_gone" if is_gone else "urls_not_rechecked", address, status, kind, reason
+
+
+def value_changes(new: CrawlFile) -> Iterator[Entry]:
+    for change in field_changes(new):
+        yield "fields_changed", change.address, change.field, change.before, change.after
+    for address, before, after in new.db.execute(
+        f"SELECT pairs.address, was.word_count, now.word_count FROM {both_measured('content')}"
+        " AND was.text_hash <> now.text_hash ORDER BY 1"
+    ):
+        yield "text_changed", address, before, after, None
+
+
+def link_changes(new: CrawlFile) -> Iterator[Entry]:
+    """On the pages that both crawls read whole. A link is the pair of a page and a target."""
+    db = new.db
+    # An old target that the new crawl never met gets the negative of its old id.
+    ids = {str(o): str(n or -o) for o, n in db.execute("SELECT old_id, new_id FROM pairs")}
+    targets = (
+        "(SELECT group_concat(target_id) FROM {}.links WHERE source_id = {} AND kind = 'link')"
+    )
+    for address, old_id, new_id, before, after in db.execute(
+        f"""
+        SELECT pairs.address, old_id, new_id, {targets.format("old", "old_id")},
+               {targets.format("main", "new_id")}
+        FROM {both_measured("outlinks")} AND NOT was.links_dropped AND NOT now.links_dropped
+        AND (SELECT status_code FROM old.response WHERE url_id = old_id) = 200
+        AND (SELECT status_code FROM main.response WHERE url_id = new_id) = 200
+        """
+    ):
+        had = {ids[target]: target for target in before.split(",")} if before else {}
+        has = set(after.split(",")) if after else set()
+        for target in sorted(has - had.keys(), key=int):
+            yield "links_added", address, *_link(new, "main", new_id, target), None
+        for target in sorted(had.keys() - has, key=int):
+            yield "links_removed", address, *_link(new, "old", old_id, had[target]), None
+
+
+def _link(new: CrawlFile, schema: str, source: int, target: str) -> tuple[str, str]:
+    address = "mapped(address)" if schema == "old" else "address"
+    found: tuple[str, str] = new.db.execute(
+        f"SELECT {address}, anchor FROM {schema}.links JOIN {schema}.urls ON id = target_id"
+        " WHERE source_id = ? AND +target_id = ? AND kind = 'link' LIMIT 1",
+        (source, int(target)),
+    ).fetchone()
+    return found
+
+
+def text_diff(before: str, after: str) -> list[str]:
+    """Lines that start with +, - or a space; and @@ between distant changes."""
+    one, other = (text.split("\n") for text in (before, after))
+    diff = difflib.unified_diff(one[:_MOST_DIFF_LINES], other[:_MOST_DIFF_LINES], lineterm="")
+    lines = list(diff)[2:]
+    if max(len(one), len(other)) > _MOST_DIFF_LINES:
+        lines.append(f"@@ Only the first {_MOST_DIFF_LINES:,} lines were compared.")
+    return lines

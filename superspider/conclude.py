@@ -1,0 +1,67 @@
+"""The analysis of a crawl as a whole, then its site rules. Every step can be run again."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from superspider.analysis.baseline import read_baseline
+from superspider.analysis.carbon import weigh_pages
+from superspider.analysis.chains import find_chains
+from superspider.analysis.custom import check_custom
+from superspider.analysis.duplicates import find_duplicates
+from superspider.analysis.endings import find_endings, spread_notes
+from superspider.analysis.families import find_families
+from superspider.analysis.graph import measure_graph
+from superspider.analysis.hreflang import merge_hreflang
+from superspider.analysis.listing import mark_listed
+from superspider.analysis.paging import find_paging
+from superspider.analysis.redirect_map import judge_map
+from superspider.analysis.spelling import check_spelling
+from superspider.analysis.units import find_units
+from superspider.audit.again import rule_versions
+from superspider.audit.failure import why_nothing_was_crawled
+from superspider.audit.partial import CUT_SHORT, why_partial
+from superspider.audit.record import Recorder
+from superspider.audit.site_runner import SiteRunner
+from superspider.audit.unfetched import judge_unfetched
+from superspider.facts.skip import Skip
+from superspider.query.digest import store_digests
+from superspider.rules.registry import Scope
+from superspider.store.file import CrawlFile
+from superspider.store.plan import Mode, Status
+
+Announce = Callable[[str], None]
+
+
+def conclude(
+    file: CrawlFile, status: Status, problem: str | None = None, announce: Announce = lambda _: None
+) -> None:
+    db, config = file.db, file.config
+    recorder = Recorder(file)
+    announce("Analysing links")
+    judge_unfetched(file, recorder, Skip.NOT_REACHED if status in CUT_SHORT else Skip.MAX_URLS)
+    find_chains(db)
+    find_endings(db)
+    whole_site = file.get("mode") == Mode.SITE
+    measure_graph(db, file.scalar("SELECT id FROM urls WHERE listed = 0") if whole_site else None)
+    looked = file.scalar("SELECT 1 FROM sitemaps WHERE status_code NOT NULL") is not None
+    file.set(sitemaps_complete=mark_listed(db, looked=looked))
+    for step in (spread_notes, merge_hreflang, find_paging, find_families):
+        step(db)
+    announce("Comparing pages")
+    find_duplicates(
+        db, recorder.profile_ids(Scope.INDEXABLE_PAGE), config.near_duplicates_threshold
+    )
+    check_spelling(db, config)
+    weigh_pages(db, config)
+    check_custom(file)
+    find_units(file)
+    read_baseline(file)
+    judge_map(db)
+    announce("Running site rules")
+    SiteRunner(file, recorder, why_partial(file, status)).run()
+    if status not in CUT_SHORT and (problem := why_nothing_was_crawled(file)):
+        status = Status.FAILED
+    file.set(rule_versions=rule_versions())
+    file.set(status=status, problem=problem, analysed_at=datetime.now(UTC).isoformat())
+    store_digests(file)
+    file.commit()

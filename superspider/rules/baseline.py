@@ -1,0 +1,131 @@
+"""The rules that need an earlier crawl. Their findings are events, not states."""
+
+from typing import Unpack
+
+from superspider.config.model import Config
+from superspider.facts.crawl import Indexing, Response
+from superspider.facts.page import Content, Title
+from superspider.rules import custom, directives, internal
+from superspider.rules.registry import INFO, WARNING, AboutSiteRule, Scope, Severity, Tab
+
+
+def needs_baseline(config: Config) -> str | None:
+    return None if config.baseline else "it needs --baseline"
+
+
+def _rule(
+    tab: Tab, code: str, filter: str, severity: Severity, sql: str, **about: Unpack[AboutSiteRule]
+) -> None:
+    about.update({"requires": needs_baseline, "is_event": True})
+    tab.site_rule(code, filter, severity, sql=sql, **about)
+
+
+def _earlier(where: str) -> str:
+    return f"SELECT id FROM earlier JOIN urls USING (address) WHERE {where}"
+
+
+_rule(
+    internal.TAB,
+    "page_became_non_indexable",
+    "lost_indexability",
+    WARNING,
+    """
+    SELECT url_id, replace(indexability_reason, '_', ' ') AS reason
+    FROM scope JOIN indexing USING (url_id) WHERE indexability_reason NOT NULL
+    """,
+    scope=Scope.INTERNAL,
+    needs=(Response, Indexing),
+    # That a mapped URL redirects is the plan.
+    only=_earlier(
+        "was_indexable AND id NOT IN (SELECT old_id FROM map_rows WHERE old_id <> new_id)"
+    ),
+    title="Page is no longer indexable",
+    why="It will drop out of search results, and its traffic with it.",
+    fix="If that was not meant, undo it. If the page has moved, redirect it.",
+    says="It was indexable, and now is not: {reason}.",
+)
+_rule(
+    internal.TAB,
+    "page_no_longer_linked",
+    "dropped_from_crawl",
+    WARNING,
+    "SELECT url_id FROM scope JOIN urls ON id = url_id WHERE state = 'file' AND :same_scope",
+    unmeasured="SELECT url_id, 'the scope differs from the earlier crawl''s' FROM scope"
+    " JOIN urls ON id = url_id WHERE state = 'file' AND NOT :same_scope",
+    scope=Scope.EARLIER,
+    only=_earlier("was_indexable AND was_linked"),
+    needs_whole_site=True,
+    title="Page is no longer linked",
+    why="A page that nothing leads to loses its rank, and then its place in the index.",
+    fix="Link to it again, or redirect it to the page that replaces it.",
+    says="It was indexable and linked, and now nothing leads to it.",
+)
+_rule(
+    internal.TAB,
+    "page_seo_fields_changed",
+    "fields_changed",
+    INFO,
+    """
+    SELECT url_id, replace(name, '_', ' ') AS field, coalesce(before, '') AS before,
+           coalesce(after, '') AS after
+    FROM scope JOIN earlier_values USING (url_id) WHERE kind = 'field'
+    AND name NOT IN ('status_code', 'indexability', 'indexability_reason', 'redirect_url')
+    AND url_id NOT IN (SELECT url_id FROM earlier_values WHERE name = 'status_code')
+    """,
+    scope=Scope.PAGE,
+    needs=(Title,),
+    only=_earlier("word_count NOT NULL"),
+    title="Search signals have changed",
+    why="A release can change titles, canonicals or robots rules without anyone meaning to.",
+    fix="Check that each change was intended.",
+    says="Its {field} was “{before}” and is “{after}”.",
+)
+_rule(
+    internal.TAB,
+    "page_text_shrank",
+    "text_shrank",
+    WARNING,
+    """
+    SELECT url_id, earlier.word_count AS before, content.word_count AS after
+    FROM scope JOIN earlier USING (address) JOIN content USING (url_id)
+    WHERE earlier.word_count >= :text_shrank_min_words
+    AND 100 * (earlier.word_count - content.word_count) > :text_shrank_percent * earlier.word_count
+    """,
+    scope=Scope.PAGE,
+    needs=(Content,),
+    only=_earlier("was_indexable AND word_count NOT NULL"),
+    title="Page has lost much of its text",
+    why="It may no longer answer the queries that it ranked for.",
+    fix="Compare the two texts, and restore what should not have gone.",
+    says="It had {before:,} words and has {after:,}.",
+)
+_rule(
+    directives.TAB,
+    "robots_txt_changed",
+    "robots_changed",
+    WARNING,
+    """
+    SELECT url_id, iif(is_allowed, 'allows', 'forbids') AS verdict
+    FROM scope JOIN earlier USING (address) WHERE was_allowed <> is_allowed
+    """,
+    unmeasured="SELECT url_id, 'its robots.txt was not read both times' FROM scope"
+    " JOIN earlier USING (address) WHERE was_allowed IS NULL OR is_allowed IS NULL",
+    scope=Scope.EARLIER,
+    title="robots.txt has changed its verdict",
+    why="One new line can close a whole section to search engines, or open a private one.",
+    fix="Check that the change to robots.txt was intended.",
+    says="robots.txt now {verdict} it to Googlebot.",
+)
+_rule(
+    custom.TAB,
+    "custom_extraction_changed",
+    "extraction_changed",
+    INFO,
+    "SELECT url_id, name, before, after FROM scope JOIN earlier_values USING (url_id)"
+    " WHERE kind = 'custom' AND before <> after",
+    only="SELECT url_id FROM earlier_values WHERE kind = 'custom'",
+    title="An extracted value has changed",
+    why="You chose to follow this value.",
+    fix="Check that the change was intended.",
+    says="“{name}” was {before} and is {after}.",
+)

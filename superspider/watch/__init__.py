@@ -1,0 +1,1 @@
+"""Crawl a site again and again, and tell what changed."""

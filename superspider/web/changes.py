@@ -1,0 +1,76 @@
+"""Routes that compare a crawl with an earlier one."""
+
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Response
+
+from superspider.changes import compare_files, page_diff
+from superspider.compare.comparison import LABELS, Comparison
+from superspider.config.values import names
+from superspider.query.catalogue.registry import labels
+from superspider.query.urls import Row
+from superspider.reports.client import client_report
+from superspider.reports.documents import DOCUMENTS
+from superspider.reports.writers import Sheet
+from superspider.web.files import Format, attachment, download
+from superspider.web.results import Limit, Offset
+from superspider.web.shelf import Shelved
+
+router = APIRouter(prefix="/api/crawls/{id}/compare/{old}")
+_one_at_a_time = Lock()
+
+
+@lru_cache(maxsize=4)
+def _kept(old: tuple[Path, str], new: tuple[Path, str], map_host: str) -> Comparison:
+    """Each crawl is its path and the time of its analysis."""
+    return compare_files(old[0], new[0], names(map_host))
+
+
+def _compared(shelf: Shelved, id: str, old: str, map_host: str = "") -> Comparison:
+    with shelf.open(old) as earlier, shelf.open(id) as later, _one_at_a_time:
+        if earlier.analysed_at is None or later.analysed_at is None:
+            raise HTTPException(409, "A crawl can be compared once it has ended.")
+        return _kept((earlier.path, earlier.analysed_at), (later.path, later.analysed_at), map_host)
+
+
+Compared = Annotated[Comparison, Depends(_compared)]
+
+
+@router.get("")
+def summary(comparison: Compared) -> Row:
+    """The counts of each kind of change, the rules behind them, and the changes of setup."""
+    return {**comparison.summary(), "labels": LABELS}
+
+
+@router.get("/rows")
+def rows(
+    comparison: Compared, kind: str, code: str | None = None, offset: Offset = 0, limit: Limit = 100
+) -> list[Row]:
+    """A window of one kind of change."""
+    return list(comparison.rows(kind, offset, limit, code))
+
+
+@router.get("/export")
+def export(
+    comparison: Compared, kind: str, code: str | None = None, format: Format = "csv"
+) -> Response:
+    """All of one kind of change, as a file."""
+    keys = " ".join(next(comparison.rows(kind, 0, 1, code), ["address"]))
+    return download(Sheet(kind, labels(keys), comparison.rows(kind, code=code)), format)
+
+
+@router.get("/diff")
+def diff(shelf: Shelved, id: str, old: str, url: str, map_host: str = "") -> list[str]:
+    """The change in a page's main text, as the lines of a unified diff."""
+    with shelf.open(old) as earlier, shelf.open(id) as later:
+        return page_diff(earlier.path, later.path, url, names(map_host))
+
+
+@router.get("/report")
+def report(shelf: Shelved, id: str, comparison: Compared) -> Response:
+    """The client report, with these changes."""
+    with shelf.open(id) as crawl:
+        return attachment(DOCUMENTS["audit_html"].file, client_report(crawl, comparison.summary()))

@@ -1,0 +1,27 @@
+"""Answers that the browser saves as files."""
+
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+from fastapi import Response
+from fastapi.responses import FileResponse
+from starlette.background import BackgroundTask
+
+from superspider.reports.export import write_sheet
+from superspider.reports.writers import Sheet
+
+Format = Literal["csv", "xlsx", "json"]
+
+
+def attachment(name: str, text: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(text, headers=headers, media_type="application/octet-stream")
+
+
+def download(sheet: Sheet, format: str) -> Response:
+    folder = TemporaryDirectory()
+    name = f"{re.sub(r'[^a-z0-9_]', '_', sheet.name)}.{format}"
+    path = write_sheet(Path(folder.name, name), sheet)
+    return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))

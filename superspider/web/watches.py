@@ -1,0 +1,94 @@
+"""Routes for watches."""
+
+import threading
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, ConfigDict
+
+from superspider.errors import SuperSpiderError
+from superspider.query.urls import Row
+from superspider.watch import library
+from superspider.watch.publish import FEEDS
+from superspider.watch.store import ROOT, Watch, names_in
+from superspider.web.shelf import Shelved
+
+router = APIRouter(prefix="/api/watches")
+_EVENTS = 50
+_TYPES = {"atom": "application/atom+xml", "json": "application/feed+json"}
+_running: set[str] = set()
+_problems: dict[str, str] = {}
+
+
+class NewWatch(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    url: str
+    name: str | None = None
+    every: str = "1d"
+    webhook: str | None = None
+    max_urls: str | int | None = None
+    no_external: bool = False
+
+
+@router.get("")
+def watches(shelf: Shelved) -> list[Row]:
+    """Each watch with its newest events."""
+    return [_state(shelf, name) for name in names_in(ROOT)]
+
+
+@router.post("", status_code=201)
+def add(shelf: Shelved, wanted: NewWatch) -> Row:
+    """Store a watch."""
+    return _state(shelf, library.create_watch(**wanted.model_dump()).name)
+
+
+@router.post("/{name}/run", status_code=202)
+def run(shelf: Shelved, name: str) -> Row:
+    """Start a run now."""
+    watch = Watch.open(ROOT, name)
+
+    def work() -> None:
+        try:
+            library.run_watch(watch)
+        except SuperSpiderError as error:
+            _problems[name] = str(error)
+        finally:
+            _running.discard(name)
+
+    if name not in _running:
+        _running.add(name)
+        _problems.pop(name, None)
+        threading.Thread(target=work, daemon=True).start()
+    return _state(shelf, name)
+
+
+@router.post("/{name}/remove")
+def remove(name: str) -> Row:
+    """Remove it with its events. Its crawls stay."""
+    library.remove_watch(name)
+    return {"name": name}
+
+
+@router.get("/{name}/feed")
+def feed(name: str, format: Literal["atom", "json"] = "atom") -> Response:
+    """Its feed."""
+    return Response(FEEDS[format](Watch.open(ROOT, name)), media_type=_TYPES[format])
+
+
+def _state(shelf: Shelved, name: str) -> Row:
+    running = name in _running
+    try:
+        watch = Watch.open(ROOT, name)
+        events = [
+            {**event, "crawl_id": shelf.id_of(watch.folder / event["crawl"] / "crawl.db")}
+            for event in watch.events(_EVENTS)
+        ]
+        return {
+            **watch.describe(),
+            "running": running,
+            "problem": _problems.get(name),
+            "events": events,
+        }
+    except SuperSpiderError as error:
+        return {"name": name, "problem": str(error), "events": []}
