@@ -19,6 +19,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks import shop
+from benchmarks.server import serving
 
 HERE = Path(__file__).resolve().parent
 CONNECTIONS = 16
@@ -86,17 +87,11 @@ def main() -> int:
     runs = parser.parse_args().runs
     peer_programs()
     results = {"Super Spider": [], "advertools": []}
-    with subprocess.Popen(
-        [sys.executable, "-m", "benchmarks.server"], stdout=subprocess.PIPE
-    ) as server:
-        try:
-            origin = server.stdout.readline().decode().strip()
-            for _ in range(runs):
-                for name, crawl in zip(results, (ours, theirs), strict=True):
-                    with tempfile.TemporaryDirectory() as folder:
-                        results[name].append(crawl(origin, Path(folder)))
-        finally:
-            server.terminate()
+    with serving() as origin:
+        for _ in range(runs):
+            for name, crawl in zip(results, (ours, theirs), strict=True):
+                with tempfile.TemporaryDirectory() as folder:
+                    results[name].append(crawl(origin, Path(folder)))
 
     seconds = {name: statistics.median(s for s, _ in runs) for name, runs in results.items()}
     memory = {name: max(mb for _, mb in runs) for name, runs in results.items()}

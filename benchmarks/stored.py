@@ -1,12 +1,11 @@
 """A stored crawl of any size: a real crawl of 1,000 shop pages, copied into as many sections."""
 
 import shutil
-import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
 
 import superspider
+from benchmarks.server import serving
 from superspider.query.digest import store_digests
 from superspider.store.file import CrawlFile
 
@@ -15,15 +14,10 @@ _IDS = {"id", "url_id", "source_id", "target_id", "via", "parent_id", "final_id"
 
 
 def stored_crawl(folder: Path, urls: int, links: int = 10) -> Path:
-    """The copies keep the first `links` of each page's own 40, and none of its navigation."""
+    """The copies keep this many of each page's 120 links, its own before its navigation."""
     shutil.rmtree(folder, ignore_errors=True)
-    command = [sys.executable, "-m", "benchmarks.server", str(PAGES)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            origin = server.stdout.readline().strip()
-            superspider.crawl(origin, output=folder, no_external=True).close()
-        finally:
-            server.terminate()
+    with serving(PAGES) as origin:
+        superspider.crawl(origin, output=folder, no_external=True).close()
     with closing(CrawlFile.open(folder / "crawl.db", write=True)) as file:
         _multiply(file, origin, urls // PAGES, links)
         store_digests(file)
@@ -45,7 +39,7 @@ def _multiply(file: CrawlFile, origin: str, copies: int, links: int) -> None:
     for (table,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall():
         columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
         if table == "urls" or (columns[0] in ("url_id", "source_id")):
-            where = f"WHERE ordinal BETWEEN 61 AND {60 + links}" if table == "links" else ""
+            where = f"WHERE (ordinal + 60) % 121 <= {links}" if table == "links" else ""
             values = ", ".join(special.get(name, f'"{name}"') for name in columns)
             db.execute(f"CREATE TEMP TABLE original AS SELECT * FROM {table} {where}")
             db.execute(f"INSERT INTO {table} SELECT {values} FROM copies CROSS JOIN original")

@@ -160,6 +160,7 @@ _rule(
     why="The return link does not reach the URL that is indexed.",
     fix="Name the canonical URL in every annotation.",
     says="{target} names {copy} instead.",
+    compares=True,
 )
 _rule(
     "missing_self_reference",

@@ -211,6 +211,7 @@ TAB.site_rule(
     "nofollow_outlinks",
     OPPORTUNITY,
     needs=(Outlinks,),
+    compares=True,
     title="Internal link is nofollow",
     why="It withholds weight from a page that you want indexed.",
     fix="Remove the nofollow.",

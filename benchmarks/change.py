@@ -1,0 +1,84 @@
+"""Measure an incremental crawl of the unchanged shop, and a comparison of two large crawls.
+
+usage: python -m benchmarks.change [--urls N]
+
+Exits with 1 if we miss an aim: under 5% of the bytes, no page parsed and less processor time; and
+a comparison in under 30 s and 300 MB.
+"""
+
+import argparse
+import http.client
+import resource
+import shutil
+import sqlite3
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import superspider
+from benchmarks.run import CONNECTIONS, measure
+from benchmarks.server import COUNTER, serving
+from benchmarks.stored import stored_crawl
+
+PROGRAM = [sys.executable, "-m", "superspider"]
+# A release that mends one fault everywhere, brings in another, and edits every tenth page.
+RELEASE = """
+    UPDATE urls SET address = address || '-moved' WHERE id % 100 = 7;
+    UPDATE title SET title = 'New ' || title WHERE url_id % 10 = 0;
+    UPDATE content SET text_hash = 'edited' WHERE url_id % 10 = 0;
+    DELETE FROM links WHERE source_id % 10 = 0 AND ordinal = 65;
+    UPDATE findings SET code = 'h1_missing', evidence = '[{}]', hits = 1
+    WHERE code = 'open_graph_incomplete';
+"""
+
+
+def processor_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def incremental(scratch: Path) -> bool:
+    results = []
+    with serving() as origin:
+        for name, options in (("full", []), ("incremental", ["--incremental"])):
+            before = processor_seconds()
+            options += ["--concurrency", str(CONNECTIONS), "--no-external", "--quiet"]
+            seconds, _ = measure([*PROGRAM, origin, *options, "--output", name], cwd=scratch)
+            used = processor_seconds() - before
+            with closing(http.client.HTTPConnection(origin.removeprefix("http://"))) as counter:
+                counter.request("GET", COUNTER)
+                moved = int(counter.getresponse().read())
+            with superspider.open_crawl(scratch / name) as crawl:
+                parsed = crawl.summary().parsed_pages
+            print(
+                f"{name:<12} {moved / 1e6:6.1f} MB  {parsed:>5} parsed  {used:4.1f} s of processor  {seconds:4.1f} s"
+            )
+            results.append((moved, used, parsed))
+    (all_bytes, all_used, _), (moved, used, parsed) = results
+    return moved < all_bytes / 20 and used < all_used and not parsed
+
+
+def comparison(scratch: Path, urls: int) -> bool:
+    old = stored_crawl(scratch / "old", urls, links=120)
+    new = shutil.copytree(old, scratch / "new")
+    with closing(sqlite3.connect(new / "crawl.db")) as db:
+        db.executescript(RELEASE)
+    with (scratch / "changes.json").open("w+") as output:
+        seconds, memory = measure([*PROGRAM, "compare", old, new, "--json"], stdout=output)
+        output.seek(0)
+        changes = sum(line.startswith(" {") for line in output)
+    print(f"compare --json, {urls:,} URLs, {changes:,} changes: {seconds:.1f} s, {memory:.0f} MB")
+    return changes > urls and seconds < 30 and memory < 300
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--urls", type=int, default=100_000)
+    urls = parser.parse_args().urls
+    with tempfile.TemporaryDirectory() as scratch:
+        return int(not all([incremental(Path(scratch)), comparison(Path(scratch), urls)]))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
