@@ -22,12 +22,13 @@ from benchmarks.server import COUNTER, serving
 from benchmarks.stored import stored_crawl
 
 PROGRAM = [sys.executable, "-m", "superspider"]
-# A release that mends one fault everywhere, brings in another, and edits every tenth page.
+# A release that mends one fault everywhere, brings in another, edits every tenth page and moves
+# every thousandth.
 RELEASE = """
-    UPDATE urls SET address = address || '-moved' WHERE id % 100 = 7;
+    UPDATE urls SET address = address || '-moved' WHERE id % 1000 = 500;
     UPDATE title SET title = 'New ' || title WHERE url_id % 10 = 0;
     UPDATE content SET text_hash = 'edited' WHERE url_id % 10 = 0;
-    DELETE FROM links WHERE source_id % 10 = 0 AND ordinal = 65;
+    UPDATE links SET target_id = 1 WHERE source_id % 10 = 0 AND ordinal = 65;
     UPDATE findings SET code = 'h1_missing', evidence = '[{}]', hits = 1
     WHERE code = 'open_graph_incomplete';
 """
@@ -52,7 +53,8 @@ def incremental(scratch: Path) -> bool:
             with superspider.open_crawl(scratch / name) as crawl:
                 parsed = crawl.summary().parsed_pages
             print(
-                f"{name:<12} {moved / 1e6:6.1f} MB  {parsed:>5} parsed  {used:4.1f} s of processor  {seconds:4.1f} s"
+                f"{name:<12} {moved / 1e6:6.1f} MB  {parsed:>5} parsed"
+                f"  {used:4.1f} s of processor  {seconds:4.1f} s"
             )
             results.append((moved, used, parsed))
     (all_bytes, all_used, _), (moved, used, parsed) = results

@@ -67,6 +67,8 @@ def compare_files(
             old.db.create_function("mapped", 1, partial(mapped, mapping))
             by_settings = settings_changes(old, as_stored)
         pair_up(new, old, mapping)
+        for file in (old, new):
+            file.db.execute("SAVEPOINT reading")  # Else each small query locks the file anew.
         sight = Sight(old, new, scope.keys())
         about["pages_failing"] = sight.failing_now
         return Comparison(

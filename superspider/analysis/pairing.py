@@ -116,7 +116,9 @@ def pair_up(new: CrawlFile, old: CrawlFile, mapping: dict[str, str]) -> None:
     db.execute("ATTACH ? AS old", (f"{old.path.resolve().as_uri()}?mode=ro",))
     db.create_function("mapped", 1, partial(mapped, mapping), deterministic=True)
     address = "mapped(was.address)" if mapping else "was.address"
-    db.execute("CREATE TEMP TABLE pairs (old_id INTEGER PRIMARY KEY, new_id, address, internal)")
+    db.execute(
+        "CREATE TEMP TABLE pairs (old_id INTEGER PRIMARY KEY, new_id INTEGER, address, internal)"
+    )
     db.execute(
         f"INSERT INTO pairs SELECT was.id, now.id, {address}, was.internal FROM old.urls AS was"
         f" LEFT JOIN main.urls AS now ON now.address = {address}"
@@ -137,7 +139,14 @@ def field_changes(new: CrawlFile) -> Iterator[FieldChange]:
 
 
 def both_measured(table: str) -> str:
-    """The site's URLs with a fact in both crawls, as `was` and `now`. It ends in a WHERE clause."""
+    """The site's URLs with a fact in both crawls, as `was` and `now`. It ends in a WHERE clause.
+
+    An error page's title is not the page's, so what a body tells needs a 200 both times.
+    """
+    both_work = """
+        AND (SELECT status_code FROM old.response WHERE url_id = old_id) = 200
+        AND (SELECT status_code FROM main.response WHERE url_id = new_id) = 200
+    """
     return f"""
         pairs JOIN old.{table} AS was ON was.url_id = old_id
         JOIN main.{table} AS now ON now.url_id = new_id
@@ -146,6 +155,7 @@ def both_measured(table: str) -> str:
         WHERE old_url.internal AND new_url.internal
         AND old_url.profile_id NOT IN (SELECT profile_id FROM old.gaps WHERE fact = '{table}')
         AND new_url.profile_id NOT IN (SELECT profile_id FROM main.gaps WHERE fact = '{table}')
+        {both_work * (table not in ("response", "indexing", "redirect"))}
     """
 
 

@@ -50,6 +50,7 @@ class Comparison:
         """`old` and `new`, the `host_map`, and the changes of `setup`."""
         self._db = db = sqlite3.connect("", check_same_thread=False)
         self._lock = Lock()
+        db.execute("PRAGMA cache_size = -32000")
         fields = ", ".join(Finding._fields)
         db.execute(f"CREATE TABLE unsorted ({fields})")
         db.executemany(

@@ -75,7 +75,7 @@ class FindingChanges:
                    code, severity, address, hits, evidence
             FROM main.findings AS now CROSS JOIN main.urls ON id = url_id
             WHERE code NOT IN ({self._not_ours}) AND (code IN ({_EVENTS}) OR NOT EXISTS (
-                SELECT 1 FROM pairs JOIN old.findings AS was ON was.url_id = old_id
+                SELECT 1 FROM pairs CROSS JOIN old.findings AS was ON was.url_id = old_id
                 WHERE new_id = now.url_id AND was.code = now.code))
             """
         ):
@@ -106,7 +106,7 @@ class FindingChanges:
         if problem := sight.why_not_working(new_id):
             return Change.NOT_RECHECKED, problem
         standing = self._new.standing(new_id, code)
-        outcome, reason = standing or self._new.of(new_id, code)
+        outcome, reason = standing or self._new.stored(new_id, code)
         if outcome is Outcome.NOT_MEASURED and standing is None:
             kept = json.loads(evidence)
             if len(kept) == hits and sight.targets_are_mended(new_id, kept):

@@ -52,37 +52,44 @@ def value_changes(new: CrawlFile) -> Iterator[Entry]:
 
 def link_changes(new: CrawlFile) -> Iterator[Entry]:
     """On the pages that both crawls read whole. A link is the pair of a page and a target."""
+    import numpy as np
+
     db = new.db
     # An old target that the new crawl never met gets the negative of its old id.
-    ids = {str(o): str(n or -o) for o, n in db.execute("SELECT old_id, new_id FROM pairs")}
-    targets = (
-        "(SELECT group_concat(target_id) FROM {}.links WHERE source_id = {} AND kind = 'link')"
-    )
-    for address, old_id, new_id, before, after in db.execute(
+    new_ids = np.zeros(new.scalar("SELECT coalesce(max(old_id), 0) + 1 FROM pairs"), np.int64)
+    for old_id, new_id in db.execute("SELECT old_id, new_id FROM pairs"):
+        new_ids[old_id] = new_id or -old_id
+    for address, old_id, new_id, *packed in db.execute(
         f"""
-        SELECT pairs.address, old_id, new_id, {targets.format("old", "old_id")},
-               {targets.format("main", "new_id")}
+        SELECT pairs.address, old_id, new_id,
+               {_targets("old", "old_id")}, {_targets("main", "new_id")}
         FROM {both_measured("outlinks")} AND NOT was.links_dropped AND NOT now.links_dropped
-        AND (SELECT status_code FROM old.response WHERE url_id = old_id) = 200
-        AND (SELECT status_code FROM main.response WHERE url_id = new_id) = 200
         """
     ):
-        had = {ids[target]: target for target in before.split(",")} if before else {}
-        has = set(after.split(",")) if after else set()
-        for target in sorted(has - had.keys(), key=int):
-            yield "links_added", address, *_link(new, "main", new_id, target), None
-        for target in sorted(had.keys() - has, key=int):
-            yield "links_removed", address, *_link(new, "old", old_id, had[target]), None
+        before, after = (np.fromstring(each or "0", np.int64, sep=",") for each in packed)
+        had, has = new_ids[before].tolist(), after.tolist()
+        if had == has:
+            continue
+        differing = set(had).symmetric_difference(has) - {0}
+        for kind, schema, source, targets in (
+            ("links_added", "main", new_id, has),
+            ("links_removed", "old", old_id, had),
+        ):
+            sql = (
+                f"SELECT {'mapped' * (schema == 'old')}(address), anchor FROM {schema}.links"
+                f" JOIN {schema}.urls ON id = target_id WHERE source_id = ? AND ordinal = ?"
+            )
+            for ordinal in sorted(map(targets.index, differing.intersection(targets))):
+                target, anchor = db.execute(sql, (source, ordinal)).fetchone()
+                yield kind, address, target, anchor, None
 
 
-def _link(new: CrawlFile, schema: str, source: int, target: str) -> tuple[str, str]:
-    address = "mapped(address)" if schema == "old" else "address"
-    found: tuple[str, str] = new.db.execute(
-        f"SELECT {address}, anchor FROM {schema}.links JOIN {schema}.urls ON id = target_id"
-        " WHERE source_id = ? AND +target_id = ? AND kind = 'link' LIMIT 1",
-        (source, int(target)),
-    ).fetchone()
-    return found
+def _targets(schema: str, source: str) -> str:
+    """A page's targets by their ordinals, with 0 for whatever is no link."""
+    return (
+        f"(SELECT group_concat(target_id * (kind = 'link')) FROM {schema}.links"
+        f" WHERE source_id = {source})"
+    )
 
 
 def text_diff(before: str, after: str) -> list[str]:

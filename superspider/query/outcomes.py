@@ -21,7 +21,7 @@ class Outcomes:
         self._narrowed = cache(self._find_narrowed)
 
     def of(self, url_id: int, code: str) -> Verdict:
-        return self.standing(url_id, code) or self._stored(url_id, code)
+        return self.standing(url_id, code) or self.stored(url_id, code)
 
     def standing(self, url_id: int, code: str) -> Verdict | None:
         """Why the rule did not look at the URL; None if it did."""
@@ -39,7 +39,7 @@ class Outcomes:
         is_out = narrowed is not None and url_id not in narrowed
         return (Outcome.NOT_APPLICABLE, NOTHING_TO_CHECK) if is_out else None
 
-    def _stored(self, url_id: int, code: str) -> Verdict:
+    def stored(self, url_id: int, code: str) -> Verdict:
         where = "WHERE url_id = ?1 AND code = ?2"
         row = self._db.execute(
             f"SELECT 'failed', NULL FROM findings {where}"

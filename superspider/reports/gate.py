@@ -59,7 +59,7 @@ def gate_of(summary: Summary) -> Gate:
         _problem(summary.status, summary.problem),
         comparison["rules"]["introduced"] if comparison else summary.findings,
         comparison,
-        partial=bool(summary.limits_hit),
+        partial=bool(summary.limits_hit or summary.pages_over_link_limit),
     )
 
 

@@ -70,7 +70,6 @@ _rule(
            coalesce(after, '') AS after
     FROM scope JOIN earlier_values USING (url_id) WHERE kind = 'field'
     AND name NOT IN ('status_code', 'indexability', 'indexability_reason', 'redirect_url')
-    AND url_id NOT IN (SELECT url_id FROM earlier_values WHERE name = 'status_code')
     """,
     scope=Scope.PAGE,
     needs=(Title,),

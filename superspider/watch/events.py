@@ -64,7 +64,6 @@ def change_events(comparison: Comparison, old: Crawl, new: Crawl) -> list[Row]:
     texts = (
         f"{row['address']}  {row['words_before']:,} → {row['words_after']:,} words"
         for row in comparison.rows("text_changed")
-        if row["address"] not in dead
     )
     found = [
         event("robots_changed", "Lines of robots.txt changed: {n}", _robots_lines(old, new)),
