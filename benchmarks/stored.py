@@ -6,6 +6,7 @@ from pathlib import Path
 
 import superspider
 from benchmarks.server import serving
+from superspider.plan.ranking import store_plan
 from superspider.query.digest import store_digests
 from superspider.store.file import CrawlFile
 
@@ -21,6 +22,7 @@ def stored_crawl(folder: Path, urls: int, links: int = 10) -> Path:
     with closing(CrawlFile.open(folder / "crawl.db", write=True)) as file:
         _multiply(file, origin, urls // PAGES, links)
         store_digests(file)
+        store_plan(file)
         file.commit()
     return folder
 

@@ -10,12 +10,14 @@ if TYPE_CHECKING:
     from superspider.finish import open_crawl
     from superspider.jobs.compare import compare_crawls, recheck
     from superspider.jobs.library import crawl, resume
+    from superspider.plan.tickets import Plan
     from superspider.query.crawl import Crawl
     from superspider.watch.library import create_watch, run_watch, stream_watch
 
 __all__ = [
     "Crawl",
     "InputError",
+    "Plan",
     "SuperSpiderError",
     "__version__",
     "compare_crawls",
@@ -31,6 +33,7 @@ __all__ = [
 # Imported on first use, so that the command line starts quickly.
 _MODULES = {
     "Crawl": "query.crawl",
+    "Plan": "plan.tickets",
     "crawl": "jobs.library",
     "open_crawl": "finish",
     "resume": "jobs.library",

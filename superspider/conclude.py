@@ -24,6 +24,7 @@ from superspider.audit.record import Recorder
 from superspider.audit.site_runner import SiteRunner
 from superspider.audit.unfetched import judge_unfetched
 from superspider.facts.skip import Skip
+from superspider.plan.ranking import store_plan
 from superspider.query.digest import store_digests
 from superspider.rules.registry import Scope
 from superspider.store.file import CrawlFile
@@ -64,4 +65,6 @@ def conclude(
     file.set(rule_versions=rule_versions())
     file.set(status=status, problem=problem, analysed_at=datetime.now(UTC).isoformat())
     store_digests(file)
+    announce("Finding causes")
+    store_plan(file)
     file.commit()

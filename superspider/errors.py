@@ -28,6 +28,12 @@ class InputError(SuperSpiderError):
         super().__init__(message, Exit.BAD_INPUT)
 
 
+class UnknownName(InputError):
+    def __init__(self, kind: str, name: str, known: Iterable[str]) -> None:
+        self.known = list(known)
+        nearest = get_close_matches(name, self.known, n=1, cutoff=0)
+        super().__init__(f"Unknown {kind} {name!r}. The nearest is {nearest[0]!r}.")
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
-    nearest = get_close_matches(name, list(known), n=1, cutoff=0)
-    return InputError(f"Unknown {kind} {name!r}. The nearest is {nearest[0]!r}.")
+    return UnknownName(kind, name, known)

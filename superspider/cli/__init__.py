@@ -22,6 +22,8 @@ COMMANDS = {
     "serve": ("serve", "", "Open the dashboard"),
     "export": ("export", "", "Write reports from a stored crawl"),
     "audit": ("export", "", "Judge a stored crawl again, with other thresholds"),
+    "ai": ("plan", "", "Write the action plan: the causes in order, with fixes"),
+    "mcp": ("mcp", "", "Serve crawls to an agent, over MCP on stdio"),
     "compare": ("compare", "OLD NEW", "Say what changed between two crawls"),
     "recheck": ("recheck", "URL...", "Fetch now, and say which findings are gone"),
     "redirects": ("crawling", "MAP", "Test a migration's old and new URL pairs"),

@@ -91,14 +91,16 @@ class DownloadHandler(Component):
 
     async def _fetch(self, visit: Visit) -> tuple[Response, bytes]:
         fetched_at = datetime.now(UTC).isoformat("T", "seconds")
-        scheme, _, host, target = self.session.dialled(visit).split("/", 3)
+        dialled = self.session.dialled(visit)
+        scheme, _, host, target = dialled.split("/", 3)
         # Built from parts, since parsing would drop a bare "?".
         url = URL.build(scheme=scheme[:-1], authority=host, path=f"/{target}", encoded=True)
         reader = None
         started = monotonic()
         try:
             async with asyncio.timeout(self._config.timeout):
-                await self.session.guard.check(host)
+                if dialled == visit.address:  # Else it is our own server of a folder.
+                    await self.session.guard.check(host)
                 async with self._client.get(
                     url,
                     headers=visit.headers,

@@ -17,6 +17,7 @@ from superspider.config.values import names
 from superspider.errors import Exit, InputError, SuperSpiderError, unknown
 from superspider.finish import open_crawl
 from superspider.jobs.job import Job
+from superspider.prepare.run import NamedHosts
 from superspider.query.findings import findings_on
 from superspider.query.urls import Row
 from superspider.robots.file import RobotsFile, RobotsState, read_draft
@@ -61,11 +62,17 @@ def address_in(origin: str | None, url: str) -> str:
 
 
 def recheck(
-    urls: str | Iterable[str], crawl: Stored = None, rules: Sequence[str] = (), **settings: Any
+    urls: str | Iterable[str],
+    crawl: Stored = None,
+    rules: Sequence[str] = (),
+    *,
+    named_hosts: NamedHosts | None = None,
+    **settings: Any,
 ) -> dict[str, list[Row]]:
     """Fetch the URLs now, and sort their stored findings: `gone`, `remain` or `undecided`.
 
     `new` has the findings that they did not have. `rules` narrows all four to some codes.
+    `named_hosts` takes the place of the crawl's own word on which hosts may be private.
     """
     for code in rules:
         if code not in RULES:
@@ -78,13 +85,15 @@ def recheck(
     with closing(CrawlFile.open(stored.path)) as file:
         before = [row for row in findings_on(file, addresses) if row["code"] in (rules or RULES)]
         given = _settings(file, merge(settings))
+    if named_hosts is not None:
+        given["site"]["named_hosts"] = named_hosts
     given["check_links"] = any(isinstance(RULES[row["code"]], SiteRule) for row in before)
     with TemporaryDirectory() as folder:
-        with Job("recheck", addresses, {**given, "output": folder}) as job:
+        with Job("page", addresses, {**given, "output": folder}) as job:
             now = job.begun()
             job.wait()
         with open_crawl(now) as fresh:
-            if not fresh.ran_to_end:
+            if not fresh.ran_to_end or not fresh.summary().fetched:
                 raise SuperSpiderError(job.problem or "Interrupted.", Exit.FAILED)
             current = {(row["code"], row["address"]): row for row in fresh.findings()}
         with compare_files(stored.path, now) as comparison:

@@ -64,11 +64,11 @@ def _prepare(
         if hosted := hosted_by(crawl):
             _host(hosted, stack)
         return reopen_crawl(crawl, given)
-    if command == "recheck":
+    if "site" in given:  # What a recheck or the MCP server knows of it beforehand.
         settings = dict(given)
         site = settings.pop("site")
-        site["hosted"] = site["hosted"] and _host(site["hosted"], stack)
-        return new_crawl(Target(Mode.LIST, source or (), **site), settings)
+        site["hosted"] = site.get("hosted") and _host(site["hosted"], stack)
+        return new_crawl(Target(_MODES[command], source or (), **site), settings)
     base = validate(merge(given)).base_url
     is_folder = command == "crawl" and source is not None and _is_site_folder(source)
     if base and not is_folder and command != "redirects":

@@ -22,6 +22,7 @@ class Upload:
 
 Source = str | Path | Upload | Sequence[str]
 """A URL; or for a list its file, `-` for standard input, or the URLs themselves."""
+NamedHosts = Sequence[tuple[str, bool | None]]
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Target:
     """The list is a redirect map."""
     hosts: Sequence[str] = ()
     """The site's hosts, if not those that the source names."""
-    named_hosts: Sequence[tuple[str, bool | None]] = ()
+    named_hosts: NamedHosts = ()
     """Those that the user named for that site, with whether each was public."""
     credential_origins: Sequence[str] = ()
     """Where credentials may go, if not to the hosts that the source names."""

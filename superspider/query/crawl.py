@@ -49,6 +49,11 @@ class Crawl:
         self._file = file
 
     @property
+    def file(self) -> CrawlFile:
+        """For the layers that draw conclusions. Its tables are no part of the API."""
+        return self._file
+
+    @property
     def path(self) -> Path:
         return self._file.path
 
@@ -136,6 +141,13 @@ class Crawl:
     def headings(self, report: str) -> dict[str, str]:
         """A report's keys, each with its heading in a spreadsheet."""
         return _report(report).keys(self._file)
+
+    def named_hosts(self) -> list[tuple[str, bool | None]]:
+        """Those that the user named, each with whether it was public."""
+        return self._file.db.execute("SELECT * FROM named_hosts").fetchall()
+
+    def candidates(self, written: str, limit: int) -> tuple[list[str], bool]:
+        return urls.candidates(self._file, written, limit)
 
     def path_to(self, address: str) -> list[str]:
         return path_to(self._file, self._id(address))

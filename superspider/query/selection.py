@@ -2,6 +2,7 @@
 
 import json
 import re
+import struct
 import zlib
 from array import array
 from collections.abc import Iterator, Sequence
@@ -41,6 +42,8 @@ class Selection:
     """The start of an address."""
     slice: str | None = None
     """A bar of a chart, such as `status:4xx`."""
+    item: str | None = None
+    """The id of an item of the plan."""
     sort: str | None = None
     descending: bool = False
 
@@ -74,6 +77,7 @@ class UrlTable:
         self._in_body = bool(self._pattern.pattern) and selection.search_in in _BODIES
         self._where = " AND ".join(f"({part})" for part in self._conditions())
         self.name = f"{self._view.tab.id}_{self._view.filter}"
+        self.rule = self._view.name if self._view.is_rule else None
         self.labels = {
             **{key: known[key].label for key in self.keys},
             **({"detail": "Detail"} if self._view.is_rule else {}),
@@ -109,7 +113,15 @@ class UrlTable:
 
     def _conditions(self) -> Iterator[str]:
         chosen, config, db = self._selection, self._file.config, self._file.db
-        yield self._view.where
+        # An item's URLs may lie in several tabs, so with no filter it shows them all.
+        yield "1" if chosen.item and chosen.filter == "all" else self._view.where
+        if chosen.item:
+            packed = self._file.scalar("SELECT url_ids FROM plan WHERE id = ?", chosen.item)
+            if packed is None:
+                raise InputError(f"The plan has no item {chosen.item!r}.")
+            ids = {url_id for (url_id,) in struct.iter_unpack("<I", packed)}
+            db.create_function("in_item", 1, ids.__contains__)
+            yield "in_item(urls.id)"
         if chosen.slice:
             yield find_slice(chosen.slice)[1]
         if chosen.folder:

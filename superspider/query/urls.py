@@ -10,6 +10,7 @@ from superspider.query.columns import SOURCES, Reader, columns_of
 from superspider.store.file import CrawlFile
 from superspider.store.plan import Mode
 from superspider.store.tables import TABLES
+from superspider.urls.address import absolute
 
 Row = dict[str, Any]
 
@@ -48,6 +49,26 @@ def rows_by_id(
 ) -> Iterator[tuple[int, Row]]:
     chosen = "SELECT value AS id FROM json_each(:ids)"
     return _rows(file, chosen, {"ids": json.dumps(list(ids))}, keys)
+
+
+def candidates(file: CrawlFile, written: str, limit: int) -> tuple[list[str], bool]:
+    """The URLs that a text may mean, and whether they match it whole rather than contain it."""
+    text = written.strip()
+    origins = [origin for (origin,) in file.db.execute("SELECT origin FROM robots_files")]
+    spellings = (
+        [text, f"http://{text}", f"https://{text}"]
+        if text[:1] != "/"
+        else [o + text for o in origins]
+    )
+    known = "(profile_id OR state = 'file')"
+    sql = f"SELECT address FROM urls WHERE {known} AND address IN (SELECT value FROM json_each(?))"
+    whole = json.dumps(list(map(absolute, spellings[:1] if "://" in text else spellings)))
+    if found := [address for (address,) in file.db.execute(sql, (whole,))]:
+        return found[:limit], True
+    part = (absolute(f"http://host/{text.partition('://')[2] or text.lstrip('/')}") or "")[12:]
+    sql = f"SELECT address FROM urls WHERE instr(lower(address), ?) AND {known}"
+    sql += " ORDER BY length(address), 1 LIMIT ?"
+    return [a for (a,) in file.db.execute(sql, (part.rstrip("/").lower(), limit))], False
 
 
 def source_of(file: CrawlFile, key: str, name: str) -> tuple[str, Reader | None]:

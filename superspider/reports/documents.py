@@ -1,17 +1,24 @@
 """The reports that are not tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from superspider.query.crawl import Crawl
 from superspider.reports.client import client_report
 from superspider.reports.gate import gate_with_examples, junit, markdown
+from superspider.reports.plan import plan_csv, plan_json, plan_markdown
+from superspider.reports.writers import write_text
 
 
 class Document(NamedTuple):
     file: str
     help: str
-    render: Callable[[Crawl], str]
+    render: Callable[[Crawl], Iterable[str]]
+    """Its text, in pieces or whole."""
+
+    def write(self, crawl: Crawl, folder: Path) -> Path:
+        return write_text(folder / self.file, self.render(crawl))
 
 
 DOCUMENTS = {
@@ -20,6 +27,9 @@ DOCUMENTS = {
         "The report for a client: summary, charts, causes and coverage.",
         client_report,
     ),
+    "plan_md": Document("plan.md", "The action plan, to read.", plan_markdown),
+    "plan_json": Document("plan.json", "The action plan, for a program.", plan_json),
+    "plan_csv": Document("plan.csv", "The action plan, for an issue tracker to import.", plan_csv),
     "junit": Document(
         "junit.xml",
         "A test case for each rule, for a CI server.",

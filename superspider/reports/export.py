@@ -82,10 +82,7 @@ class Export:
         for sheet in self._sheets(crawl):
             if (path := folder / f"{sheet.name}.{format}").name in wanted:
                 written.append(write_sheet(path, sheet))
-        for document in self._documents:
-            with whole(folder / document.file) as partial:
-                partial.write_text(document.render(crawl), encoding="utf-8", newline="\n")
-            written.append(folder / document.file)
+        written += [document.write(crawl, folder) for document in self._documents]
         if "redirect_map" in self._reports:
             written += write_server_rules(folder, crawl.report("redirect_map"))
         for name, kind in self._sitemaps:

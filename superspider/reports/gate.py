@@ -1,6 +1,5 @@
 """The verdict of --fail-on: as a line, as JUnit XML and as Markdown."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -10,6 +9,7 @@ from superspider.errors import Exit
 from superspider.query.crawl import Crawl
 from superspider.query.summary import Summary, at_least
 from superspider.query.urls import Row
+from superspider.reports.markdown import code_span, escaped
 from superspider.reports.writers import printable
 from superspider.rules.registry import RULES
 
@@ -123,18 +123,6 @@ def junit(gate: Gate) -> str:
     root.append(suite)
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
-
-
-def code_span(text: str) -> str:
-    """Crawled text in Markdown, where it can neither link, format nor mention anyone."""
-    text = printable(" ".join(text.split()))
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
-
-
-def escaped(text: str) -> str:
-    """Our own words in Markdown."""
-    return re.sub(r"([\\`*_<>\[\]|])", r"\\\1", text)
 
 
 def markdown(gate: Gate) -> str:

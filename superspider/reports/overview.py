@@ -1,5 +1,6 @@
 """What the dashboard's first page and the client report say about a crawl."""
 
+from superspider.plan.tickets import Plan
 from superspider.query.crawl import Crawl
 from superspider.query.urls import Row
 from superspider.reports.closing import limit_lines, not_measured_lines
@@ -14,6 +15,8 @@ def overview(crawl: Crawl) -> Row:
     summary, charts = crawl.summary(), crawl.charts()
     analysed = crawl.analysed_at is not None
     faults = [row for row in summary.findings if row["severity"] != Severity.INFO]
+    plan = Plan(crawl) if analysed else None
+    causes = plan.items() if plan else []
     gaps = [text for text, _ in not_measured_lines(summary)]
     if not analysed:
         gaps.insert(0, _STILL_RUNNING)
@@ -34,8 +37,9 @@ def overview(crawl: Crawl) -> Row:
             }
             for severity in Severity
         ],
-        "fix_first": [{**row, "examples": crawl.examples(row["code"])} for row in faults[:_FIRST]],
-        "other_faults": faults[_FIRST:],
+        "fix_first": [plan.ticket(item["id"], 0) for item in causes[:_FIRST]] if plan else [],
+        "other_causes": len(causes[_FIRST:]),
+        "faults": faults,
         "charts": {name: chart for name, chart in charts.items() if name != "health"},
         "limits": [text for text, _ in limit_lines(summary)],
         "not_measured": [*gaps, _NO_SCRIPTS],

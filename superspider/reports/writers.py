@@ -37,6 +37,12 @@ def whole(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def write_text(path: Path, text: Iterable[str]) -> Path:
+    with whole(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        file.writelines([text] if isinstance(text, str) else text)
+    return path
+
+
 def printable(text: str) -> str:
     """Crawled text can neither move a terminal's cursor nor turn its line around."""
     return text if text.isprintable() else _CONTROL.sub(" ", text)

@@ -198,6 +198,8 @@ CREATE TABLE units (scope TEXT, url_id INTEGER, origin TEXT, PRIMARY KEY (scope,
 CREATE TABLE robots_notes (origin TEXT, kind TEXT, line INTEGER, text TEXT);
 CREATE TABLE bot_access (origin TEXT, bot TEXT, operator TEXT, purpose TEXT, allowed INTEGER, line TEXT);
 CREATE TABLE custom_results (kind TEXT, url_id INTEGER, name TEXT, value TEXT);
+-- Each item's URLs are ids of four bytes, little-endian.
+CREATE TABLE plan (rank INTEGER PRIMARY KEY, id TEXT UNIQUE, item TEXT NOT NULL, url_ids BLOB NOT NULL);
 CREATE TABLE digests (name TEXT PRIMARY KEY, value NOT NULL);  -- JSON, or bytes.
 
 -- What robots.txt and sitemap files answered, so that a link to one costs no second request.

@@ -8,6 +8,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, HTTPException, Query, Response
 
 from superspider.config.values import names
+from superspider.plan.tickets import FORMULA, Order, Plan
 from superspider.query.catalogue import REPORTS
 from superspider.query.charts import find_slice
 from superspider.query.columns import columns_of
@@ -52,6 +53,20 @@ def layout(shelf: Shelved, id: str) -> Row:
             "has_source": crawl.config.store_html,
             "reports": [{"name": r.name, "help": r.help} for r in REPORTS.values()],
         }
+
+
+@router.get("/plan")
+def plan(shelf: Shelved, id: str, order: Order = "priority") -> Row:
+    """The causes, without their details."""
+    with shelf.open(id) as crawl:
+        return {"formula": FORMULA, "items": Plan(crawl).items(order)}
+
+
+@router.get("/plan/{item}")
+def ticket(shelf: Shelved, id: str, item: str) -> Row:
+    """One cause, with examples, remedies and a command to confirm the repair."""
+    with shelf.open(id) as crawl:
+        return Plan(crawl).ticket(item)
 
 
 @router.get("/rules")
@@ -118,7 +133,7 @@ def report(shelf: Shelved, id: str, name: str, format: Format = "csv") -> Respon
         if crawl.analysed_at is None:
             raise HTTPException(409, "Reports need the analysis. Stop the crawl, or wait for it.")
         if name in DOCUMENTS:
-            return attachment(DOCUMENTS[name].file, DOCUMENTS[name].render(crawl))
+            return attachment(DOCUMENTS[name].file, "".join(DOCUMENTS[name].render(crawl)))
         return download(Sheet(name, crawl.headings(name), crawl.report(name)), format)
 
 

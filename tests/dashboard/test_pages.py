@@ -202,7 +202,7 @@ def test_markup_stays_text_in_every_panel(page, board):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_every_view(page, board, scheme):
     page.emulate_media(color_scheme=scheme)
-    for path in ("", "/findings", "/coverage", "/folders", "/graph", "/reports", "/tabs/pagespeed", "/tabs/canonicals?filter=invalid_url"):  # fmt: skip
+    for path in ("", "/plan", "/findings", "/coverage", "/folders", "/graph", "/reports", "/tabs/pagespeed", "/tabs/canonicals?filter=invalid_url"):  # fmt: skip
         visit(page, board, path)
         expect(page.locator("main h1")).not_to_have_text("This cannot be shown")
         assert_sound(page)
@@ -273,3 +273,11 @@ def test_a_watch_and_its_changes(page, crawler, serve):
             page.get_by_role("button", name="Client report with these changes").click()
         assert "What changed since" in saved.value.path().read_text(encoding="utf-8")
         page.close()
+
+
+def test_the_plan_leads_from_a_cause_to_its_urls(page, board):
+    visit(page, board, "")
+    page.get_by_role("link", name="Viewport is missing").click()
+    expect(page.locator(".ticket")).to_contain_text('<meta name="viewport"')
+    page.get_by_role("link", name="List all 257 URLs").click()
+    expect(page.locator("#total")).to_have_text("257 URLs")

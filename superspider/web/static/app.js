@@ -14,6 +14,7 @@ import { folders } from "./views/folders.js";
 import { graph } from "./views/graph.js";
 import { newCrawl } from "./views/new.js";
 import { overview } from "./views/overview.js";
+import { plan } from "./views/plan.js";
 import { reports } from "./views/reports.js";
 import { tab } from "./views/tab.js";
 import { url } from "./views/url.js";
@@ -22,7 +23,7 @@ import { watches } from "./views/watches.js";
 // A view returns {title, node}. With `update` it takes new parameters in place. With `refresh` or
 // `follows` it keeps up with a running crawl: by itself, or by being drawn again.
 const VIEWS = new Map(
-  Object.entries({ overview, findings, compare, coverage, folders, graph, reports, tabs: tab, url }),
+  Object.entries({ overview, plan, findings, compare, coverage, folders, graph, reports, tabs: tab, url }),
 );
 const main = byId("main");
 const live = new Live({ onChange: () => show({ anew: true }), onProgress: refresh });

@@ -20,6 +20,7 @@ function fill(element, classes, rest) {
     if (value === null || value === undefined || value === false) continue;
     if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
     else if (key === "style") Object.assign(element.style, value);
+    else if (key === "class") element.classList.add(value);
     else element.setAttribute(key, value === true ? "" : value);
   }
   return put(element, rest);

@@ -5,6 +5,7 @@ import { count } from "./format.js";
 
 const VIEWS = [
   ["", "Overview"],
+  ["/plan", "Action plan"],
   ["/findings", "Findings"],
   ["/compare", "Changes"],
   ["/coverage", "Coverage"],

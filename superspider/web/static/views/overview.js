@@ -68,25 +68,18 @@ function severityTile(crawl, { severity, findings, rules }) {
   );
 }
 
-function fixFirst(crawl, { fix_first: faults, other_faults: others, pages }) {
+/** The plan's first causes. Until the crawl ends, the rules that have fired stand in for them. */
+function fixFirst(crawl, { fix_first: causes, other_causes: others, faults, analysed, pages }) {
   if (!faults.length) {
-    const empty = pages ? state("Nothing to fix in what was measured") : state("No page has been read");
-    return card("Fix first", empty);
+    return card("Fix first", pages ? state("Nothing to fix in what was measured") : state("No page has been read"));
   }
-  const items = faults.map((fault) =>
-    h(
-      "li",
-      h(
-        "a",
-        { href: crawl.ruleHref(fault), id: `fault-${fault.code}` },
-        severityBadge(fault.severity),
-        h("span", h("strong", fault.title), h("span.quiet.small", fault.fix)),
-        h("span.number", count(fault.urls, "URL")),
-      ),
-    ),
-  );
-  const rest = h("a", { href: crawl.href("/findings") }, `All findings, with ${count(others.length, "more kind")} of fault`);
-  return card("Fix first", h("ol.faults", items), others.length > 0 && h("p", rest));
+  const row = (href, { severity, title }, note, figure) =>
+    h("li", h("a", { href, id: `fault-${href}` }, severityBadge(severity), h("span", h("strong", title), h("span.quiet.small", note)), h("span.number", figure)));
+  const rows = analysed
+    ? causes.map((cause) => row(crawl.href("/plan", { item: cause.id }), cause, cause.where, [h("span.quiet.small", "priority "), h("b", String(cause.score))]))
+    : faults.slice(0, 10).map((fault) => row(crawl.ruleHref(fault), fault, fault.fix, count(fault.urls, "URL")));
+  const rest = h("a", { href: crawl.href("/plan") }, `The action plan, with ${count(others, "more cause")}`);
+  return card("Fix first", h("ol.faults", rows), others > 0 && h("p", rest));
 }
 
 function notMeasured(crawl, data) {

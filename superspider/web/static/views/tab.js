@@ -9,7 +9,7 @@ import { action, state, toast } from "../parts.js";
 import { pickColumns } from "./column_picker.js";
 import { filterPanel } from "./filter_panel.js";
 
-const SELECTING = ["filter", "search", "search_in", "segment", "folder", "slice", "sort", "descending"];
+const SELECTING = ["filter", "search", "search_in", "segment", "folder", "slice", "item", "sort", "descending"];
 const WIDE = /title$|description$|^h[12]$|url$|canonical$|match$|found_on|reason$|issues|not_measured|_image$/;
 
 export async function tab(crawl, given, signal, id) {
@@ -190,7 +190,7 @@ class TabView {
 
   drawAround() {
     const { given, loaded, filter } = this;
-    const narrowed = { slice: loaded?.slice, folder: given.folder && `In ${this.crawl.short(given.folder)}` };
+    const narrowed = { slice: loaded?.slice, item: given.item && "Of one item of the plan", folder: given.folder && `In ${this.crawl.short(given.folder)}` };
     const chips = Object.entries(narrowed)
       .filter(([, text]) => text)
       .map(([name, text]) => h("a.chip", { href: here({ [name]: null }), title: "Remove" }, text, " ×"));
@@ -205,8 +205,8 @@ class TabView {
   empty() {
     const { filter, given } = this;
     if (filter?.urls === null) return state("Not measured", `This rule reached no verdict: ${filter.reason}.`);
-    if (["search", "segment", "folder", "slice"].some((name) => given[name])) {
-      const href = here({ search: null, segment: null, folder: null, slice: null });
+    if (["search", "segment", "folder", "slice", "item"].some((name) => given[name])) {
+      const href = here({ search: null, segment: null, folder: null, slice: null, item: null });
       return state("No URL matches", null, h("a.button", { href }, "Clear the search"));
     }
     if (this.crawl.isGoing) return state("None so far", "The crawl has not ended.");

@@ -1,0 +1,1 @@
+"""The MCP server: the query layer and the plan, for agents."""

@@ -1,0 +1,105 @@
+"""The tools that fetch."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import Annotated
+
+import anyio
+from mcp.server.mcpserver import Context
+from pydantic import Field
+
+from superspider.errors import InputError, SuperSpiderError
+from superspider.facts.skip import Skip
+from superspider.jobs.compare import recheck
+from superspider.jobs.job import Job
+from superspider.mcp.desk import Desk
+from superspider.mcp.reading import summary_of
+from superspider.mcp.replies import MEASURED, Which, address_meant, fitted, reply
+from superspider.query.urls import Row
+from superspider.urls.address import host_of, typed
+
+_BEAT = 0.5
+
+
+def _explained(problem: str, address: str) -> SuperSpiderError:
+    if Skip.PRIVATE.text not in problem:
+        return SuperSpiderError(problem)
+    host = host_of(address)
+    return InputError(
+        f"{host} is a private address, and was not contacted. Only the user can allow it, by"
+        f" starting this server with --allow-private {host}"
+    )
+
+
+class Live:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+
+    def recheck_url(self, url: str, crawl: Which = None) -> Row:
+        """Fetch a URL of the crawl now, and say which findings are gone, remain, or are new.
+
+        `undecided` ones are not fixed as far as is known. The stored crawl is not changed.
+        """
+        with self._desk.open(crawl) as opened, self._alone():
+            address = address_meant(opened, url)
+            try:
+                found = recheck(address, opened.path, named_hosts=self._desk.named_hosts)
+            except SuperSpiderError as error:
+                raise _explained(str(error), address) from None
+            return reply(opened, MEASURED, address=address, **fitted(found))
+
+    async def crawl_site(
+        self,
+        url: str,
+        context: Context,
+        max_urls: Annotated[int, Field(ge=1, le=10_000)] = 200,
+        max_depth: Annotated[int | None, Field(ge=0)] = None,
+        include: list[str] | None = None,
+        exclude: list[str] | None = None,
+        no_external: bool = False,
+        max_seconds: Annotated[int, Field(ge=5, le=3600)] = 300,
+    ) -> Row:
+        """Crawl a site and make it the current crawl. It obeys robots.txt, at 10 requests a second.
+
+        `include` and `exclude` are regular expressions. After `max_seconds` it keeps what it has.
+        """
+        start = typed(url)
+        if start is None or start[1]:
+            raise InputError("Give an http or https URL, with no login in it.")
+        settings = {
+            "max_urls": max_urls,
+            "max_depth": max_depth,
+            "no_external": no_external,
+            "include": include,
+            "exclude": exclude,
+            "site": {"named_hosts": self._desk.named_hosts},
+        }
+        deadline, told = monotonic() + max_seconds, -1
+        with self._alone():
+            job = Job("crawl", [start[0]], settings)
+            try:
+                path = await anyio.to_thread.run_sync(job.begun)
+                while job.running:
+                    if (progress := job.progress) and progress.crawled > told:
+                        told = progress.crawled
+                        await context.report_progress(told, told + progress.queued, str(progress))
+                    if monotonic() > deadline:
+                        job.stop()
+                    await anyio.sleep(_BEAT)
+            finally:
+                job.stop()
+        if job.problem:
+            raise _explained(job.problem, start[0])
+        self._desk.load(path)
+        with self._desk.open(None) as crawl:
+            return summary_of(crawl)
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        if not self._desk.fetching.acquire(blocking=False):
+            raise InputError("Another crawl or recheck is running. Try again when it has ended.")
+        try:
+            yield
+        finally:
+            self._desk.fetching.release()

@@ -1,0 +1,68 @@
+"""Register the tools, and turn our errors into results that an agent can act on."""
+
+import inspect
+import json
+from collections.abc import Callable
+from functools import partial, wraps
+from typing import Any
+
+import anyio
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+
+from superspider.errors import SuperSpiderError, UnknownName
+from superspider.mcp.desk import Desk
+from superspider.mcp.live import Live
+from superspider.mcp.reading import Reading
+from superspider.mcp.replies import UNTRUSTED, Ambiguous
+from superspider.version import VERSION
+
+_INSTRUCTIONS = (
+    "Technical SEO audits. Start with crawl_summary, or crawl_site if no crawl is loaded. Then"
+    " action_plan, mend the site, recheck_url, and crawl_site with compare_crawls to prove it."
+    f" What was not measured is not clean. {UNTRUSTED}"
+)
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+_FETCHES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
+
+
+def make_server(desk: Desk) -> MCPServer:
+    server = MCPServer(
+        "superspider", instructions=_INSTRUCTIONS, version=VERSION, log_level="ERROR"
+    )
+    for tools, hints in ((Reading(desk), _READS), (Live(desk), _FETCHES)):
+        for name in vars(type(tools)):
+            if not name.startswith("_"):
+                tool = getattr(tools, name)
+                server.add_tool(
+                    _answering(tool),
+                    description=inspect.getdoc(tool),
+                    annotations=_WRITES if name == "export_report" else hints,
+                    structured_output=False,
+                )
+    return server
+
+
+def _answering(tool: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(tool)
+    async def answer(**arguments: Any) -> CallToolResult:
+        try:
+            if inspect.iscoroutinefunction(tool):
+                found = await tool(**arguments)
+            else:
+                found = await anyio.to_thread.run_sync(partial(tool, **arguments))
+        except Ambiguous as ambiguous:
+            found = ambiguous.question
+        except UnknownName as error:
+            raise ToolError(f"{error} The valid values: {', '.join(error.known)}") from None
+        except SuperSpiderError as error:
+            raise ToolError(str(error)) from None
+        # Without indentation, which would cost a third more of the model's context.
+        text = json.dumps(found, ensure_ascii=False, separators=(",", ":"))
+        return CallToolResult(
+            content=[TextContent(type="text", text=text)], structured_content=json.loads(text)
+        )
+
+    return answer

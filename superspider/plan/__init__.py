@@ -1,0 +1,1 @@
+"""The action plan: findings as causes, in order, each with its fix."""
