@@ -135,7 +135,9 @@ class Clusters:
         full = np.flatnonzero(
             (counts >= max(_A_GROUP, len(ids) // 10)) & (2 * counts >= site.pattern_sizes)
         )
-        widest = sorted(filter(site.is_section, full), key=lambda n: (-counts[n], site.patterns[n]))
+        widest = sorted(
+            filter(site.is_section, full.tolist()), key=lambda n: (-counts[n], site.patterns[n])
+        )
         for number in () if everywhere or code in POLISH else widest[:_MOST_GROUPS]:
             own = site.pattern[ids] == number
             yield Cause(code, ids[own], site.patterns[number], in_one_place=True)

@@ -108,7 +108,8 @@ def _alt_texts(_: CrawlFile, subjects: list[Subject]) -> Iterator[Remedy]:
 
 @_for("image_missing_dimensions")
 def _dimensions(file: CrawlFile, subjects: list[Subject]) -> Iterator[Remedy]:
-    sql = "SELECT image_width, image_height FROM image_file JOIN urls ON id = url_id WHERE address = ?"
+    sql = "SELECT image_width, image_height FROM image_file JOIN urls ON id = url_id"
+    sql += " WHERE address = ?"
     for hit in (hit for subject in subjects for hit in subject.hits):
         size = file.db.execute(sql, (hit["image"],)).fetchone() or (None, None)
         width, height = (value or FILL_IN for value in size)

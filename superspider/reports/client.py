@@ -42,6 +42,7 @@ def client_report(crawl: Crawl, comparison: Row | None = None) -> str:
         problem=summary.problem,
         started_at=crawl.started_at,
         comparison=comparison or summary.comparison,
+        first_example=lambda code: crawl.examples(code)[0],
         coverage=_coverage(crawl),
         style=style,
         style_hash=b64encode(sha256(style.encode()).digest()).decode(),
