@@ -56,7 +56,8 @@ class Plan:
                     "detail": detail_of(rule.code, len(hits), json.dumps(hits)),
                 }
                 for _, row, hits in subjects[:_EXAMPLES]
-            ],
+            ]
+            + self._links_to(ids[0], ids[item["findings"] :]),
             "also_affected": others,
             "remedies": made[:most_remedies],
             "verify": self._verify(item, [s.row["address"] for s in subjects[:_EXAMPLES]], others),
@@ -85,6 +86,22 @@ class Plan:
             subjects.append(Subject(url_id, row, own or hits))
         return subjects
 
+    def _links_to(self, target: int, sources: Sequence[int]) -> list[Row]:
+        """Where in their pages the first links to a broken URL stand."""
+        sql = (
+            "SELECT source.address, line, anchor, target.address FROM links"
+            " JOIN urls AS source ON source.id = source_id JOIN urls AS target ON target.id = ?2"
+            " WHERE source_id = ?1 AND +target_id = ?2 AND line"
+        )
+        found = (self._file.db.execute(sql, (each, target)).fetchone() for each in sources[:3])
+        return [
+            {
+                "address": page,
+                "detail": f"Line {line} names {to}" + f", as “{anchor}”" * bool(anchor),
+            }
+            for page, line, anchor, to in filter(None, found)
+        ]
+
     def _described(self, item: Row) -> Row:
         rule = RULES[item["code"]]
         return {
@@ -104,6 +121,7 @@ class Plan:
         where = f"{count:,} URLs" + (f" like {item['pattern']}" if item["pattern"] else "")
         if count == 1:
             where = self._short(next(self.urls(item["id"], 0, 1)))
+            where = "the home page" if where == "/" else where
         place = f" in the {item['position']}" if item["position"] not in (None, "content") else ""
         if item["shared"]:
             more = f" and {len(item['shared']) - 1} more" * (len(item["shared"]) > 1)
