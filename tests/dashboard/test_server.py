@@ -112,7 +112,8 @@ def test_a_crawl_from_a_terminal_can_be_read_while_it_runs_and_after_a_kill(empt
         filters = {each["filter"]: each["urls"] for each in empty.get(f"{crawl}/tabs/page_titles")}
         assert (filters["missing"], filters["duplicate"]) == (0, None)
         first = empty.get(f"{crawl}/rows")
-        wait_until(lambda: empty.get(f"{crawl}/rows")["total"] > first["total"])
+        wait_until(lambda: empty.get(crawl)["figures"]["crawled"] > first["total"])
+        assert empty.get(f"{crawl}/rows")["total"] > first["total"]
         assert empty.get(f"{crawl}/rows", as_of=first["as_of"])["total"] == first["total"]
         assert all(empty.ask(f"{crawl}/{view}").ok for view in ("folders", "graph", "layout"))
         assert empty.get(f"{crawl}/url", url=first["rows"][0]["address"])["findings"]

@@ -42,7 +42,10 @@ def test_an_audit_of_the_stored_crawl_equals_the_live_one(crawled, name, crawler
     crawler.run("audit", "--load-crawl", live.folder, "--output", folder)
     reports = {path.name: path.read_text(encoding="utf-8") for path in live.folder.glob("*.json")}
     assert len(reports) > 67
-    assert [n for n, text in reports.items() if (folder / n).read_text("utf-8") != text] == []
+    again = {name: (folder / name).read_text(encoding="utf-8") for name in reports}
+    # The plan's commands name the crawl's folder.
+    again["plan.json"] = again["plan.json"].replace(str(folder), str(live.folder))
+    assert [name for name in reports if again[name] != reports[name]] == []
 
 
 def test_a_faultless_site_raises_no_error_and_no_warning(crawled):
