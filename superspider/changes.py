@@ -23,6 +23,10 @@ from superspider.store.file import CrawlFile
 from superspider.store.plan import Status
 
 _MEASURING = (
+    "render",
+    "render_auto",
+    "render_mobile",
+    "accessibility",
     "structured_data",
     "mobile_parity",
     "custom_extractors",

@@ -26,6 +26,7 @@ EXTENSIONS_BASE = {
 }
 ITEM_PIPELINES = {
     "superspider.pipelines.extraction.ExtractionPipeline": 100,
+    "superspider.pipelines.rendering.RenderingPipeline": 150,
     "superspider.pipelines.dedup.DedupPipeline": 200,
     "superspider.pipelines.page_rules.PageRulesPipeline": 300,
     "superspider.pipelines.store.StorePipeline": 400,

@@ -21,7 +21,10 @@ def rating(emitted: float) -> str:
 
 
 def weigh_pages(db: sqlite3.Connection, config: Config) -> None:
-    """A first view loads each resource once. Media and the other sizes of a srcset are left out."""
+    """A first view loads each resource once. Media and the other sizes of a srcset are left out.
+
+    A rendered page weighs what it really loaded.
+    """
     db.execute("DELETE FROM carbon")
     if not config.carbon:
         return
@@ -41,5 +44,7 @@ def weigh_pages(db: sqlite3.Connection, config: Config) -> None:
         """
     ):
         weight = own + int(loaded)
+        sql = "SELECT render_bytes, render_requests_withheld FROM traffic WHERE url_id = ?"
+        weight, unweighed = db.execute(sql, (url_id,)).fetchone() or (weight, unweighed)
         emitted = grams(weight, config)
         tables.save(db, url_id, [Carbon(weight, unweighed, round(emitted, 5), rating(emitted))])

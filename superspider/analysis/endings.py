@@ -34,6 +34,12 @@ def find_endings(db: sqlite3.Connection) -> None:
 
 
 def spread_notes(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM violations")
+    fields = ", ".join(f"json_extract(value, '$[{place}]')" for place in range(5))
+    db.execute(
+        f"INSERT INTO violations SELECT url_id, {fields}"
+        " FROM accessibility, json_each(accessibility.violations)"
+    )
     db.execute("DELETE FROM noted")
     db.execute(
         """

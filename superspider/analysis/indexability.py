@@ -30,7 +30,8 @@ def obstacles(facts: Facts) -> Iterator[NotIndexable]:
     if (access := facts.get(RobotsAccess)) and not access.googlebot_allowed:
         yield NotIndexable.ROBOTS_BLOCKED
     if (redirect := facts.get(Redirect)) and redirect.redirect_url:
-        yield NotIndexable.META_REFRESH
+        by_script = redirect.redirect_type == "javascript"
+        yield NotIndexable.REDIRECT if by_script else NotIndexable.META_REFRESH
     if (directives := facts.get(Directives)) and directives.noindex:
         yield NotIndexable.NOINDEX
     if (canonical := facts.get(Canonical)) and canonical.effective not in (

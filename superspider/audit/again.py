@@ -11,7 +11,15 @@ from superspider.store.file import CrawlFile
 
 _KINDS = {fact.table: kind for kind, fact in FACTS.items() if kind not in (Url, Indexing)}
 _BATCH = 1000
-NEED_A_CRAWL = ("structured_data", "mobile_parity", "custom_extractors", "custom_searches")
+NEED_A_CRAWL = (
+    "render",
+    "render_auto",
+    "render_mobile",
+    "structured_data",
+    "mobile_parity",
+    "custom_extractors",
+    "custom_searches",
+)
 JUDGING_SETTINGS = tuple(
     name
     for name, option in OPTIONS.items()

@@ -43,7 +43,9 @@ def has_login(config: Config) -> bool:
 
 def without_secrets(config: Config) -> dict[str, Any]:
     """The settings as they may be stored."""
-    stored = config.model_dump(mode="json", exclude={"credentials_from_env", *secrets_in(config)})
+    # A crawl file from elsewhere must not choose the program that `resume` runs.
+    left_out = {"credentials_from_env", "chromium", *secrets_in(config)}
+    stored = config.model_dump(mode="json", exclude=left_out)
     return {**stored, "header": [header for header in config.header if not _is_secret(header)]}
 
 

@@ -14,7 +14,9 @@ from superspider.errors import InputError, unknown
 
 _NAMES = {alias: name for name, option in OPTIONS.items() for alias in (name, *option.aliases)}
 _SHORTCUTS = {
-    "all": "save_all_reports create_sitemap create_images_sitemap create_hreflang_sitemap carbon",
+    "all": "save_all_reports create_sitemap create_images_sitemap create_hreflang_sitemap carbon"
+    " accessibility",
+    "screenshots_full_page": "screenshots_full_page screenshots",
     "xlsx": "consolidate_spreadsheets",
 }
 

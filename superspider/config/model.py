@@ -22,6 +22,7 @@ class Group(StrEnum):
     LIMITS = "Limits"
     REQUESTS = "Requests"
     MODULES = "Modules"
+    RENDERING = "Rendering"
     CHANGE = "Change"
     CUSTOM = "Custom"
     RULES = "Rules"
@@ -81,7 +82,9 @@ class Config(BaseModel):
         hide_input_in_errors=True,
     )
 
-    all: bool = setting(False, Group.SHORTCUTS, "Every report, the sitemaps, and --carbon.")
+    all: bool = setting(
+        False, Group.SHORTCUTS, "Every report, the sitemaps, --carbon and --accessibility."
+    )
     xlsx: bool = setting(False, Group.SHORTCUTS, "All the chosen reports in one workbook.")
 
     output: UserPath | None = setting(
@@ -244,6 +247,30 @@ class Config(BaseModel):
     )
     ignore_words: Names = setting((), Group.MODULES, "Spellings to accept.", "A,B")
 
+    render: bool = setting(False, Group.RENDERING, "Run each page's scripts in Chromium.")
+    render_auto: bool = setting(
+        False, Group.RENDERING, "Render only the templates that scripts change."
+    )
+    render_mobile: bool = setting(False, Group.RENDERING, "Render each page as a phone too.")
+    screenshots: bool = setting(
+        False, Group.RENDERING, "Keep a picture as a desktop and as a phone."
+    )
+    screenshots_full_page: bool = setting(
+        False, Group.RENDERING, "Of the whole page, not the screen."
+    )
+    accessibility: bool = setting(
+        False, Group.RENDERING, "Check with axe-core when rendering, else with checks on the HTML."
+    )
+    render_wait: int = setting(500, Group.RENDERING, "The wait after load.", "MS", ge=0, le=60_000)
+    render_timeout: float = setting(30, Group.RENDERING, "Time for a render.", "SECONDS", gt=0)
+    render_tabs: int = setting(5, Group.RENDERING, "Pages rendered at once.", "N", ge=1, le=64)
+    chromium: UserPath | None = setting(
+        None, Group.RENDERING, "The browser. Else it is on the PATH, or Playwright's own.", "FILE"
+    )
+    storage_state: UserPath | None = setting(
+        None, Group.RENDERING, "Log in with a storage state that Playwright saved.", "FILE"
+    )
+
     baseline: str | None = setting(
         None,
         Group.CHANGE,
@@ -333,6 +360,14 @@ class Config(BaseModel):
     @property
     def obeys_robots(self) -> bool:
         return not (self.ignore_robots or (self.staging and not self.robots_file))
+
+    @property
+    def renders(self) -> bool:
+        return self.render or self.render_auto or self.renders_phone
+
+    @property
+    def renders_phone(self) -> bool:
+        return self.render_mobile or self.screenshots
 
     def segments_of(self, address: str) -> list[str]:
         return list(dict.fromkeys(s.name for s in self.segments if s.holds(address)))

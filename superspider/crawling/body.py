@@ -76,6 +76,8 @@ class BodyReader:
     def _wanted_bytes(self, visit: Visit, config: Config) -> int:
         """How much to read for the content's sake."""
         status = self._answer.status
+        if visit.purpose is Purpose.BROWSER:
+            return 0 if 300 <= status < 400 else config.max_page_bytes
         if visit.purpose is Purpose.PROBE and status == 200 and self._kind == "other":
             return MB
         if visit.purpose in (Purpose.URL, Purpose.PROBE):

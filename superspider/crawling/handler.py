@@ -23,7 +23,7 @@ from yarl import URL
 
 from superspider.crawling.body import BodyReader
 from superspider.crawling.guard import PrivateAddress
-from superspider.crawling.items import NoResponse, Skipped, Visit, visit_of
+from superspider.crawling.items import NoResponse, Purpose, Skipped, Visit, visit_of
 from superspider.crawling.lenient import MAX_HEAD_BYTES, LenientConnector
 from superspider.crawling.session import Component
 from superspider.facts.crawl import NO_SUCH_HOST, Cut, Failure, Response
@@ -95,14 +95,18 @@ class DownloadHandler(Component):
         scheme, _, host, target = dialled.split("/", 3)
         # Built from parts, since parsing would drop a bare "?".
         url = URL.build(scheme=scheme[:-1], authority=host, path=f"/{target}", encoded=True)
-        reader = None
+        reader, seconds = None, self._config.timeout
+        if visit.purpose is Purpose.BROWSER:  # One silent resource must not use up the page's time.
+            seconds = min(seconds, self._config.render_timeout / 3)
         started = monotonic()
         try:
-            async with asyncio.timeout(self._config.timeout):
+            async with asyncio.timeout(seconds):
                 if dialled == visit.address:  # Else it is our own server of a folder.
                     await self.session.guard.check(host)
-                async with self._client.get(
+                async with self._client.request(
+                    visit.method,
                     url,
+                    data=visit.body,
                     headers=visit.headers,
                     allow_redirects=False,
                     proxy=self._config.proxy,
@@ -115,7 +119,7 @@ class DownloadHandler(Component):
             raise Skipped(Skip.PRIVATE) from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
             if reader is None:
-                failure, cause = _explain(error, self._config.timeout)
+                failure, cause = _explain(error, seconds)
                 return Response(None, cause, failure, fetched_at=fetched_at), b""
             reader.cut = Cut.TOO_SLOW if isinstance(error, TimeoutError) else Cut.BROKEN_OFF
         ended = monotonic()

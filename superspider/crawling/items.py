@@ -23,6 +23,13 @@ class Purpose(Enum):
     SITEMAP = auto()
     ROBOTS = auto()
     PROBE = auto()
+    BROWSER = auto()
+    """What a page asks for while it is rendered."""
+
+
+def phone_agent(user_agent: str) -> str:
+    phone = "Mozilla/5.0 (Linux; Android 14) AppleWebKit/537.36 (KHTML, like Gecko) Mobile"
+    return f"{phone} Safari/537.36 {user_agent}"
 
 
 @dataclass(eq=False)
@@ -48,6 +55,10 @@ class Visit:
     """Whether the request may be conditional."""
     unchanged: bool = False
     """A 304 stands in for the body."""
+    as_phone: bool = False
+    method: str = "GET"
+    body: bytes | None = field(default=None, repr=False)
+    extra_headers: dict[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def wanted(self) -> bool:
@@ -61,6 +72,10 @@ class Visit:
     @property
     def anonymous(self) -> bool:
         return isinstance(self.ticket, Probe) and self.ticket.name == "anonymous"
+
+    def dropped(self) -> "Visit":
+        """One of which nothing is stored."""
+        return Visit(self.address, self.internal, self.lane, self.purpose)
 
     def request(self, callback: Any = None, errback: Any = None) -> Request:
         meta = {"visit": self, "verbatim_url": True, "download_slot": self.lane}
@@ -80,6 +95,10 @@ class Item:
     body: bytes = field(default=b"", repr=False)
     skip: Skip | None = None
     extracted: Extracted | None = None
+    raw: Extracted | None = None
+    """Before scripts, if `extracted` is of the rendered page."""
+    rendered_html: bytes = field(default=b"", repr=False)
+    screenshots: dict[str, bytes] = field(default_factory=dict, repr=False)
     artifact: Artifact | None = None
     sitemap: Sitemap | None = None
     judgement: Judgement | None = None

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from superspider.audit.record import Recorder
 from superspider.crawling.items import Item
+from superspider.extract.response import Extracted
 from superspider.facts.crawl import Redirect, Response
 from superspider.facts.page import REDIRECT_KINDS, Content
 from superspider.store import tables
@@ -84,7 +85,20 @@ class Results:
             self._db.execute(
                 "INSERT INTO sources VALUES (?, ?)", (ticket.id, zlib.compress(item.body, 3))
             )
+        if item.raw:
+            self._store_render(ticket.id, item, item.raw)
         self.crawled += not ticket.revisit
         self.failed += response.status_code is None or response.status_code >= 400
         redirect = facts.get(Redirect)
         return redirect is not None and redirect.redirect_url is not None
+
+    def _store_render(self, url_id: int, item: Item, raw: Extracted) -> None:
+        dom = zlib.compress(item.rendered_html, 3) if self._file.config.store_html else None
+        self._db.execute(
+            "INSERT INTO renders VALUES (?, ?, ?)", (url_id, tables.packed(raw.facts), dom)
+        )
+        if raw.text:
+            row = (raw.facts[Content].text_hash, *raw.text)
+            self._db.execute("INSERT OR IGNORE INTO texts VALUES (?, ?, ?)", row)
+        shots = [(url_id, *shot) for shot in item.screenshots.items()]
+        self._db.executemany("INSERT INTO screenshots VALUES (?, ?, ?)", shots)

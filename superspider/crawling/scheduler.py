@@ -81,10 +81,12 @@ class Scheduler(Component, BaseScheduler):
         if probe is None:
             return None
         visit = self.session.visit(probe.at, Purpose.PROBE)
-        visit.ticket, visit.cookies = probe, probe.cookies
+        visit.ticket, visit.cookies, visit.as_phone = probe, probe.cookies, probe.name == "mobile"
         return visit
 
     def _next_url(self, internal: bool) -> Visit | None:
+        if internal and self.session.awaiting_render >= 2 * self.session.config.render_tabs:
+            return None
         ready = self._ready[internal]
         # Twice the connections, so that one never idles while its next request is prepared.
         most = 2 * self.session.connections(internal)

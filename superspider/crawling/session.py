@@ -18,6 +18,7 @@ from superspider.config.credentials import Credentials
 from superspider.crawling.guard import Guard
 from superspider.crawling.items import Purpose, Skipped, Stopping, Visit
 from superspider.crawling.pace import Pace
+from superspider.crawling.parser import Parser
 from superspider.crawling.progress import Progress
 from superspider.crawling.results import Results
 from superspider.errors import Exit, SuperSpiderError
@@ -34,6 +35,7 @@ from superspider.urls.address import host_of, origin_of, target_of
 SITE_RATE = 10
 OUTSIDE_RATE = 2
 OUTSIDE_CONNECTIONS = 2
+BROWSER_CONNECTIONS = 6
 
 
 class Session:
@@ -55,15 +57,20 @@ class Session:
         self.summary: Summary | None = None
         """Set once the crawl is analysed and its reports are written."""
         self.in_flight = 0
+        self.awaiting_render = 0
         self._pause = run.pause
-        self._going = asyncio.Event()
-        self._going.set()
+        self.going = asyncio.Event()
+        self.going.set()
         self._heeded_at = monotonic()
         self._on_progress = on_progress
         self._started = monotonic() - run.file.get("figures", {}).get("seconds", 0.0)
         self._samples = deque([(monotonic(), self.results.crawled)], maxlen=20)
         self._paces: dict[str, Pace] = {}
         self._waits: set[asyncio.Timeout] = set()
+
+    @cached_property
+    def parser(self) -> Parser:
+        return Parser(self.config)
 
     @cached_property
     def guard(self) -> Guard:
@@ -78,7 +85,10 @@ class Session:
 
     def visit(self, address: str, purpose: Purpose) -> Visit:
         internal = self.frontier.addresses.is_internal(address)
-        return Visit(address, internal, self.frontier.queue.lane_of(address, internal), purpose)
+        lane = self.frontier.queue.lane_of(address, internal)
+        return Visit(
+            address, internal, f"{lane} in a tab" if purpose is Purpose.BROWSER else lane, purpose
+        )
 
     def dialled(self, visit: Visit) -> str:
         """The address to fetch. A folder stands in for its site, which is never contacted."""
@@ -93,7 +103,11 @@ class Session:
         return self.config.max_workers if internal else OUTSIDE_CONNECTIONS
 
     def pace(self, visit: Visit) -> Pace:
-        if visit.lane not in self._paces:
+        if visit.lane not in self._paces and visit.purpose is Purpose.BROWSER:
+            # A page that is being rendered is in flight, so a pause lets it load.
+            (always := asyncio.Event()).set()
+            self._paces[visit.lane] = Pace(BROWSER_CONNECTIONS, 0, always)
+        elif visit.lane not in self._paces:
             rate: float = SITE_RATE if visit.internal else OUTSIDE_RATE
             if visit.internal and self.config.rate is not None:
                 rate = self.config.rate
@@ -101,7 +115,7 @@ class Session:
                 visit.internal and self._hosted
             ):
                 rate = 0
-            self._paces[visit.lane] = Pace(self.connections(visit.internal), rate, self._going)
+            self._paces[visit.lane] = Pace(self.connections(visit.internal), rate, self.going)
         return self._paces[visit.lane]
 
     @asynccontextmanager
@@ -129,9 +143,9 @@ class Session:
     def heed_pause(self) -> None:
         """Time spent paused is no part of the crawl's."""
         then, self._heeded_at = self._heeded_at, monotonic()
-        if not self._going.is_set() and not self.in_flight:
+        if not self.going.is_set() and not self.in_flight:
             self._started += self._heeded_at - then
-        self._going.clear() if self._pause.is_set() else self._going.set()
+        self.going.clear() if self._pause.is_set() else self.going.set()
 
     def abandon(self, problem: str) -> None:
         """Stop, and keep the file as it was at the last commit."""
@@ -183,7 +197,7 @@ class Session:
         pace = self._paces.get(SITE_LANE)
         if self.stopping:
             return "Stopping"
-        if not self._going.is_set():
+        if not self.going.is_set():
             return "Pausing" if self.in_flight else "Paused"
         if pace and pace.paused_until > now:
             return f"Waiting {pace.paused_until - now:.0f} s, as the server asked"

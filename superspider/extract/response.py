@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from superspider.extract import (
+    accessibility,
     amp,
     annotations,
     directives,
@@ -24,9 +25,10 @@ from superspider.extract.fingerprints import StoredText
 from superspider.extract.links import hyperlinks
 from superspider.extract.redirects import http_redirect, refresh
 from superspider.extract.schema import page as schema
+from superspider.facts.browser import Accessibility
 from superspider.facts.crawl import REDIRECT_CODES, Delivery, Redirect, Response
 from superspider.facts.files import Pdf, Protections
-from superspider.facts.markup import Amp, Prose, Readability, Structure, StructuredData
+from superspider.facts.markup import Amp, Note, Prose, Readability, Structure, StructuredData
 from superspider.facts.page import (
     PAGE_FACTS,
     Annotations,
@@ -58,6 +60,9 @@ class Job:
     max_links: int = 10_000
     strip: tuple[str, ...] = ()
     structured_data: bool = True
+    accessibility: bool = False
+    is_rendered: bool = False
+    """The body is a browser's DOM, which says nothing of how the source was written."""
 
     @property
     def is_heavy(self) -> bool:
@@ -70,6 +75,8 @@ class Extracted:
     links: list[Link] = field(default_factory=list)
     text: StoredText | None = None
     custom: list[CustomValue] = field(default_factory=list)
+    source_notes: list[Note] = field(default_factory=list)
+    """Those of its notes that are about the source."""
 
 
 def extract(job: Job) -> Extracted:
@@ -143,6 +150,12 @@ def _read_page(job: Job, result: Extracted) -> None:
     document = parse(job.body, job.response.content_type)
     page = Page(job.address, job.response, document, job.strip)
     _read_annotations(page, result)
+    if not job.is_rendered:
+        noted = len(page.notes)
+        facts.add(source.read(page, job.body))
+        result.source_notes = page.notes[noted:]
+    if job.accessibility:
+        facts.add(accessibility.read(page))
     resources = _read_tree(job, page, facts)
     ids = structure.fragment_targets(page)
 
@@ -160,7 +173,7 @@ def _read_page(job: Job, result: Extracted) -> None:
     facts.add(headings)
     if job.response.cut:
         # What was seen is shown, but no rule may conclude anything from a part of a page.
-        facts.lack(FROM_A_BODY, job.response.cut.value)
+        facts.lack((*FROM_A_BODY, *[Accessibility] * job.accessibility), job.response.cut.value)
     elif facts[Structure].dom_depth >= structure.BROWSER_DEPTH:
         facts.lack((Content, Prose, Readability), TOO_DEEP)
     else:
@@ -175,7 +188,7 @@ def _read_tree(job: Job, page: Page, facts: Facts) -> list[Link]:
     tags, shared = social.read(page)
     facts.add(head.title(page), head.description(page), head.keywords(page), images, tags)
     facts.add(Document(language, page.encoding), media.forms(page), protections.read(page))
-    facts.add(source.read(page, job.body), structure.read(page))
+    facts.add(structure.read(page))
     if is_amp := amp.read(page):
         facts.add(is_amp)
     if not job.structured_data:

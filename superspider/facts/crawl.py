@@ -123,7 +123,7 @@ class Delivery:
 class Redirect:
     redirect_url: str | None = column("Redirect URL", "The next hop.", default=None)
     redirect_type: str | None = column(
-        "Redirect Type", "http, meta_refresh or header_refresh.", default=None
+        "Redirect Type", "http, meta_refresh, header_refresh or javascript.", default=None
     )
     location: str | None = None
     """The target as it was written."""

@@ -1,4 +1,4 @@
-"""Columns that need a browser or an outside service, which this version does not use.
+"""Columns that need an outside service, which this version does not use.
 
 They are always null. They are declared so that a report's layout does not change once they are.
 """
@@ -6,17 +6,6 @@ They are always null. They are declared so that a report's layout does not chang
 from superspider.facts.registry import Column
 
 _COLUMNS: dict[str, dict[str, tuple[str, type]]] = {
-    "JavaScript": {
-        "rendered_title": ("Rendered Title", str),
-        "rendered_meta_description": ("Rendered Meta Description", str),
-        "rendered_h1": ("Rendered H1", str),
-        "rendered_word_count": ("Rendered Word Count", int),
-        "render_error": ("Render Error", str),
-    },
-    "Accessibility": {
-        "accessibility_violations": ("Accessibility Violations", int),
-        "accessibility_engine": ("Accessibility Engine", str),
-    },
     "PageSpeed": {
         "psi_performance": ("Performance Score", float),
         "psi_lcp_ms": ("Largest Contentful Paint (ms)", float),

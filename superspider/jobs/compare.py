@@ -125,6 +125,11 @@ def _settings(file: CrawlFile, given: dict[str, Any]) -> dict[str, Any]:
     """Those of the stored crawl that say how to fetch and judge."""
     needed = file.get("secrets")
     given = {**credentials.from_environment(needed), **given}
+    needed = {
+        name: parts
+        for name, parts in needed.items()
+        if name != "cookie" or not file.config.storage_state
+    }
     for name in needed.keys() - credentials.secrets_in(validate(given)).keys():
         raise InputError(
             f"That crawl used {flag(name)}, which is never stored."
@@ -138,6 +143,7 @@ def _settings(file: CrawlFile, given: dict[str, Any]) -> dict[str, Any]:
     }
     if kept["word_list"] and not Path(kept["word_list"]).exists():
         kept["word_list"] = None
+    kept.update(render=file.config.renders, render_auto=False, screenshots_full_page=False)
     kept["header"] = [*kept["header"], *validate(given).header]
     given.pop("header", None)
     site = {

@@ -4,13 +4,8 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from superspider.crawling.decode import ACCEPTED
-from superspider.crawling.items import visit_of
+from superspider.crawling.items import phone_agent, visit_of
 from superspider.crawling.session import Component
-from superspider.store.probes import Probe
-
-_PHONE = (
-    "Mozilla/5.0 (Linux; Android 14) AppleWebKit/537.36 (KHTML, like Gecko) Mobile Safari/537.36"
-)
 
 
 class HeadersMiddleware(Component):
@@ -28,6 +23,6 @@ class HeadersMiddleware(Component):
         secret = (
             credentials.secret if credentials.go_to(visit.address) and not visit.anonymous else {}
         )
-        visit.headers = {**self._for_any_host, **secret}
-        if isinstance(visit.ticket, Probe) and visit.ticket.name == "mobile":
-            visit.headers["User-Agent"] = f"{_PHONE} {visit.headers['User-Agent']}"
+        visit.headers = {**self._for_any_host, **visit.extra_headers, **secret}
+        if visit.as_phone:
+            visit.headers["User-Agent"] = phone_agent(visit.headers["User-Agent"])

@@ -34,6 +34,8 @@ class RetryMiddleware(Component):
     def _again(self, visit: Visit) -> bool:
         response = visit.response
         assert response is not None
+        if visit.purpose is Purpose.BROWSER:
+            return False
         worth_it = _may_pass(response)
         if response.status_code in (429, 503) and (wait := _retry_after(response)) is not None:
             longest = MAX_WAIT if visit.internal else MAX_OUTSIDE_WAIT

@@ -57,6 +57,8 @@ class RobotsMiddleware(Component):
             raise Skipped(Skip.ROBOTS_UNREACHABLE)
         if visit.access and not visit.access.allowed_for_us:
             raise Skipped(Skip.ROBOTS_US if visit.access.googlebot_allowed else Skip.ROBOTS)
+        if visit.purpose is Purpose.BROWSER:
+            return
         delay = robots.our_delay
         if delay > MAX_OUTSIDE_WAIT and not visit.internal:
             raise Skipped(Skip.ASKED_TO_WAIT)

@@ -22,6 +22,15 @@ _CONSEQUENCES = {
     "head_closed_before_seo_tags": "head_invalid_element head_noscript_has_body_content"
     " title_outside_head meta_description_outside_head canonical_outside_head"
     " hreflang_outside_head directive_outside_head social_tag_outside_head",
+    "content_depends_on_javascript": "title_only_after_render description_only_after_render"
+    " h1_only_after_render canonical_only_after_render links_only_after_render",
+    "render_request_failed": "javascript_errors",
+    "image_missing_alt_attribute": "accessibility_image_alt",
+    "title_missing": "accessibility_document_title",
+    "h1_missing": "accessibility_page_has_heading_one",
+    "accessibility_html_has_lang": "html_lang_missing",
+    "viewport_missing": "content_wider_than_screen font_too_small tap_targets_too_small",
+    "viewport_blocks_zoom": "accessibility_meta_viewport",
     "soft_404": f"{_THIN} {_COPIES} exact_duplicate_content near_duplicate_content",
     "url_variant_duplicate": f"{_COPIES} exact_duplicate_content",
     "pagination_first_page_duplicate": f"{_COPIES} exact_duplicate_content",
@@ -90,7 +99,11 @@ ABOUT_PART_OF_A_FILE = set(
 )
 POLISH = {
     *_HEADERS,
-    *(code for code in RULES if code.startswith(("open_graph", "social_", "url_uppercase"))),
+    *(
+        code
+        for code in RULES
+        if code.startswith(("accessibility_", "open_graph", "social_", "url_uppercase"))
+    ),
     *"""
     static_asset_short_cache cookie_without_secure_flag referrer_policy_unsafe favicon_unavailable
     llms_txt_broken_link image_missing_dimensions image_legacy_format image_alt_too_long

@@ -2,6 +2,7 @@
 
 from superspider.analysis.custom import STORED_COLUMNS
 from superspider.audit.choices import Choices
+from superspider.config.browser_files import axe_source
 from superspider.config.model import Config
 from superspider.errors import InputError, unknown
 from superspider.extract.word_list import read_word_list
@@ -12,6 +13,10 @@ from superspider.reports.export import Export
 def check(config: Config, *, word_list_is_stored: bool = False) -> Config:
     """Returns the settings with the word list's path made absolute."""
     Choices(config)
+    if config.chromium and not config.chromium.is_file():
+        raise InputError(f"There is no browser at {config.chromium}.")
+    if config.accessibility and config.renders:
+        axe_source()
     names = [each.name for each in (*config.custom_extractors, *config.custom_searches)]
     for name in names:
         if name in (*SOURCES, "detail") or names.count(name) > 1:

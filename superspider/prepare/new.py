@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from superspider.config import credentials
+from superspider.config.browser_files import with_saved_cookies
 from superspider.config.load import merge, read_file, validate
 from superspider.config.model import MB, Config
 from superspider.config.patterns import matches
@@ -25,6 +26,7 @@ from superspider.store.file import NAME, CrawlFile, storage_errors
 from superspider.store.frontier import Frontier
 from superspider.store.plan import Mode, Status
 from superspider.urls.address import host_of, origin_of, strip_parameters, typed
+from superspider.urls.hosts import name_of
 
 
 def new_crawl(target: Target, given: Mapping[str, Any]) -> Run:
@@ -42,7 +44,8 @@ def new_crawl(target: Target, given: Mapping[str, Any]) -> Run:
         if len(logins | {settings.get("auth")} - {None}) > 1:
             raise InputError("The URLs hold different logins. Crawl one site at a time.")
         settings["auth"] = logins.pop()
-    config = check(validate(settings))
+    names = {name_of(host) for host in target.hosts or map(host_of, urls.addresses)}
+    config = check(validate(with_saved_cookies(settings, names)))
     reports = Export(config, with_defaults=True).file_names()
     origins = target.credential_origins or _credential_origins(config, urls)
     substitute = substitute_robots(config)

@@ -6,6 +6,7 @@ from typing import Any
 
 from superspider.audit.site_runner import forget_site_findings
 from superspider.config import credentials
+from superspider.config.browser_files import with_saved_cookies
 from superspider.config.load import flag, merge, validate
 from superspider.config.model import OPTIONS, Config, Group
 from superspider.errors import InputError
@@ -15,6 +16,7 @@ from superspider.prepare.run import Run, substitute_robots
 from superspider.store.file import CrawlFile, locate, storage_errors
 from superspider.store.frontier import Frontier
 from superspider.store.plan import Status
+from superspider.urls.hosts import name_of
 
 # What was stored under one value of these cannot be continued under another.
 _FIXED = frozenset(
@@ -24,6 +26,7 @@ _FIXED = frozenset(
         if o.group in (Group.SCOPE, Group.LIMITS, Group.CUSTOM, Group.RULES, Group.THRESHOLDS)
     }
     | {"credential_host", "staging", "store_html", "structured_data"}
+    | {"render", "render_auto", "render_mobile", "screenshots", "accessibility"}
 ) - {"max_urls", "robots_file"}
 
 
@@ -59,7 +62,8 @@ def _continued_config(file: CrawlFile, given: dict[str, Any]) -> Config:
     needed: dict[str, list[str]] = file.get("secrets")
     stored = file.get("config")
     given = {**credentials.from_environment(needed), **given}
-    config = validate({**stored, **given})
+    names = (name_of(host) for (host,) in file.db.execute("SELECT host FROM hosts"))
+    config = validate(with_saved_cookies({**stored, **given}, names))
     if "header" in given:
         named = {header.partition(":")[0].lower() for header in config.header}
         kept = [h for h in stored["header"] if h.partition(":")[0].lower() not in named]

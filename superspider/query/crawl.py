@@ -182,9 +182,16 @@ class Crawl:
     def robots_txt(self, origin: str) -> RobotsFile | None:
         return SiteFiles(self._file).robots(origin)
 
-    def facts(self, address: str) -> dict[str, object]:
-        """All that was measured on a URL, by the fact's name: headings, images, forms and so on."""
+    def facts(self, address: str, *, raw: bool = False) -> dict[str, object]:
+        """All that was measured on a URL, by the fact's name: headings, images, forms and so on.
+
+        With `raw`, a rendered page's facts from before its scripts ran.
+        """
         url_id = self._id(address)
+        if raw and (
+            stored := self._file.scalar("SELECT raw_facts FROM renders WHERE url_id = ?", url_id)
+        ):
+            return tables.unpacked(stored)
         found = {name: tables.load(self._file.db, f.cls, url_id) for name, f in _BY_NAME.items()}
         return {name: fact for name, fact in found.items() if fact is not None}
 
@@ -209,6 +216,23 @@ class Crawl:
         )
         stored = self._file.db.execute(sql, (self._id(address),)).fetchone()
         return decoded_source(*stored) if stored else None
+
+    def rendered_source(self, address: str) -> str | None:
+        """The DOM after scripts, if the crawl rendered with `store_html`."""
+        packed = self._file.scalar("SELECT dom FROM renders WHERE url_id = ?", self._id(address))
+        return None if packed is None else decoded_source(packed, "utf-8")
+
+    def raw_text(self, address: str) -> str | None:
+        """A rendered page's main text before its scripts ran."""
+        sql = "SELECT body FROM rendering JOIN texts ON hash = raw_text_hash WHERE url_id = ?"
+        packed = self._file.scalar(sql, self._id(address))
+        return None if packed is None else unpack(packed)
+
+    def screenshot(self, address: str, device: str = "desktop") -> bytes | None:
+        """As JPEG. The other device is `mobile`."""
+        sql = "SELECT jpeg FROM screenshots WHERE url_id = ? AND device = ?"
+        jpeg: bytes | None = self._file.scalar(sql, self._id(address), device)
+        return jpeg
 
     def close(self) -> None:
         self._file.close()

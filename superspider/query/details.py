@@ -5,6 +5,7 @@ from bisect import bisect
 from typing import Any, Literal, TypeVar
 
 from superspider.extract.pixels import width
+from superspider.facts.browser import Console, Traffic
 from superspider.facts.crawl import Response
 from superspider.facts.markup import StructuredData
 from superspider.facts.page import Headings, Images
@@ -48,6 +49,14 @@ def details(file: CrawlFile, url_id: int) -> Row:
         "hreflang": list(query(file, "code address source line", versions, url_id)),
         "structured_data": listed(StructuredData, "blocks"),
         "structured_data_problems": listed(StructuredData, "problems"),
+        "console": listed(Console, "messages"),
+        "loads": listed(Traffic, "loads"),
+        "screenshots": [
+            device
+            for (device,) in file.db.execute(
+                "SELECT device FROM screenshots WHERE url_id = ?", (url_id,)
+            )
+        ],
         "duplicates": _duplicates(file, row),
         "preview": {
             "title": _fitted(row["title"], 20, file.config.title_max_pixels),

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from superspider.facts import site
+from superspider.facts.browser import FROM_A_RENDER, RenderAttempt
 from superspider.facts.registry import FACTS
 from superspider.facts.unmeasured import NEVER_MEASURED
 from superspider.query.columns import columns_of
@@ -12,18 +13,22 @@ from superspider.store.file import CrawlFile
 from superspider.store.plan import Mode, Status
 
 _OF_THE_WHOLE = {fact.table for fact in FACTS.values() if fact.cls.__module__ == site.__name__}
-_FROM_A_PAGE = {"duplicates", "spelling", "carbon", "versioning", "paging"}
+_FROM_A_PAGE = {"duplicates", "spelling", "carbon", "versioning", "paging", "accessibility"}
 
 
 def unmeasured_keys(file: CrawlFile, ids: Sequence[int], keys: Sequence[str]) -> list[list[str]]:
     """For each URL, the keys whose value was not measured if it is null."""
     config, mode = file.config, file.get("mode")
     everywhere = {column.key for column in NEVER_MEASURED}
+    everywhere.add("lab_inp_ms")
     everywhere |= set() if mode == Mode.SITE else {"crawl_depth", "link_score", "pagerank"}
     tables = set(_OF_THE_WHOLE) if file.get("status") == Status.RUNNING else set()
     for table, measured in (
         ("listing", file.get("sitemaps_complete")),
         ("carbon", config.carbon),
+        ("accessibility", config.accessibility),
+        ("phone", config.renders_phone),
+        *((FACTS[kind].table, config.renders) for kind in (RenderAttempt, *FROM_A_RENDER)),
         ("spelling", config.word_list),
     ):
         tables |= set() if measured else {table}

@@ -28,6 +28,7 @@ _PARTS = {
     "content": "main text",
     "structured_data": "structured data",
     "pdf": "PDF metadata",
+    "phone": "the page on a phone",
 }
 
 
@@ -131,6 +132,9 @@ def gap_lines(file: CrawlFile) -> dict[int, list[str]]:
                 lines[profile_id] = [f"everything: {reason}"]
                 break
             lacking = {"content"} if "content" in lacking and "title" not in lacking else lacking
+            lacking = (
+                {"rendering"} if "rendering" in lacking and "title" not in lacking else lacking
+            )
             parts = ["content"] if "title" in lacking else sorted(_PARTS.get(f, f) for f in lacking)
             lines[profile_id].append(f"{' and '.join(parts)}: {reason}")
     return lines

@@ -42,5 +42,5 @@ def overview(crawl: Crawl) -> Row:
         "faults": faults,
         "charts": {name: chart for name, chart in charts.items() if name != "health"},
         "limits": [text for text, _ in limit_lines(summary)],
-        "not_measured": [*gaps, _NO_SCRIPTS],
+        "not_measured": gaps + [_NO_SCRIPTS] * (not crawl.config.renders),
     }

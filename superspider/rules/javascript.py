@@ -11,7 +11,8 @@ TAB = Tab(
     "javascript",
     "JavaScript",
     Scope.PAGE,
-    "script_count inline_script_bytes app_mount word_count title",
+    "raw_word_count rendered_word_count script_text_percent script_links raw_title rendered_title"
+    " console_errors lab_lcp_ms lab_cls render_error script_count app_mount",
 )
 
 
@@ -19,7 +20,7 @@ TAB = Tab(
     "needs_rendering",
     WARNING,
     title="Page is an empty shell for a script",
-    why="Crawlers that run no scripts see no content. This audit is one of them.",
+    why="Crawlers that run no scripts see no content. Without --render, nor does this audit.",
     fix="Render the page on the server, or at build time.",
     says="{mount} is empty, and the page has {words} words.",
 )

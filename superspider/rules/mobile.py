@@ -10,7 +10,13 @@ from superspider.facts.page import Annotations, Content
 from superspider.rules.fragments import unread
 from superspider.rules.registry import ERROR, INFO, WARNING, Hit, Scope, Tab
 
-TAB = Tab("mobile", "Mobile", Scope.PAGE, "viewport mobile_alternate indexability")
+TAB = Tab(
+    "mobile",
+    "Mobile",
+    Scope.PAGE,
+    "viewport mobile_overflow_px small_tap_targets small_text_percent"
+    " mobile_alternate indexability",
+)
 _FIX = 'Use one <meta name="viewport" content="width=device-width, initial-scale=1">.'
 _ALTERNATES = (
     "annotations AS own JOIN scope USING (url_id) JOIN urls AS target ON target.address ="

@@ -1,8 +1,7 @@
-"""The tabs whose rules need a browser or an outside service, which this version does not use."""
+"""The tabs whose rules need an outside service, which this version does not use."""
 
 from superspider.rules.registry import Scope, Tab
 
-Tab("accessibility", "Accessibility", Scope.PAGE, "accessibility_violations accessibility_engine")
 Tab("pagespeed", "PageSpeed", Scope.PAGE, "psi_performance psi_lcp_ms psi_cls psi_tbt_ms psi_error")
 Tab(
     "search_console",

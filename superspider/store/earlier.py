@@ -32,7 +32,8 @@ from superspider.version import VERSION
 
 _EXTRACTING = {
     *("max_links_per_url", "max_page_bytes", "max_pdf_bytes", "strip_param", "structured_data"),
-    *("custom_extractors", "custom_searches"),
+    *("custom_extractors", "custom_searches", "accessibility"),
+    *("render", "render_auto", "render_mobile", "screenshots"),
 }
 DECIDING_HEADERS = ("link", "refresh", "x-robots-tag")
 _EXTRACTED_HEADERS = (*DECIDING_HEADERS, "content-type", "referrer-policy")

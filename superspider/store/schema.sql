@@ -111,6 +111,13 @@ CREATE TABLE probes (
 );
 CREATE INDEX probes_to_make ON probes (id) WHERE NOT done;
 
+-- Of a rendered page: the facts of its raw HTML as JSON, and with --store-html its DOM. Both zlib.
+CREATE TABLE renders (url_id INTEGER PRIMARY KEY, raw_facts BLOB NOT NULL, dom BLOB);
+CREATE TABLE screenshots (url_id INTEGER, device TEXT, jpeg BLOB NOT NULL, PRIMARY KEY (url_id, device));
+CREATE TABLE templates (
+    template TEXT PRIMARY KEY, example TEXT, rendered INTEGER, differing INTEGER, skipped INTEGER
+);
+
 -- What each URL's facts were made from, for a later incremental crawl.
 CREATE TABLE artifacts (
     url_id INTEGER PRIMARY KEY,
@@ -177,6 +184,9 @@ CREATE TABLE endings (
 
 CREATE TABLE noted (kind TEXT, url_id INTEGER, line INTEGER, text TEXT, target TEXT, target_id INTEGER);
 CREATE INDEX noted_by_kind ON noted (kind);
+
+CREATE TABLE violations (url_id INTEGER, rule TEXT, impact TEXT, wcag TEXT, selector TEXT, line INTEGER);
+CREATE INDEX violations_by_rule ON violations (rule);
 
 CREATE TABLE hreflang (
     url_id INTEGER NOT NULL,

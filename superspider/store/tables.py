@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
@@ -67,6 +68,18 @@ def load(db: sqlite3.Connection, kind: type[T], url_id: int) -> T | None:
     return cast(T, table.fact(row)) if row else None
 
 
+def packed(facts: Iterable[object]) -> bytes:
+    rows = {table.name: table.row(0, fact) for fact in facts if (table := TABLES.get(type(fact)))}
+    return zlib.compress(to_json(rows).encode(), 3)
+
+
+def unpacked(stored: bytes) -> dict[str, object]:
+    rows = json.loads(zlib.decompress(stored))
+    return {
+        table.name: table.fact(rows[table.name]) for table in TABLES.values() if table.name in rows
+    }
+
+
 def forget(db: sqlite3.Connection, url_id: int) -> None:
     """Remove all that was measured or concluded about a URL."""
     for name in (
@@ -76,6 +89,8 @@ def forget(db: sqlite3.Connection, url_id: int) -> None:
         "muted",
         "sources",
         "artifacts",
+        "renders",
+        "screenshots",
         "custom_values",
     ):
         db.execute(f"DELETE FROM {name} WHERE url_id = ?", (url_id,))

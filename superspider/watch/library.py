@@ -65,8 +65,7 @@ def create_watch(
     if keep is not None and keep < 1:
         raise InputError("--keep must be 1 or more.")
     stored = config.model_dump(mode="json", include=set(settings))
-    if config.robots_file:
-        stored["robots_file"] = str(config.robots_file.resolve())
+    stored.update({name: str(value.resolve()) for name, value in config if isinstance(value, Path)})
     name = name or re.sub(r"[^\w.-]+", "_", host_of(start[0])).strip("_")
     plan = {"every": _seconds(every), "webhook": hook and hook[0], "keep": keep, "settings": stored}
     watch = Watch.create(Path(root), name, url=start[0], **plan)

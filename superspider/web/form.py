@@ -17,8 +17,17 @@ from superspider.urls.address import typed
 from superspider.web.shelf import Shelf
 
 FILES = ("robots_file", "word_list")
-# Without its crawl file there is nothing to show. The rest are for a terminal, a folder or a map.
-_LEFT_OUT = ("save_crawl", "quiet", "fail_on", "base_url", "old_column", "new_column")
+# Without its crawl file there is nothing to show. The rest suit only a terminal.
+_LEFT_OUT = (
+    "save_crawl",
+    "quiet",
+    "fail_on",
+    "base_url",
+    "old_column",
+    "new_column",
+    "chromium",
+    "storage_state",
+)
 SETTINGS = tuple(name for name in OPTIONS if name not in _LEFT_OUT)
 _COMMANDS = {"site": "crawl", "page": "page", "list": "list", "sitemap": "sitemap"}
 _HELP = {"output": "A folder inside reports/.", "baseline": "An earlier crawl to compare with."}

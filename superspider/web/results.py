@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from time import time_ns
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Response
 
+from superspider.compare.pages import text_diff
 from superspider.config.values import names
 from superspider.plan.tickets import FORMULA, Order, Plan
 from superspider.query.catalogue import REPORTS
@@ -155,9 +156,24 @@ def links(
 
 @router.get("/source")
 def source(shelf: Shelved, id: str, url: str) -> Row:
-    """A page's HTML, if it was stored, and its main text."""
+    """A page's HTML and DOM, if they were stored, its main text, and what scripts did to that."""
     with shelf.open(id) as crawl:
-        return {"source": crawl.source_text(url), "text": crawl.main_text(url)}
+        text, raw = crawl.main_text(url), crawl.raw_text(url)
+        return {
+            "source": crawl.source_text(url),
+            "rendered_source": crawl.rendered_source(url),
+            "text": text,
+            "script_diff": None if raw is None or text is None else text_diff(raw, text),
+        }
+
+
+@router.get("/screenshot")
+def screenshot(shelf: Shelved, id: str, url: str, device: Literal["desktop", "mobile"]) -> Response:
+    """A picture of the rendered page."""
+    with shelf.open(id) as crawl:
+        if (jpeg := crawl.screenshot(url, device)) is None:
+            raise HTTPException(404, "There is no such screenshot. Crawl with --screenshots.")
+        return Response(jpeg, media_type="image/jpeg")
 
 
 @router.get("/folders")

@@ -57,6 +57,11 @@ export function table(headings, rows) {
   );
 }
 
+export function diffView(lines) {
+  const kinds = { "+": "ins.ok", "-": "del.error", "@": "div.quiet" };
+  return h("div.diff", lines.map((line) => h(kinds[line[0]] ?? "div", line.startsWith("@@ -") ? "⋯" : line)));
+}
+
 export function pairs(entries) {
   return h("dl.pairs", entries.map(([name, value]) => [h("dt", [name]), h("dd", [value])]));
 }

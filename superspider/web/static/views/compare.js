@@ -5,7 +5,7 @@ import { GOING, nameOf } from "../crawl.js";
 import { h } from "../dom.js";
 import { capitalised, count, moment, number, severityBadge, shown } from "../format.js";
 import { go, here } from "../history.js";
-import { action, card, page, state, table } from "../parts.js";
+import { action, card, diffView, page, state, table } from "../parts.js";
 import { trends } from "./trends.js";
 
 const A_PAGE = 100;
@@ -113,8 +113,7 @@ async function rows({ crawl, given, summary, kind, ask, save }) {
 }
 
 async function diff(crawl, { url }, ask) {
-  const kinds = { "+": "ins.ok", "-": "del.error", "@": "div.quiet" };
-  const lines = (await ask("/diff", { url })).map((line) => h(kinds[line[0]] ?? "div", line.startsWith("@@ -") ? "⋯" : line));
+  const lines = await ask("/diff", { url });
   const back = h("a.button", { href: here({ url: null }) }, "Back to the list");
-  return card(null, h("div.heading", h("h2", crawl.urlLink(url)), back), lines.length ? h("div.diff", lines) : state("The main text is the same"));
+  return card(null, h("div.heading", h("h2", crawl.urlLink(url)), back), lines.length ? diffView(lines) : state("The main text is the same"));
 }

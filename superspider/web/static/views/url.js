@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { count, isWebAddress, notMeasured, number, severityBadge, shown, statusBadge } from "../format.js";
 import { card, pairs, state } from "../parts.js";
 import { content, duplicates, headers, links, measurements, structuredData } from "./url_panels.js";
+import { rendering } from "./url_rendering.js";
 import { source, text } from "./url_source.js";
 
 const PANELS = new Map([
@@ -14,6 +15,7 @@ const PANELS = new Map([
   ["headers", ["Headers", headers]],
   ["content", ["Content", content]],
   ["structured_data", ["Structured data", structuredData]],
+  ["rendering", ["Rendering", rendering]],
   ["duplicates", ["Duplicates", duplicates]],
   ["text", ["Text", text]],
   ["source", ["Source", source]],

@@ -8,8 +8,17 @@ const LINES_A_PAGE = 2000;
 const MARKS_A_LINE = 200;
 
 export async function source(url) {
-  const { source: html } = await url.crawl.get("/source", { url: url.row.address }, url.signal);
-  if (html !== null) return listing(url, html);
+  const stored = await url.crawl.get("/source", { url: url.row.address }, url.signal);
+  // A rendered page's findings count the lines of its DOM. A search looks in what the server sent.
+  const version = url.given.version ?? (url.given.mark ? "raw" : "rendered");
+  const versions = [["rendered", "After scripts"], ["raw", "As sent"]].map(([name, label]) =>
+    h("a", { href: url.href("source", { version: name, line: url.given.line }), "aria-current": name === version && "true" }, label),
+  );
+  if (stored.rendered_source !== null) {
+    const chooser = h("div.heading", h("nav.choices", { "aria-label": "Version" }, versions));
+    return [chooser, listing(url, version === "raw" ? stored.source : stored.rendered_source)];
+  }
+  if (stored.source !== null) return listing(url, stored.source);
   const advice = url.crawl.layout.has_source ? "Only the site's own HTML pages are kept." : "Switch on Store HTML (--store-html) for the next crawl.";
   return card(null, state("No source is stored", advice));
 }
@@ -35,7 +44,7 @@ function listing({ given, href }, whole) {
     const attributes = { "data-line": start + place + 1 };
     return h(start + place + 1 === marked ? "div.marked" : "div", attributes, h("span", shown, pieces.slice(MARKS_A_LINE).join("")));
   });
-  const turn = (label, from) => h("a.button", { href: href(given.panel, { mark: given.mark, from }), id: label }, label);
+  const turn = (label, from) => h("a.button", { href: href(given.panel, { mark: given.mark, version: given.version, from }), id: label }, label);
   const pages = lines.length > LINES_A_PAGE && h(
     "div.heading",
     h("p.quiet", `Lines ${number(start + 1)}–${number(end)} of ${number(lines.length)}`),

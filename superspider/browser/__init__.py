@@ -1,0 +1,1 @@
+"""Rendering in Chromium. It is imported only by a crawl that renders."""
