@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Callable
 
 PAGES = 3000
 PAGE_BYTES = 50_000
@@ -69,5 +69,5 @@ def page(number: int, origin: str, pages: int = PAGES) -> bytes:
     return f"{markup}<script>{state}</script><style>{styles}</style></body></html>".encode()
 
 
-def pages(origin: str, count: int = PAGES) -> Iterator[tuple[str, bytes]]:
-    return ((path(number), page(number, origin, count)) for number in range(count))
+def site(origin: str, count: int) -> Callable[[str], bytes | None]:
+    return {path(number): page(number, origin, count) for number in range(count)}.get

@@ -76,7 +76,7 @@ class Renderer(Component):
         if len(visited.seen["html"]) > config.max_page_bytes:
             raise RenderFailed("its DOM is over --max-page-bytes")
         return Render(
-            visited, sitting.console(), tuple(sorted(sitting.loads, key=lambda load: load[:2]))
+            visited, sitting.console(), tuple(sorted(set(sitting.loads), key=lambda load: load[:2]))
         )
 
     async def close(self) -> None:

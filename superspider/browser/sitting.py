@@ -73,7 +73,9 @@ class Sitting:
                 self.end(Redirected(address))
             return document
         self._asked += 1
-        if address is None or self._asked > _MOST_REQUESTS:
+        # The tab's icon is asked for by the browser, when it sees fit.
+        is_icon = type == "Other" and request["headers"].get("Accept", "").startswith("image/")
+        if address is None or is_icon or self._asked > _MOST_REQUESTS:
             return None
         parts = request.get("postDataEntries", ())
         body = b"".join(b64decode(part.get("bytes", "")) for part in parts) or None

@@ -71,7 +71,7 @@ class Tab:
         return self._pages >= _PAGES_A_TAB
 
     async def visit(self, sitting: Sitting) -> Visited:
-        """Raises RenderFailed, Redirected or TimeoutError. The tab must then be closed."""
+        """Raises RenderFailed or Redirected. The tab must then be closed."""
         self._sitting, visited = sitting, Visited()
         self._pages += 1
         size = {"width": self._device.width, "height": self._device.height}
@@ -102,9 +102,12 @@ class Tab:
             )
             if sitting.cut_short.done():
                 raise sitting.cut_short.result()
-            if not work.done():
+            if work.done():
+                work.result()
+            elif visited.seen:  # Only our own checks ran out of time, which is not its fault.
+                self._pages = _PAGES_A_TAB
+            else:
                 raise RenderFailed(f"it had not settled after {self._config.render_timeout:g} s")
-            work.result()
         except BrowserError as error:
             raise RenderFailed(error.message.partition("\n")[0][:200]) from None
         finally:

@@ -47,7 +47,7 @@ def add_measurements(
     )
     lab, waited = seen["vitals"], response.first_byte_ms or 0
     lcp, fcp = (None if lab[name] is None else lab[name] + waited for name in ("lcp", "fcp"))
-    inp = None if seen["inp"] is None else round(seen["inp"])
+    inp = None if seen.get("inp") is None else round(seen["inp"])
     facts.add(
         console, traffic, Vitals(lcp, lab["cls"], fcp, response.first_byte_ms, lab["tbt"], inp)
     )

@@ -68,6 +68,20 @@ def test_another_build_of_axe_can_be_named(crawler, serve, tmp_path):
     assert details == ["p (new-rule, minor, WCAG 1.4.12)"]
 
 
+def test_a_slow_axe_is_not_the_pages_fault(crawler, serve, tmp_path):
+    (build := tmp_path / "axe.js").write_text("axe = {run: () => new Promise(() => {})}")
+    words = ("--render", "--accessibility", "--render-timeout", 5)
+    row = crawler.crawl(serve({"/": article()}), *words, env={"SUPERSPIDER_AXE_PATH": str(build)})[
+        "/"
+    ]
+    assert (row["render_error"], row["rendered_h1"], row["render_requests"]) == (
+        None,
+        "A heading",
+        0,
+    )
+    assert row["accessibility_engine"] == "html checks, without a browser"
+
+
 def test_an_incremental_crawl_and_a_recheck_render_again(crawler, serve):
     routes = {"/": page(title=None, body="<script src=/a.js></script>"), "/a.js": js("")}
     server = serve(routes)
