@@ -6,7 +6,10 @@ globalThis.superspider = (() => {
   const observers = [];
   const all = (selector) => Array.prototype.slice.call(document.querySelectorAll(selector), 0, MOST);
   const isShown = (element) => element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
-  const nextFrame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  const nextFrame = () => new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, 200); // A tab behind a pop-up draws no frame.
+  });
 
   function watch() {
     for (const type of ["largest-contentful-paint", "layout-shift", "longtask", "paint", "first-input"]) {

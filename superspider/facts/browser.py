@@ -32,10 +32,10 @@ class Rendering:
     )
     script_links: int = column("Links From Scripts", "Distinct targets that the raw does not link.")
     rendered_canonical: str | None
-    noindex: tuple[bool, ...]
+    noindexes: tuple[bool, ...]
     """Raw, then rendered; as are the next three."""
-    nofollow: tuple[bool, ...]
-    hreflang: tuple[str, ...]
+    nofollows: tuple[bool, ...]
+    hreflangs: tuple[str, ...]
     has_amphtml: tuple[bool, ...]
     added_types: tuple[str, ...]
     raw_text_hash: str

@@ -75,7 +75,7 @@ def _value(name: str, label: str, column: str, added: Severity, changed: Severit
     )
 
 
-def _switch(name: str, removed: Severity, why_removed: str, why_added: str) -> None:
+def _switch(name: str, pair: str, removed: Severity, why_removed: str, why_added: str) -> None:
     _difference(
         f"{name}_removed_by_javascript",
         f"{name}_raw_only",
@@ -83,7 +83,7 @@ def _switch(name: str, removed: Severity, why_removed: str, why_added: str) -> N
         f"A script removes {name}",
         why_removed,
         f"The HTML has {name}, and the rendered page does not.",
-        lambda page: Hit() if tuple(getattr(page, name)) == (True, False) else None,
+        lambda page: Hit() if tuple(getattr(page, pair)) == (True, False) else None,
         f"Leave {name} out of the HTML.",
     )
     _difference(
@@ -93,7 +93,7 @@ def _switch(name: str, removed: Severity, why_removed: str, why_added: str) -> N
         f"A script adds {name}",
         why_added,
         f"Only the rendered page has {name}.",
-        lambda page: Hit() if tuple(getattr(page, name)) == (False, True) else None,
+        lambda page: Hit() if tuple(getattr(page, pair)) == (False, True) else None,
         "If it is meant, put it in the HTML. If not, mend the script.",
     )
 
@@ -198,11 +198,18 @@ _value("h1", "H1", "h1", OPPORTUNITY, OPPORTUNITY)
 _value("canonical", "Canonical", "canonical", OPPORTUNITY, ERROR)
 _switch(
     "noindex",
+    "noindexes",
     ERROR,
     "Google may never render a page that says noindex, so it stays out of the index.",
     "Google obeys it, and drops the page.",
 )
-_switch("nofollow", WARNING, _TWO_VALUES, "Google obeys it, and follows none of the page's links.")
+_switch(
+    "nofollow",
+    "nofollows",
+    WARNING,
+    _TWO_VALUES,
+    "Google obeys it, and follows none of the page's links.",
+)
 _difference(
     "hreflang_changed_by_javascript",
     "hreflang_changed",
@@ -211,8 +218,8 @@ _difference(
     _TWO_VALUES,
     "The HTML has “{raw}”, and the rendered page “{rendered}”.",
     lambda page: (
-        Hit(raw=page.hreflang[0][:300], rendered=page.hreflang[1][:300])
-        if len(set(page.hreflang)) > 1
+        Hit(raw=page.hreflangs[0][:300], rendered=page.hreflangs[1][:300])
+        if len(set(page.hreflangs)) > 1
         else None
     ),
 )

@@ -16,7 +16,8 @@ from tests.serving import page as html
 
 expect.set_options(timeout=20_000)
 PANELS = (
-    "summary measurements inlinks outlinks headers content structured_data duplicates text source"
+    "summary measurements inlinks outlinks headers content structured_data rendering duplicates"
+    " text source"
 )
 
 
@@ -40,7 +41,7 @@ def assert_sound(page):
     violations = Axe().run(page).response["violations"]
     grave = [v for v in violations if v["impact"] in ("serious", "critical")]
     assert [(v["id"], v["nodes"][0]["html"]) for v in grave] == []
-    assert page.locator("main :is(img, script, iframe), a[href^='javascript']").count() == 0
+    assert page.locator("main :is(img:not(.shots *), script, iframe), a[href^='javascript']").count() == 0
     assert page.evaluate("(main = document.querySelector('main')).scrollWidth <= main.clientWidth")
 
 
@@ -247,6 +248,19 @@ def test_the_client_report(page, board):
     assert str(board.folder) not in page.content()
 
 
+def test_a_rendered_page_shows_its_pictures_and_what_scripts_changed(page, crawler, serve):
+    code = "console.error('<img src=x>'); document.body.append('Added')"
+    server = serve({"/": html(body=f"<p>Sent</p><script>{code}</script>")})
+    crawler.run(server.origin, "--screenshots", "--render-wait", 0)
+    with dashboard(crawler) as board:
+        page.goto(f"{board.origin}{board.newest}/url?panel=rendering&url={server.origin}/")
+        expect(page.locator("ins")).to_have_text("+Added")
+        expect(page.get_by_role("cell", name="<img src=x>")).to_be_visible()
+        expect(page.get_by_alt_text("on a mobile screen")).to_have_js_property("naturalWidth", 375)
+        assert_sound(page)
+        page.close()
+
+
 def test_a_watch_and_its_changes(page, crawler, serve):
     server = serve({"/": html("/a", title=None, body="<p>Before<p>"), "/a": html()})
     with dashboard(crawler) as board:
@@ -266,6 +280,7 @@ def test_a_watch_and_its_changes(page, crawler, serve):
         expect(page.get_by_role("row").last).to_contain_text("the rule ran and passed")
         expect(page.locator(".runs").first.get_by_role("link")).to_have_count(2)
         page.get_by_role("link", name="Texts changed").click()
+        expect(page.get_by_text("the rule ran and passed")).to_have_count(0)
         page.get_by_role("link", name="/", exact=True).click()
         expect(page.locator("ins")).to_have_text(f"+{MARKUP}")
         assert_sound(page)
