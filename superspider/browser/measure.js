@@ -152,6 +152,28 @@ globalThis.superspider = (() => {
     return total ? Math.round((100 * small) / total) : 0;
   }
 
+  /** Mark what a visitor cannot see, for the extractor to count. */
+  function markUnseen() {
+    const paperOf = (element) => {
+      if (!element) return "rgb(255, 255, 255)";
+      const { backgroundColor, backgroundImage, position } = getComputedStyle(element);
+      if (backgroundImage !== "none" || position !== "static") return null; // Anything may lie behind it.
+      return backgroundColor === "rgba(0, 0, 0, 0)" ? paperOf(element.parentElement) : backgroundColor;
+    };
+    const marks = Array.prototype.slice.call(document.querySelectorAll("body *"), 0, 10 * MOST).map((element) => {
+      const [style, { right, bottom }] = [getComputedStyle(element), element.getBoundingClientRect()];
+      const kinds = {
+        display_none: () => style.display === "none",
+        invisible: () => style.visibility === "hidden",
+        offscreen: () => right + scrollX < -900 || bottom + scrollY < -900 || Number.parseFloat(style.textIndent) < -900,
+        tiny: () => Number.parseFloat(style.fontSize) < 2,
+        same_colour: () => style.color === paperOf(element),
+      };
+      return [element, Object.keys(kinds).find((kind) => kinds[kind]())];
+    });
+    for (const [element, kind] of marks) if (kind) element.setAttribute("data-superspider-unseen", kind);
+  }
+
   function desktop(anyImage) {
     const measured = vitals();
     const largest = entries["largest-contentful-paint"].at(-1)?.element;
@@ -193,5 +215,5 @@ globalThis.superspider = (() => {
     JSON.stringify(await measure(...given), (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
 
   if (window === top) watch();
-  return { desktop: asJson(desktop), phone: asJson(phone), interaction: asJson(interaction), accessibility: asJson(accessibility), forget };
+  return { desktop: asJson(desktop), phone: asJson(phone), interaction: asJson(interaction), accessibility: asJson(accessibility), markUnseen, forget };
 })();

@@ -30,6 +30,7 @@ class Redirected(Exception):
 
 class Sitting:
     def __init__(self, network: Network, address: str, document: Answer, *, as_phone: bool) -> None:
+        self.is_surveyed = network.session.surveys
         self.address = address
         self.loads: list[Load] = []
         self.cut_short: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()

@@ -159,6 +159,8 @@ class Tab:
         if self._device.is_phone:
             visited.seen = await self._run("superspider.phone()")
         else:
+            if sitting.is_surveyed:
+                await self._run("superspider.markUnseen()", quietly=True)
             any_image = json.dumps(any(load.type == "image" for load in sitting.loads))
             visited.seen = await self._run(f"superspider.desktop({any_image})")
         if self._config.screenshots:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from superspider.crawling.progress import Progress, now_and_then
+from superspider.crawling.progress import Progress, notices, now_and_then
 from superspider.query.summary import Summary
 from superspider.reports.closing import closing_lines
 from superspider.reports.writers import printable
@@ -23,7 +23,21 @@ def progress_display(*, quiet: bool) -> Iterator[Callable[[Progress], None]]:
         from rich.text import Text
 
         with Console(stderr=True).status("Starting") as status:
-            yield lambda progress: status.update(Text(str(progress)))
+            tell = notices(lambda notice: status.console.print(Text(notice, "yellow")))
+
+            def show(progress: Progress) -> None:
+                tell(progress)
+                status.update(Text(str(progress)))
+
+            yield show
+
+
+@contextmanager
+def waiting(activity: str) -> Iterator[None]:
+    from rich.console import Console
+
+    with Console(stderr=True).status(activity):
+        yield
 
 
 def show_summary(summary: Summary) -> None:

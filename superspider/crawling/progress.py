@@ -14,6 +14,8 @@ class Progress:
     rate: float
     seconds: float
     activity: str
+    notice: str | None = None
+    """What the user should know now, not at the end."""
 
     def __str__(self) -> str:
         minutes, seconds = divmod(int(self.seconds), 60)
@@ -23,12 +25,24 @@ class Progress:
         )
 
 
+def notices(write: Callable[[str], object]) -> Callable[[Progress], None]:
+    told: set[str] = set()
+
+    def tell(progress: Progress) -> None:
+        if progress.notice and progress.notice not in told:
+            told.add(progress.notice)
+            write(progress.notice)
+
+    return tell
+
+
 def now_and_then(write: Callable[[str], object], seconds: float = 10) -> Callable[[Progress], None]:
     """Progress for a log or a pipe, where a line cannot be drawn again."""
-    due = monotonic() + seconds
+    due, tell = monotonic() + seconds, notices(write)
 
     def report(progress: Progress) -> None:
         nonlocal due
+        tell(progress)
         if monotonic() >= due:
             due = monotonic() + seconds
             write(str(progress))

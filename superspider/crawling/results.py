@@ -8,6 +8,8 @@ from superspider.crawling.items import Item
 from superspider.extract.response import Extracted
 from superspider.facts.crawl import Redirect, Response
 from superspider.facts.page import REDIRECT_KINDS, Content
+from superspider.query.site_analysis import NEEDS_RENDERING
+from superspider.query.text_coverage import is_a_shell
 from superspider.store import tables
 from superspider.store.file import CrawlFile
 from superspider.store.frontier import Frontier
@@ -22,6 +24,7 @@ class Results:
         self._db = file.db
         self._frontier = frontier
         self._recorder = Recorder(file)
+        self.notice: str | None = None
         self.crawled: int = file.scalar("SELECT count(*) FROM response")
         self.failed: int = file.scalar(
             "SELECT count(*) FROM response WHERE status_code IS NULL OR status_code >= 400"
@@ -85,6 +88,8 @@ class Results:
             self._db.execute(
                 "INSERT INTO sources VALUES (?, ?)", (ticket.id, zlib.compress(item.body, 3))
             )
+        if self._frontier.is_start(ticket) and not item.raw and is_a_shell(facts):
+            self.notice = None if self._file.config.renders else NEEDS_RENDERING
         if item.raw:
             self._store_render(ticket.id, item, item.raw)
         self.crawled += not ticket.revisit

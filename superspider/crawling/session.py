@@ -28,8 +28,8 @@ from superspider.query.summary import Summary
 from superspider.reports.closing import resume_command
 from superspider.store.earlier import Earlier
 from superspider.store.file import storage_errors
-from superspider.store.frontier import Frontier
 from superspider.store.queue import SITE_LANE
+from superspider.store.survey import frontier_of
 from superspider.urls.address import host_of, origin_of, target_of
 
 SITE_RATE = 10
@@ -42,7 +42,7 @@ class Session:
     def __init__(self, run: Run, on_progress: Callable[[Progress], None]) -> None:
         self.file = run.file
         self.config = run.config
-        self.frontier = Frontier(run.file, run.config)
+        self.frontier = frontier_of(run.file, run.config)
         self.results = Results(run.file, self.frontier)
         self.credentials = Credentials(run.config, run.file.get("credential_origins"))
         earlier = run.file.get("earlier")
@@ -50,6 +50,7 @@ class Session:
             Earlier(Path(earlier), run.config) if earlier and Path(earlier).exists() else None
         )
         self._hosted = run.file.get("hosted")
+        self.surveys = bool(run.file.get("survey"))
         self.stopping = False
         self.problem: str | None = None
         """Why the crawl had to stop, unless the user stopped it."""
@@ -70,7 +71,7 @@ class Session:
 
     @cached_property
     def parser(self) -> Parser:
-        return Parser(self.config)
+        return Parser(self.config, self.frontier, surveys=self.surveys)
 
     @cached_property
     def guard(self) -> Guard:
@@ -191,6 +192,7 @@ class Session:
             rate=(self.results.crawled - crawled_then) / max(now - then, 0.001),
             seconds=now - self._started,
             activity=activity or self._activity(now),
+            notice=self.results.notice,
         )
 
     def _activity(self, now: float) -> str:

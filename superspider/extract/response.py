@@ -7,6 +7,7 @@ from superspider.extract import (
     amp,
     annotations,
     directives,
+    exposure,
     files,
     fingerprints,
     head,
@@ -15,6 +16,7 @@ from superspider.extract import (
     protections,
     social,
     source,
+    stack,
     structure,
     text,
 )
@@ -61,6 +63,8 @@ class Job:
     strip: tuple[str, ...] = ()
     structured_data: bool = True
     accessibility: bool = False
+    is_start: bool = False
+    is_surveyed: bool = False
     is_rendered: bool = False
     """The body is a browser's DOM, which says nothing of how the source was written."""
 
@@ -156,6 +160,8 @@ def _read_page(job: Job, result: Extracted) -> None:
         result.source_notes = page.notes[noted:]
     if job.accessibility:
         facts.add(accessibility.read(page))
+    if job.is_start:
+        facts.add(stack.read(page))
     resources = _read_tree(job, page, facts)
     ids = structure.fragment_targets(page)
 
@@ -169,6 +175,8 @@ def _read_page(job: Job, result: Extracted) -> None:
         Outlinks(len(links), len({link[0] for link in links}), dropped), structure.notes(page, ids)
     )
 
+    if job.is_surveyed:
+        facts.add(exposure.read(page, facts.get(StructuredData)))
     headings, marked = text.headings_and_main_text(page)
     facts.add(headings)
     if job.response.cut:

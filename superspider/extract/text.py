@@ -51,19 +51,34 @@ def headings_and_main_text(page: Page) -> tuple[Headings, str]:
             comment.extract()
     root.strip_tags(_INLINE).normalize()
 
-    outline = tuple(
-        Heading(int(e.tag[1]), _shown(e), alt, e.source_line)
-        for e, alt in zip(kept, alts, strict=True)
-    )
-    h1, h2 = (next((h.text for h in outline if h.level == level), None) for level in (1, 2))
-    tags = [element.tag for element in elements]
+    shown, tags = list(map(_shown, kept)), [element.tag for element in elements]
     root.remove(f"{_FURNITURE},[data-superspider-hidden]")
     main_h2 = next(map(_shown, root.iter_elements("h2")), None)
+    lines, starts = _lines(root, kept)
+    outline = tuple(
+        Heading(int(e.tag[1]), text, alt, e.source_line, starts.get(place))
+        for place, (e, text, alt) in enumerate(zip(kept, shown, alts, strict=True))
+    )
+    h1, h2 = (next((h.text for h in outline if h.level == level), None) for level in (1, 2))
     h1_length = None if h1 is None else len(h1)
     headings = Headings(
         h1, tags.count("h1"), h2, tags.count("h2"), h1_length, len(tags), main_h2, outline
     )
-    return headings, "\n".join([" ".join(line.split()) for line in root.stripped_strings])
+    return headings, "\n".join(lines)
+
+
+def _lines(root: Element, headings: list[Element]) -> tuple[list[str], dict[int, int]]:
+    """The lines, and the one at which each heading starts. No NUL survives parsing."""
+    for place, heading in enumerate(headings):
+        heading.insert(0, Text(f"\0{place}"))
+    lines: list[str] = []
+    starts = {}
+    for line in root.stripped_strings:
+        if line[0] == "\0":
+            starts[int(line[1:])] = len(lines)
+        else:
+            lines.append(" ".join(line.split()))
+    return lines, starts
 
 
 def _shown(heading: Element) -> str:

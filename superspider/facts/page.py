@@ -61,6 +61,8 @@ class Heading(NamedTuple):
     alt: str
     """The alt text of the images inside it."""
     line: int | None
+    starts_at: int | None = None
+    """Its line in the main text, if it is part of that."""
 
 
 @fact(version=1, group="Content")

@@ -26,12 +26,17 @@ def unpack(packed: bytes) -> str:
     return without_marks(zlib.decompress(packed).decode())
 
 
+def unpack_lines(packed: bytes) -> list[str]:
+    """As headings count them, so some may be empty."""
+    return [without_marks(line) for line in zlib.decompress(packed).decode().split("\n")]
+
+
 def unpack_prose(packed: bytes) -> str:
     return without_code(zlib.decompress(packed).decode())
 
 
 def without_marks(marked: str) -> str:
-    if CODE_STARTS not in marked:
+    if CODE_STARTS not in marked and CODE_ENDS not in marked:
         return marked
     lines = marked.replace(CODE_STARTS, "").replace(CODE_ENDS, "").split("\n")
     return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
@@ -46,6 +51,11 @@ def words(text: str) -> list[str]:
     unspaced = not text.isascii() and _HAS_UNSPACED.search(text)
     pieces = _PIECE.findall(text) if unspaced else text.split()
     return [piece for piece in pieces if piece.isalnum() or any(map(str.isalnum, piece))]
+
+
+def spaced(text: str) -> str:
+    """With spaces between the words of scripts that write none."""
+    return " ".join(words(text)) if not text.isascii() and _HAS_UNSPACED.search(text) else text
 
 
 def shingles(text: str) -> set[int]:

@@ -17,6 +17,7 @@ from superspider.mcp.desk import Desk
 from superspider.mcp.reading import summary_of
 from superspider.mcp.replies import MEASURED, Which, address_meant, fitted, reply
 from superspider.query.urls import Row
+from superspider.readiness.library import MOST_PAGES, analyze_site, build_site_report
 from superspider.urls.address import host_of, typed
 
 _BEAT = 0.5
@@ -30,6 +31,13 @@ def _explained(problem: str, address: str) -> SuperSpiderError:
         f"{host} is a private address, and was not contacted. Only the user can allow it, by"
         f" starting this server with --allow-private {host}"
     )
+
+
+def _address(url: str) -> str:
+    start = typed(url)
+    if start is None or start[1]:
+        raise InputError("Give an http or https URL, with no login in it.")
+    return start[0]
 
 
 class Live:
@@ -58,26 +66,27 @@ class Live:
         include: list[str] | None = None,
         exclude: list[str] | None = None,
         no_external: bool = False,
+        render: bool = False,
         max_seconds: Annotated[int, Field(ge=5, le=3600)] = 300,
     ) -> Row:
         """Crawl a site and make it the current crawl. It obeys robots.txt, at 10 requests a second.
 
         `include` and `exclude` are regular expressions. After `max_seconds` it keeps what it has.
+        `render` runs scripts in a browser, on the templates that they change.
         """
-        start = typed(url)
-        if start is None or start[1]:
-            raise InputError("Give an http or https URL, with no login in it.")
+        start = _address(url)
         settings = {
             "max_urls": max_urls,
             "max_depth": max_depth,
             "no_external": no_external,
+            "render_auto": render,
             "include": include,
             "exclude": exclude,
             "site": {"named_hosts": self._desk.named_hosts},
         }
         deadline, told = monotonic() + max_seconds, -1
         with self._alone():
-            job = Job("crawl", [start[0]], settings)
+            job = Job("crawl", [start], settings)
             try:
                 path = await anyio.to_thread.run_sync(job.begun)
                 while job.running:
@@ -90,10 +99,34 @@ class Live:
             finally:
                 job.stop()
         if job.problem:
-            raise _explained(job.problem, start[0])
+            raise _explained(job.problem, start)
         self._desk.load(path)
         with self._desk.open(None) as crawl:
             return summary_of(crawl)
+
+    def analyze_site(self, url: str, no_external: bool = False) -> Row:
+        """Whether a site needs rendering, what it is built with, its robots.txt and sitemaps."""
+        address, hosts = _address(url), self._desk.named_hosts
+        with self._alone():
+            found = analyze_site(
+                address, fetch_config={"no_external": no_external}, named_hosts=hosts
+            )
+        found.error = found.error and str(_explained(found.error, address))
+        return reply(None, "Measured. Technologies are inferred.", **fitted(found.as_dict()))
+
+    def site_report(
+        self,
+        url: str,
+        pages: Annotated[int, Field(ge=1, le=MOST_PAGES)] = 5,
+        no_external: bool = False,
+    ) -> Row:
+        """Score a site for AI agents, with evidence and suggested files. It takes a minute."""
+        address, hosts, fetch = _address(url), self._desk.named_hosts, {"no_external": no_external}
+        with self._alone():
+            found = build_site_report(address, pages=pages, fetch_config=fetch, named_hosts=hosts)
+        found.refusal = found.refusal and str(_explained(found.refusal, address))
+        basis = "Measured on a sample. Walls and technologies are inferred."
+        return reply(None, basis, **fitted(found.as_dict(), 24_000))
 
     @contextmanager
     def _alone(self) -> Iterator[None]:

@@ -13,6 +13,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from superspider.errors import SuperSpiderError, UnknownName
 from superspider.mcp.desk import Desk
+from superspider.mcp.knowledge import Knowledge
 from superspider.mcp.live import Live
 from superspider.mcp.reading import Reading
 from superspider.mcp.replies import UNTRUSTED, Ambiguous
@@ -32,14 +33,18 @@ def make_server(desk: Desk) -> MCPServer:
     server = MCPServer(
         "superspider", instructions=_INSTRUCTIONS, version=VERSION, log_level="ERROR"
     )
-    for tools, hints in ((Reading(desk), _READS), (Live(desk), _FETCHES)):
+    for tools, hints in (
+        (Reading(desk), _READS),
+        (Knowledge(desk), _READS),
+        (Live(desk), _FETCHES),
+    ):
         for name in vars(type(tools)):
             if not name.startswith("_"):
                 tool = getattr(tools, name)
                 server.add_tool(
                     _answering(tool),
                     description=inspect.getdoc(tool),
-                    annotations=_WRITES if name == "export_report" else hints,
+                    annotations=_WRITES if name.startswith("export_") else hints,
                     structured_output=False,
                 )
     return server

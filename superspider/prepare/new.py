@@ -23,8 +23,8 @@ from superspider.prepare.redirect_map import read_plan
 from superspider.prepare.run import Run, Target, Upload, substitute_robots
 from superspider.reports.export import Export
 from superspider.store.file import NAME, CrawlFile, storage_errors
-from superspider.store.frontier import Frontier
 from superspider.store.plan import Mode, Status
+from superspider.store.survey import frontier_of
 from superspider.urls.address import host_of, origin_of, strip_parameters, typed
 from superspider.urls.hosts import name_of
 
@@ -65,6 +65,7 @@ def new_crawl(target: Target, given: Mapping[str, Any]) -> Run:
             mode=target.mode,
             target=label,
             hosted=target.hosted,
+            survey=target.survey,
             earlier=earlier,
             lacks_baseline=bool(settings.get("baseline")) and not config.baseline,
             started_at=datetime.now(UTC).isoformat(),
@@ -158,7 +159,7 @@ def _seed(file: CrawlFile, config: Config, target: Target, urls: UrlList) -> Non
         "INSERT INTO named_hosts VALUES (?, ?)", target.named_hosts or [(h, None) for (h,) in hosts]
     )
     file.db.executemany("INSERT INTO rejected_lines VALUES (?, ?)", urls.rejected)
-    frontier = Frontier(file, config)
+    frontier = frontier_of(file, config)
     if target.mode is Mode.SITEMAP:
         frontier.sitemaps.add(urls.addresses[0], "given")
     else:

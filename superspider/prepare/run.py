@@ -48,6 +48,8 @@ class Target:
     """Those that the user named for that site, with whether each was public."""
     credential_origins: Sequence[str] = ()
     """Where credentials may go, if not to the hosts that the source names."""
+    survey: dict[str, int] | None = None
+    """Read only the root, this many more `pages`, and sitemaps up to a `sitemap_limit`."""
 
     @property
     def is_list_file(self) -> bool:

@@ -21,6 +21,7 @@ from superspider.query.gaps import unmeasured_keys
 from superspider.query.health import health
 from superspider.query.outcomes import Outcomes
 from superspider.query.selection import Selection, UrlTable, decoded_source
+from superspider.query.site_analysis import SiteAnalysis, analyse
 from superspider.query.sitemap_entries import Listed, listed
 from superspider.query.summary import Summary, summarise
 from superspider.query.tabs import find_view
@@ -112,6 +113,9 @@ class Crawl:
 
     def rules(self) -> list[Row]:
         return list(filters.rule_rows(self._file).values())
+
+    def site_analysis(self) -> SiteAnalysis:
+        return analyse(self._file)
 
     def charts(self) -> dict[str, Row]:
         return charts(self._file)

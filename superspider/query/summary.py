@@ -10,6 +10,7 @@ from superspider.facts.crawl import Cut
 from superspider.facts.skip import LIMITS, Skip
 from superspider.query.digest import digested
 from superspider.query.findings import summary_rows
+from superspider.query.site_analysis import needs_rendering
 from superspider.query.urls import Row, gap_lines
 from superspider.rules.redirect_map import VERDICTS
 from superspider.rules.registry import Severity
@@ -66,6 +67,8 @@ class Summary:
     """The last crawl was asked for, and there is none."""
     map_verdicts: dict[str, int]
     fail_on: str | None
+    needs_rendering: bool
+    """The start page is a shell for a script, and was not rendered."""
 
     @property
     def gated(self) -> list[Row]:
@@ -153,6 +156,7 @@ def summarise(file: CrawlFile) -> Summary:
         lacks_baseline=file.get("lacks_baseline", False) and not file.config.baseline,
         map_verdicts=dict(db.execute(f"SELECT verdict, count(*) FROM ({VERDICTS}) GROUP BY 1")),
         fail_on=file.config.fail_on,
+        needs_rendering=needs_rendering(file),
         duplicate_lines=file.get("duplicate_lines", 0),
     )
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+from superspider.facts.registry import FACTS
 from superspider.query.columns import SOURCES, Reader, columns_of
 from superspider.store.file import CrawlFile
 from superspider.store.plan import Mode
@@ -21,7 +22,11 @@ ORDER = (
 )
 ROWS = "urls.profile_id"
 # SQLite drops the joins that a query does not use.
-JOINS = " ".join(f"LEFT JOIN {t.name} ON {t.name}.url_id = urls.id" for t in TABLES.values())
+JOINS = " ".join(
+    f"LEFT JOIN {table.name} ON {table.name}.url_id = urls.id"
+    for kind, table in TABLES.items()
+    if FACTS[kind].columns
+)
 _PARTS = {
     "robots_access": "robots.txt verdict",
     "indexing": "indexability",

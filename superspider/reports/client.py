@@ -20,21 +20,13 @@ _OPTION = re.compile(r"(?<!\S)--([a-z-]+)")
 
 def client_report(crawl: Crawl, comparison: Row | None = None) -> str:
     """It tells what changed by this comparison's summary, or else since the crawl's baseline."""
-    from jinja2 import Environment, StrictUndefined  # Slow to import.
-
-    template, style = (
-        files(__package__).joinpath(name).read_text(encoding="utf-8")
-        for name in ("client.html", "client.css")
-    )
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters.update(
-        number="{:,}".format, text=printable, for_client=_for_client, day=_day
-    )
     summary = crawl.summary()
     # A folder's path says where the auditor keeps things, which is not for the client.
     target = summary.target if "://" in summary.target else Path(summary.target).name
-    return environment.from_string(template).render(
-        overview(crawl),
+    return html_document(
+        __package__,
+        "client.html",
+        **overview(crawl),
         name=summary.project_name or re.sub(r"^https?://([^/]+)/$", r"\1", target),
         target=target,
         mode=summary.mode,
@@ -44,6 +36,19 @@ def client_report(crawl: Crawl, comparison: Row | None = None) -> str:
         comparison=comparison or summary.comparison,
         first_example=lambda code: crawl.examples(code)[0],
         coverage=_coverage(crawl),
+    )
+
+
+def html_document(package: str, template: str, /, **values: object) -> str:
+    from jinja2 import Environment, StrictUndefined  # Slow to import.
+
+    style = files(__package__).joinpath("client.css").read_text(encoding="utf-8")
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters.update(
+        number="{:,}".format, text=printable, for_client=_for_client, day=_day
+    )
+    return environment.from_string(files(package).joinpath(template).read_text("utf-8")).render(
+        values,
         style=style,
         style_hash=b64encode(sha256(style.encode()).digest()).decode(),
         version=VERSION,

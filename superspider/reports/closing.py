@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from superspider.facts.skip import LIMITS, Skip
+from superspider.query.site_analysis import NEEDS_RENDERING
 from superspider.query.summary import Summary
 from superspider.reports.changes import brief_lines
 from superspider.reports.gate import gate_of
@@ -118,6 +119,8 @@ def limit_lines(summary: Summary) -> Iterator[Line]:
 
 
 def not_measured_lines(summary: Summary) -> Iterator[Line]:
+    if summary.needs_rendering:
+        yield NEEDS_RENDERING, "warning"
     for skip, count in summary.skipped.items():
         if skip not in LIMITS:
             yield _skipped(count, skip)

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from superspider.query.urls import Row
+from superspider.errors import SuperSpiderError
 
 MAX_CELL = 32_000
 """Excel holds 32,767 characters in a cell, and breaks the row when a CSV file has more."""
@@ -23,7 +23,7 @@ class Sheet(NamedTuple):
     name: str
     labels: dict[str, str]
     """The heading for each key. A key without one appears only in JSON."""
-    rows: Iterable[Row]
+    rows: Iterable[dict[str, Any]]
 
 
 @contextmanager
@@ -41,6 +41,17 @@ def write_text(path: Path, text: Iterable[str]) -> Path:
     with whole(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         file.writelines([text] if isinstance(text, str) else text)
     return path
+
+
+def save_text(path: Path, text: Iterable[str]) -> Path:
+    """To a path that the user named."""
+    try:
+        path.expanduser().parent.mkdir(parents=True, exist_ok=True)
+        return write_text(path.expanduser(), text)
+    except (OSError, ValueError) as error:
+        raise SuperSpiderError(
+            f"Cannot write {path}: {getattr(error, 'strerror', error)}."
+        ) from None
 
 
 def printable(text: str) -> str:

@@ -85,17 +85,25 @@ class RobotsTxt:
         return Verdict(True)
 
     def crawl_delay(self, agent: str) -> float:
-        return self._delays.get(self._group_name(agent), 0.0)
+        return self._delays.get(self.group_of(agent), 0.0)
 
-    def _group_name(self, agent: str) -> str:
+    def rules_of(self, agent: str) -> list[tuple[bool, str]]:
+        """Whether each allows, and its path as written, in the file's order."""
+        lines = sorted({rule.verdict[1:] + rule.verdict[:1] for rule in self._rules_for(agent)})
+        return [(bool(allows), _split(str(line).encode())[1].decode()) for _, line, allows in lines]
+
+    def has_group(self, name: str) -> bool:
+        return any(name in group.agents for group in self._groups)
+
+    def group_of(self, agent: str) -> str:
         token = _product_token(agent)
         # Google's special crawlers, such as Googlebot-Image, fall back to Googlebot's group.
         names = [token, GOOGLEBOT] if token.startswith(f"{GOOGLEBOT}-") else [token]
-        return next((n for n in names if any(n in g.agents for g in self._groups)), "*")
+        return next((n for n in names if self.has_group(n)), "*")
 
     def _rules_for(self, agent: str) -> list[_Rule]:
         if agent not in self._rules:
-            name = self._group_name(agent)
+            name = self.group_of(agent)
             rules = [rule for g in self._groups if name in g.agents for rule in g.rules]
             self._rules[agent] = sorted(rules, key=lambda r: (-r.length, not r.verdict.allowed))
         return self._rules[agent]

@@ -32,7 +32,7 @@ _SOURCE = (
 )
 
 
-class _Source(NamedTuple):
+class Source(NamedTuple):
     id: int
     address: str
     internal: bool
@@ -81,6 +81,9 @@ class Frontier:
         """Nothing is left to fetch within the limits."""
         return self._urls_done() and not self.probes.waiting()
 
+    def is_start(self, ticket: object) -> bool:
+        return isinstance(ticket, Ticket) and ticket.id == self._start_id
+
     def _urls_done(self) -> bool:
         waiting = self.queue.waiting(self.queue.site) + self.queue.waiting(self.queue.outside)
         return not waiting and self.sitemaps.current is None
@@ -102,7 +105,7 @@ class Frontier:
             " OR ? AND coalesce(status_code, 500) >= 500)) ORDER BY turn",
             (Skip.ROBOTS_UNREACHABLE, failed),
         ).fetchall()
-        for url in map(_Source._make, rows):
+        for url in map(Source._make, rows):
             again = Candidate(url.id, url.address, True, GIVEN, "", url.depth, url.via, url.hops)
             self.queue.add(again, refund=url.state == "done")
             if url.id == self._file.get("landing_id"):
@@ -128,7 +131,10 @@ class Frontier:
         self._follow_due()
         # Probes come last, when it is known which URLs the crawl has fetched anyway.
         if self._whole_site and self._urls_done():
-            self.probes.plan()
+            self._plan_probes()
+
+    def _plan_probes(self) -> None:
+        self.probes.plan()
 
     def _follow_due(self) -> None:
         while self.sitemaps.current is None:
@@ -142,7 +148,7 @@ class Frontier:
                 return
             sql = f"{_SOURCE} WHERE internal AND turn = ?"
             row = self._db.execute(sql, (self._followed + 1,)).fetchone()
-            source = _Source._make(row) if row else None  # None: a revisit took a later turn.
+            source = Source._make(row) if row else None  # None: a revisit took a later turn.
             if source and source.state == "queued":
                 return
             if source and source.id == self._start_id and self._settle_start(source):
@@ -151,10 +157,10 @@ class Frontier:
             if source:
                 self._follow(source)
 
-    def _source(self, url_id: int) -> _Source:
-        return _Source._make(self._db.execute(f"{_SOURCE} WHERE id = ?", (url_id,)).fetchone())
+    def _source(self, url_id: int) -> Source:
+        return Source._make(self._db.execute(f"{_SOURCE} WHERE id = ?", (url_id,)).fetchone())
 
-    def _follow(self, source: _Source) -> None:
+    def _follow(self, source: Source) -> None:
         nearer = self._follow_redirect(source)
         if self._whole_site or (self._config.check_links and source.depth == 0):
             nearer += self._follow_links(source, first_time=True)
@@ -164,7 +170,7 @@ class Frontier:
             if source.turn <= self._followed:
                 nearer += self._follow_redirect(source) + self._follow_links(source)
 
-    def _follow_links(self, source: _Source, *, first_time: bool = False) -> list[int]:
+    def _follow_links(self, source: Source, *, first_time: bool = False) -> list[int]:
         """Returns the queued or fetched URLs that turn out to be nearer the start."""
         depth = None if source.depth is None else source.depth + 1
         rows = self._db.execute(
@@ -196,7 +202,7 @@ class Frontier:
         limited = self._config.max_depth is not None
         return [url.id] if limited and self._db.execute(sql, (url.depth, url.id)).rowcount else []
 
-    def _settle_start(self, source: _Source) -> bool:
+    def _settle_start(self, source: Source) -> bool:
         """Follow the start URL's redirect. Returns whether its chain ends here."""
         self._start_id = None
         self._follow_redirect(source, at_start=True)
@@ -210,7 +216,7 @@ class Frontier:
             self.sitemaps.discover(robots)
         return True
 
-    def _follow_redirect(self, source: _Source, *, at_start: bool = False) -> list[int]:
+    def _follow_redirect(self, source: Source, *, at_start: bool = False) -> list[int]:
         row = self._db.execute(
             "SELECT id, address, kind FROM links JOIN urls ON id = target_id"
             " WHERE source_id = ? AND ordinal = 0 AND kind IN ('redirect', 'refresh')",
@@ -222,7 +228,7 @@ class Frontier:
         return self._hop(source, *row, at_start=at_start) if row else []
 
     def _hop(
-        self, source: _Source, url_id: int, address: str, kind: str, *, at_start: bool
+        self, source: Source, url_id: int, address: str, kind: str, *, at_start: bool
     ) -> list[int]:
         if at_start and not self.addresses.is_internal(address):
             if registrable_domain(host_of(address)) == registrable_domain(host_of(source.address)):
@@ -261,7 +267,7 @@ class Frontier:
             self._start_id = url_id
         return []
 
-    def _pass_gate(self, gate: _Source, first: _Source) -> None:
+    def _pass_gate(self, gate: Source, first: Source) -> None:
         """The gate is fetched once, for the first URL that led to it, and lets in the rest."""
         self._revisit(first, gate.cookies)
         if gate.id == first.id:
@@ -274,15 +280,15 @@ class Frontier:
             " AND state = 'done' AND NOT revisit AND turn <= ? ORDER BY turn",
             (gate.address, self._followed),
         ).fetchall():
-            self._revisit(_Source._make(row), gate.cookies)
+            self._revisit(Source._make(row), gate.cookies)
 
-    def _revisit(self, url: _Source, cookies: str | None) -> None:
+    def _revisit(self, url: Source, cookies: str | None) -> None:
         again = Candidate(
             url.id, url.address, url.internal, "redirect", "", url.depth, url.via, url.hops, cookies
         )
         self.queue.add(again, revisit=True, refund=True)
 
-    def _came_back_with_cookie(self, source: _Source, target: _Source) -> bool:
+    def _came_back_with_cookie(self, source: Source, target: Source) -> bool:
         """A browser would try the URL again with the cookie, so this is not yet a loop."""
         cookie_set = False
         for _ in range(source.hops + 1):
@@ -325,7 +331,7 @@ class Frontier:
         patterns = self._traps.reprieve()
         sql = f"{_SOURCE} WHERE state = 'deferred' AND skip = 'crawl_trap' ORDER BY depth, address"
         rows = self._db.execute(sql).fetchall() if patterns else []
-        for url in map(_Source._make, rows):
+        for url in map(Source._make, rows):
             if (
                 pattern_of(url.address) in patterns
                 and not repeats_itself(url.address)

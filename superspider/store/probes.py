@@ -24,7 +24,8 @@ from superspider.urls.hosts import is_loopback, name_of, registrable_domain, www
 _MAX_HOPS = 5
 _LLMS_REQUESTS = 10
 _LLMS_LINKS = 1000
-_MARKDOWN_LINK = re.compile(r"\]\(\s*<?([^\s()<>]{1,2000})")
+_FILES = ("llms_txt", "file", "unknown_url")
+MARKDOWN_LINK = re.compile(r"\]\(\s*<?([^\s()<>]{1,2000})")
 _READ = (Response, Delivery, Redirect, Directives, Canonical, Content, StructuredData)
 
 
@@ -57,17 +58,14 @@ class Probes:
         if landing is None:
             return
         origin, host = origin_of(landing), host_of(landing)
-        self._add(
-            "unknown_url", f"{origin}/superspider-{xxh3_64_hexdigest(host.encode())}-no-such-page"
-        )
-        self._add("llms_txt", f"{origin}/llms.txt")
+        self.add_for_any_site(origin)
         if not self._file.scalar(
             "SELECT 1 FROM links WHERE source_id = ? AND kind = 'icon'",
             self._file.get("landing_id"),
         ):
-            self._add("favicon", f"{origin}/favicon.ico")
+            self.add("favicon", f"{origin}/favicon.ico")
         if origin.startswith("https:") and host == name_of(host) and not is_loopback(host):
-            self._add("http_home", f"http://{host}/")
+            self.add("http_home", f"http://{host}/")
         twin = www_twin(host)
         if (
             twin
@@ -78,16 +76,21 @@ class Probes:
             # With only one of the two sent elsewhere, this would compare two different servers.
             apart = (name_of(host) in mapped) != (name_of(twin) in mapped)
             problem = "--resolve covers only one of the two hosts" if apart else None
-            self._add("host_twin", f"{origin.removesuffix(host)}{twin}/", problem)
+            self.add("host_twin", f"{origin.removesuffix(host)}{twin}/", problem)
         if self._config.staging:
-            self._add("anonymous", landing)
+            self.add("anonymous", landing)
         if self._config.mobile_parity:
             for (address,) in self._db.execute(
                 "SELECT address FROM urls JOIN content ON content.url_id = id"
                 " JOIN indexing USING (url_id)"
                 " WHERE internal AND indexability = 'indexable' ORDER BY turn"
             ):
-                self._add("mobile", address)
+                self.add("mobile", address)
+
+    def add_for_any_site(self, origin: str) -> None:
+        digest = xxh3_64_hexdigest(host_of(f"{origin}/").encode())
+        self.add("unknown_url", f"{origin}/superspider-{digest}-no-such-page")
+        self.add("llms_txt", f"{origin}/llms.txt")
 
     def lease(self, most: int) -> Probe | None:
         if len(self._leased) >= min(most, self._open):
@@ -116,10 +119,13 @@ class Probes:
                 host_of(a) == host_of(probe.at) or self._addresses.is_internal(a) for a in links
             )
             self._answered(probe._replace(cookies=cookies), extracted.facts, own)
-            if probe.name == "llms_txt" and answer.status_code == 200 and answer.kind != "html":
-                self._add_listed(probe.at, body.decode(errors="replace"))
+            if probe.name in _FILES and answer.status_code == 200 and answer.kind != "html":
+                sql = "UPDATE probes SET size_bytes = ?, body = ? WHERE id = ?"
+                self._db.execute(sql, (answer.size_bytes, body, probe.id))
+                if probe.name == "llms_txt":
+                    self._add_listed(probe.at, body.decode(errors="replace"))
 
-    def _add(self, name: str, address: str, problem: str | None = None) -> None:
+    def add(self, name: str, address: str, problem: str | None = None) -> None:
         sql = "INSERT OR IGNORE INTO probes (name, address, at) VALUES (?1, ?2, ?2)"
         cursor = self._db.execute(sql, (name, address))
         if cursor.rowcount:
@@ -128,13 +134,13 @@ class Probes:
 
     def _add_listed(self, base: str, text: str) -> None:
         listed = dict.fromkeys(
-            resolve(base, href) for href in _MARKDOWN_LINK.findall(text)[:_LLMS_LINKS]
+            resolve(base, href) for href in MARKDOWN_LINK.findall(text)[:_LLMS_LINKS]
         )
         requests = 0
         for address in filter(None, listed):
             requests += self._fetched(address) is None
             over = requests > _LLMS_REQUESTS and self._fetched(address) is None
-            self._add("llms_link", address, "only ten links are probed" if over else None)
+            self.add("llms_link", address, "only ten links are probed" if over else None)
 
     def _fetched(self, address: str) -> int | None:
         url_id: int | None = self._file.scalar(

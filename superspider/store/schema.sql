@@ -107,6 +107,8 @@ CREATE TABLE probes (
     word_count INTEGER,
     internal_links INTEGER,
     types TEXT,
+    size_bytes INTEGER,
+    body BLOB,  -- The first MB of a file that is no page.
     UNIQUE (name, address)
 );
 CREATE INDEX probes_to_make ON probes (id) WHERE NOT done;

@@ -32,6 +32,8 @@ class Sitemaps:
         self._addresses = addresses
         self._names_hosts = file.get("mode") == Mode.SITEMAP
         self._max_entries = max_urls and max(max_urls, _MIN_ENTRIES)
+        if survey := file.get("survey"):
+            self._max_entries = survey["sitemap_limit"]
         self._after = 0
         self._entries: int = file.scalar(
             "SELECT count(*) FROM sitemap_entries WHERE hreflang IS NULL"

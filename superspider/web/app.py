@@ -11,12 +11,12 @@ from starlette.exceptions import HTTPException
 
 from superspider.errors import InputError, SuperSpiderError
 from superspider.version import VERSION
-from superspider.web import changes, crawls, results, watches
+from superspider.web import changes, crawls, results, site, watches
 from superspider.web.guard import Guard
 from superspider.web.shelf import Shelf
 
 _STATIC = Path(__file__).with_name("static")
-_PAGES = ("/", "/new", "/watches", "/crawls", "/crawls/{rest:path}")
+_PAGES = ("/", "/new", "/site", "/watches", "/crawls", "/crawls/{rest:path}")
 
 
 def make_app(shelf: Shelf, guard: Guard) -> FastAPI:
@@ -29,7 +29,7 @@ def make_app(shelf: Shelf, guard: Guard) -> FastAPI:
     )
     app.state.shelf = shelf
     app.middleware("http")(guard)
-    for routes in (crawls, results, changes, watches):
+    for routes in (crawls, results, changes, site, watches):
         app.include_router(routes.router)
     # Windows' registry may call them plain text, and browsers then refuse the modules.
     mimetypes.add_type("text/javascript", ".js")

@@ -1,6 +1,7 @@
 """Answers that the browser saves as files."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
@@ -10,7 +11,7 @@ from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
 from superspider.reports.export import write_sheet
-from superspider.reports.writers import Sheet
+from superspider.reports.writers import Sheet, write_text
 
 Format = Literal["csv", "xlsx", "json"]
 
@@ -18,6 +19,13 @@ Format = Literal["csv", "xlsx", "json"]
 def attachment(name: str, text: str) -> Response:
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(text, headers=headers, media_type="application/octet-stream")
+
+
+def streamed(name: str, text: Iterable[str]) -> Response:
+    """For what may not fit in memory."""
+    folder = TemporaryDirectory()
+    path = write_text(Path(folder.name, name), text)
+    return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))
 
 
 def download(sheet: Sheet, format: str) -> Response:

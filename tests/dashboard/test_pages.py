@@ -10,9 +10,10 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.dashboard.serving import MARKUP, dashboard
+from tests.dashboard.serving import MARKUP, SITE, dashboard
 from tests.running import wait_until
 from tests.serving import page as html
+from tests.serving import text
 
 expect.set_options(timeout=20_000)
 PANELS = (
@@ -41,7 +42,10 @@ def assert_sound(page):
     violations = Axe().run(page).response["violations"]
     grave = [v for v in violations if v["impact"] in ("serious", "critical")]
     assert [(v["id"], v["nodes"][0]["html"]) for v in grave] == []
-    assert page.locator("main :is(img:not(.shots *), script, iframe), a[href^='javascript']").count() == 0
+    assert (
+        page.locator("main :is(img:not(.shots *), script, iframe), a[href^='javascript']").count()
+        == 0
+    )
     assert page.evaluate("(main = document.querySelector('main')).scrollWidth <= main.clientWidth")
 
 
@@ -259,6 +263,29 @@ def test_a_rendered_page_shows_its_pictures_and_what_scripts_changed(page, crawl
         expect(page.get_by_alt_text("on a mobile screen")).to_have_js_property("naturalWidth", 375)
         assert_sound(page)
         page.close()
+
+
+def test_ask_and_the_site_report(page, board, serve):
+    visit(page, board, "/analysis")
+    expect(page.locator(".pairs")).to_contain_text("Strategystatic")
+    page.get_by_role("link", name="Ask", exact=True).click()
+    page.get_by_label("Question").fill("Where is the needle?")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
+    assert_sound(page)
+    rules = text("User-agent: *\nAllow: /$\nDisallow: /")
+    page.get_by_role("link", name="Site report").click()
+    page.get_by_label("Site", exact=True).fill(
+        serve({"/": SITE["/marked"], "/robots.txt": rules}).origin
+    )
+    page.keyboard.press("Enter")
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Download as HTML").click()
+    assert_sound(page)
+    saved.value.save_as(kept := board.folder / "site-report.html")
+    page.goto(kept.as_uri())
+    expect(page.locator("pre").nth(1)).to_contain_text("onerror")
+    assert_sound(page)
 
 
 def test_a_watch_and_its_changes(page, crawler, serve):

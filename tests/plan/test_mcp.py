@@ -15,7 +15,7 @@ from tests.serving import page, text
 
 TOOLS = """
     crawl_summary issue_summary query_urls get_url get_links cluster_issues action_plan recheck_url
-    compare_crawls crawl_site list_reports export_report
+    compare_crawls crawl_site list_reports export_report analyze_site site_report ask export_graph
 """.split()
 
 
@@ -192,3 +192,20 @@ def test_it_reads_while_a_crawl_runs(loaded, serve, crawler):
     finally:
         process.kill()
         process.communicate()
+
+
+def test_the_site_tools_and_the_graph(crawler, serve):
+    rules = text("User-agent: *\nAllow: /$\nDisallow: /")
+    server, other = (
+        serve({"/": page(body="Oolong is half oxidised"), "/robots.txt": rules}),
+        serve({}),
+    )
+    site = crawler.crawl(server)
+    with agent(crawler, "--load-crawl", site.folder) as mcp:
+        assert (
+            mcp.ask("ask", question="What is oolong?")["passages"][0]["url"] == site["/"]["address"]
+        )
+        assert mcp.ask("export_graph", format="cypher")["counts"]["Page"] == 1
+        assert mcp.ask("site_report", url=server.origin)["robots"]["bots"][0]["access"] == "partly"
+        assert "--allow-private" in mcp.ask("analyze_site", url=other.origin)["error"]
+    assert ((site.folder / "graph.cypher").exists(), other.seen) == (True, [])

@@ -17,9 +17,13 @@ export async function post(path, body = {}) {
 /** Not a plain link, which would leave the dashboard for an error and show no progress. */
 export async function download(path, values) {
   const response = await send(withQuery(path, values));
+  save(await response.blob(), response.headers.get("Content-Disposition").match(/filename="(.+)"/)[1]);
+}
+
+export function save(blob, name) {
   const link = document.createElement("a");
-  link.download = response.headers.get("Content-Disposition").match(/filename="(.+)"/)[1];
-  link.href = URL.createObjectURL(await response.blob());
+  link.download = name;
+  link.href = URL.createObjectURL(blob);
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

@@ -7,6 +7,7 @@ import { go, parameters } from "./history.js";
 import { Live } from "./live.js";
 import { state } from "./parts.js";
 import { drawSide } from "./side.js";
+import { analysis, ask } from "./views/ask.js";
 import { coverage, findings } from "./views/findings.js";
 import { compare } from "./views/compare.js";
 import { crawls } from "./views/crawls.js";
@@ -16,6 +17,7 @@ import { newCrawl } from "./views/new.js";
 import { overview } from "./views/overview.js";
 import { plan } from "./views/plan.js";
 import { reports } from "./views/reports.js";
+import { site } from "./views/site.js";
 import { tab } from "./views/tab.js";
 import { url } from "./views/url.js";
 import { watches } from "./views/watches.js";
@@ -23,7 +25,7 @@ import { watches } from "./views/watches.js";
 // A view returns {title, node}. With `update` it takes new parameters in place. With `refresh` or
 // `follows` it keeps up with a running crawl: by itself, or by being drawn again.
 const VIEWS = new Map(
-  Object.entries({ overview, plan, findings, compare, coverage, folders, graph, reports, tabs: tab, url }),
+  Object.entries({ overview, plan, findings, compare, coverage, folders, graph, analysis, ask, reports, tabs: tab, url }),
 );
 const main = byId("main");
 const live = new Live({ onChange: () => show({ anew: true }), onProgress: refresh });
@@ -63,7 +65,7 @@ async function build(signal, anew) {
   }
   drawSide(crawl);
   if (!section) return openNewest(signal);
-  if (!id) return { new: newCrawl, crawls, watches }[section](signal);
+  if (!id) return { new: newCrawl, crawls, watches, site }[section](signal);
   if (!VIEWS.has(name)) throw new Error("There is no such view.");
   return VIEWS.get(name)(crawl, parameters(), signal, detail);
 }

@@ -11,6 +11,8 @@ const VIEWS = [
   ["/coverage", "Coverage"],
   ["/folders", "Folders"],
   ["/graph", "Link graph"],
+  ["/analysis", "Site analysis"],
+  ["/ask", "Ask"],
   ["/reports", "Reports"],
 ];
 

@@ -1,0 +1,55 @@
+"""The `ask` and `graph` commands."""
+
+import json
+import sys
+from pathlib import Path
+
+from superspider.cli import Parser
+from superspider.cli.options import add_load_crawl
+from superspider.errors import Exit
+from superspider.graph.ask import BUDGET, ContextAssembler
+from superspider.graph.diff import diff_graphs
+from superspider.graph.formats import FORMATS
+from superspider.jobs.graph import graph_of
+from superspider.reports.writers import printable, save_text
+
+
+def run(command: str, parser: Parser, arguments: list[str]) -> int:
+    add_load_crawl(parser, "Default: the newest.")
+    (_ask if command == "ask" else _graph)(parser, arguments)
+    return Exit.FINISHED
+
+
+def _ask(parser: Parser, arguments: list[str]) -> None:
+    parser.add_argument("question", nargs="+", metavar="QUESTION")
+    parser.add_argument(
+        "--budget", type=int, default=BUDGET, metavar="TOKENS", help=f"Default: {BUDGET}."
+    )
+    parser.add_argument("--json", action="store_true")
+    options = parser.read(arguments)
+    with graph_of(options.load_crawl) as graph:
+        context = ContextAssembler(graph).assemble(" ".join(options.question), options.budget)
+    if options.json:
+        print(json.dumps(context.as_dict(), indent=2))
+        return
+    lines = [context.message] if context.message else []
+    for number, passage in enumerate(context.passages, 1):
+        lines += [f"[{number}] {passage.heading}", f"    {passage.url}"]
+        lines += [*(f"    {line}" for line in passage.text.split("\n")), ""]
+    print("\n".join(map(printable, lines)))
+
+
+def _graph(parser: Parser, arguments: list[str]) -> None:
+    parser.add_argument("--format", choices=FORMATS, default="jsonl")
+    parser.add_argument("--output", type=Path, metavar="FILE", help="Default: standard output.")
+    parser.add_argument("--diff", metavar="OLD", help="Instead, what changed since, as JSON.")
+    options = parser.read(arguments)
+    with graph_of(options.load_crawl) as graph:
+        text = FORMATS[options.format](graph)
+        if options.diff:
+            with graph_of(options.diff) as old:
+                text = iter([json.dumps(diff_graphs(old, graph).as_dict(), indent=2), "\n"])
+        if options.output is None:
+            sys.stdout.buffer.writelines(piece.encode() for piece in text)
+            return
+        print(save_text(options.output, text))

@@ -1,0 +1,1 @@
+"""What a site shows machines: its analysis, and its report for AI agents."""
