@@ -31,7 +31,7 @@ def read_robots(robots: RobotsFile | None, root: str) -> Robots:
 
 def access_of(parsed: RobotsTxt, bot: Bot) -> BotAccess:
     def is_open(pattern: str) -> bool:
-        example = pattern.replace("*", "x").removesuffix("$").lstrip("/")
+        example = f"{pattern}*".replace("$*", "").replace("*", "~").lstrip("/")
         return parsed.verdict(f"http://host/{example}", bot.name).allowed
 
     rules = parsed.rules_of(bot.name)

@@ -25,7 +25,7 @@ def report_lines(report: SiteReport) -> Iterator[Line]:
     for part in score.subscores:
         points = "–" if part.score is None else f"{part.score:g}/{part.measured_weight}"
         role = "warning" if part.recommendation else "plain"
-        yield f"  {part.key:<20}{points:>8}  {part.evidence}", role
+        yield f"  {part.label:<28}{points:>8}  {part.evidence}", role
     yield "", "plain"
     yield f"Findings: {len(report.findings)}", "heading"
     for finding in report.findings[:_FINDINGS_SHOWN]:

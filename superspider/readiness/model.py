@@ -80,6 +80,7 @@ class PageReading:
 @dataclass
 class SubScore:
     key: str
+    label: str
     weight: int
     score: float | None
     evidence: str

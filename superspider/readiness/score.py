@@ -5,15 +5,15 @@ from collections.abc import Callable
 from superspider.readiness.model import PageReading, Score, SiteReport, SubScore
 from superspider.readiness.pages import concealed
 
-WEIGHTS = {
-    "readable_without_js": 25,
-    "robots_ai_bots": 20,
-    "no_walls": 15,
-    "sitemap": 10,
-    "structured_data": 10,
-    "no_hidden_content": 10,
-    "llms_txt": 5,
-    "dead_links": 5,
+_PARTS = {
+    "readable_without_js": ("Readable without JavaScript", 25),
+    "robots_ai_bots": ("Open to AI bots", 20),
+    "no_walls": ("No walls", 15),
+    "sitemap": ("Sitemap", 10),
+    "structured_data": ("Structured data", 10),
+    "no_hidden_content": ("No hidden content", 10),
+    "llms_txt": ("llms.txt", 5),
+    "dead_links": ("No dead links", 5),
 }
 _ADVICE = {
     "readable_without_js": "Render the main text on the server, or at build time.",
@@ -48,11 +48,11 @@ def _part(
     key: str, share: float | None, evidence: str, page: str | None, weight: int | None = None
 ) -> SubScore:
     if share is None:
-        return SubScore(key, WEIGHTS[key], None, f"Not measured: {evidence}.", page)
-    weight = weight or WEIGHTS[key]
+        return SubScore(key, *_PARTS[key], None, f"Not measured: {evidence}.", page)
+    weight = weight or _PARTS[key][1]
     points = round(share * weight, 1)
     advice = _ADVICE[key] if points < weight else None
-    return SubScore(key, WEIGHTS[key], points, f"{evidence}.", page, advice, weight)
+    return SubScore(key, *_PARTS[key], points, f"{evidence}.", page, advice, weight)
 
 
 def _without(

@@ -84,6 +84,7 @@ def test_a_site_that_is_down_and_bad_input(crawler):
         ("User-agent: gptbot\nDisallow: /*", "blocked", "named"),
         ("User-agent: *\nDisallow: /\nAllow: /*.css$", "blocked", "wildcard"),
         ("User-agent: *\nDisallow: /\nAllow: /blog/", "partly", "wildcard"),
+        ("User-agent: *\nDisallow: /\nAllow: /$", "partly", "wildcard"),
         ("User-agent: *\nDisallow: /\nAllow: /", "allowed", "wildcard"),
         ("User-agent: *\nDisallow: /\n\nUser-agent: GPTBot\nDisallow:", "allowed", "named"),
         ("User-agent: *\nDisallow: /wp-login.php\nDisallow: /*?s=\nDisallow: /en/search/", "allowed", "wildcard"),

@@ -39,7 +39,7 @@ function report(found) {
   const figure = (value) => (value === null ? notMeasured() : number(value));
   const keep = action("Download as HTML", () => save(new Blob([found.html]), "site-report.html"));
   const parts = score.subscores.map((part) => [
-    h("span.whole", capitalised(part.key.replaceAll("_", " "))),
+    h("span.whole", part.label),
     part.score === null ? "–" : h("span.whole", `${part.score} / ${part.measured_weight}`),
     [part.evidence, part.recommendation && h("div.quiet", part.recommendation)],
   ]);
