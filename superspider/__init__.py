@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from superspider.graph.diff import diff_graphs
     from superspider.graph.store import GraphStore, SiteGraph
     from superspider.jobs.compare import compare_crawls, recheck
+    from superspider.jobs.enrich import enrich
     from superspider.jobs.library import crawl, resume
     from superspider.plan.tickets import Plan
     from superspider.query.crawl import Crawl
@@ -35,6 +36,7 @@ __all__ = [
     "crawl",
     "create_watch",
     "diff_graphs",
+    "enrich",
     "open_crawl",
     "probe_site",
     "recheck",
@@ -56,6 +58,7 @@ _MODULES = {
     "probe_site": "readiness.library",
     "Plan": "plan.tickets",
     "crawl": "jobs.library",
+    "enrich": "jobs.enrich",
     "open_crawl": "finish",
     "resume": "jobs.library",
     **dict.fromkeys(("compare_crawls", "recheck"), "jobs.compare"),

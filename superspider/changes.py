@@ -32,6 +32,7 @@ _MEASURING = (
     "custom_extractors",
     "custom_searches",
     "user_agent",
+    *"page_speed search_console ga4 jev jev_model llm embeddings".split(),
 )
 
 

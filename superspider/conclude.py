@@ -25,6 +25,7 @@ from superspider.audit.site_runner import SiteRunner
 from superspider.audit.unfetched import judge_unfetched
 from superspider.facts.skip import Skip
 from superspider.plan.ranking import store_plan
+from superspider.providers.states import spread_states
 from superspider.query.digest import store_digests
 from superspider.rules.registry import Scope
 from superspider.store.file import CrawlFile
@@ -34,8 +35,13 @@ Announce = Callable[[str], None]
 
 
 def conclude(
-    file: CrawlFile, status: Status, problem: str | None = None, announce: Announce = lambda _: None
+    file: CrawlFile,
+    status: Status,
+    problem: str | None = None,
+    announce: Announce = lambda _: None,
+    gather: Callable[[], None] = lambda: None,
 ) -> None:
+    """`gather` calls the providers, once it is known which pages matter most."""
     db, config = file.db, file.config
     recorder = Recorder(file)
     announce("Analysing links")
@@ -58,6 +64,10 @@ def conclude(
     find_units(file)
     read_baseline(file)
     judge_map(db)
+    if status is Status.FINISHED:
+        gather()
+        recorder = Recorder(file)
+    spread_states(file, recorder)
     announce("Running site rules")
     SiteRunner(file, recorder, why_partial(file, status)).run()
     if status not in CUT_SHORT and (problem := why_nothing_was_crawled(file)):

@@ -1,7 +1,7 @@
 """The close-spider phase: analysis, the comparison with a baseline, then reports."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,9 +15,14 @@ from superspider.store.plan import Status
 
 
 def finish(
-    file: CrawlFile, config: Config, status: Status, problem: str | None, announce: Announce
+    file: CrawlFile,
+    config: Config,
+    status: Status,
+    problem: str | None,
+    announce: Announce,
+    gather: Callable[[], None] = lambda: None,
 ) -> None:
-    conclude(file, status, problem, announce)
+    conclude(file, status, problem, announce, gather)
     keep_changes(file, announce)
     announce("Writing reports")
     write_reports(file, config)

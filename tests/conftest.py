@@ -9,7 +9,8 @@ from tests.serving import Server
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("quick")
-for variable in [name for name in os.environ if name.startswith("SUPERSPIDER_")]:
+_OURS = ("SUPERSPIDER_", "TYPESAFE_", "GOOGLE_", "PAGESPEED_", "OPENAI_", "ANTHROPIC_", "GEMINI_")
+for variable in [name for name in os.environ if name.startswith(_OURS)]:
     del os.environ[variable]
 
 

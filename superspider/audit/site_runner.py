@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from itertools import groupby
 from operator import itemgetter
 
+from superspider.audit.overrule import overrule
 from superspider.audit.partial import NEEDS_SITE_CRAWL
 from superspider.audit.record import Recorder
 from superspider.rules.registry import RULES, UNITS, Outcome, Rule, Scope, SiteRule
@@ -49,6 +50,7 @@ class SiteRunner:
                 self._not_run[rule.code] = Outcome.NOT_MEASURED, reason
             elif isinstance(rule, SiteRule):
                 self._try(rule)
+        overrule(self._file, self._recorder)
         self._file.set(rules_not_run=self._not_run)
         self._count()
 

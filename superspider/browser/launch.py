@@ -1,13 +1,12 @@
-"""Find Chromium and axe-core, and say how to start the browser with no network of its own."""
+"""Say how to start the browser with no network of its own."""
 
 import os
-import shutil
 from importlib.resources import files
 from typing import Any
 
+from superspider.config.browser_files import find_chromium
 from superspider.config.model import Config
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _ARGUMENTS = (
     # We answer its requests. Whatever gets past us, such as a WebSocket, finds no way out.
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -25,9 +24,8 @@ _ARGUMENTS = (
 
 def launch_options(config: Config) -> dict[str, Any]:
     """With no path, Playwright looks in its own install."""
-    program = config.chromium or next(filter(None, map(shutil.which, _NAMES)), None)
     return {
-        "executable_path": program,
+        "executable_path": find_chromium(config),
         "args": list(_ARGUMENTS),
         # Chromium refuses to use its sandbox as root.
         "chromium_sandbox": not hasattr(os, "geteuid") or os.geteuid() != 0,

@@ -33,11 +33,11 @@ def progress_display(*, quiet: bool) -> Iterator[Callable[[Progress], None]]:
 
 
 @contextmanager
-def waiting(activity: str) -> Iterator[None]:
+def waiting(activity: str) -> Iterator[Callable[[str], None]]:
     from rich.console import Console
 
-    with Console(stderr=True).status(activity):
-        yield
+    with Console(stderr=True).status(activity) as status:
+        yield lambda doing: status.update(doing)
 
 
 def show_summary(summary: Summary) -> None:

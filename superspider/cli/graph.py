@@ -2,12 +2,13 @@
 
 import json
 import sys
+from argparse import Namespace
 from pathlib import Path
 
 from superspider.cli import Parser
-from superspider.cli.options import add_load_crawl
+from superspider.cli.options import add_load_crawl, add_model
 from superspider.errors import Exit
-from superspider.graph.ask import BUDGET, ContextAssembler
+from superspider.graph.ask import BUDGET, Context, ContextAssembler
 from superspider.graph.diff import diff_graphs
 from superspider.graph.formats import FORMATS
 from superspider.jobs.graph import graph_of
@@ -25,18 +26,37 @@ def _ask(parser: Parser, arguments: list[str]) -> None:
     parser.add_argument(
         "--budget", type=int, default=BUDGET, metavar="TOKENS", help=f"Default: {BUDGET}."
     )
+    add_model(parser, "Have a model answer from the passages, which are sent there.")
     parser.add_argument("--json", action="store_true")
     options = parser.read(arguments)
     with graph_of(options.load_crawl) as graph:
         context = ContextAssembler(graph).assemble(" ".join(options.question), options.budget)
+    answer = _answer(options, context) if options.provider and context.passages else None
     if options.json:
-        print(json.dumps(context.as_dict(), indent=2))
+        print(json.dumps({**context.as_dict(), "answer": answer}, indent=2))
         return
     lines = [context.message] if context.message else []
+    lines += [f"{answer} (Inferred by a model.)", ""] if answer else []
     for number, passage in enumerate(context.passages, 1):
         lines += [f"[{number}] {passage.heading}", f"    {passage.url}"]
         lines += [*(f"    {line}" for line in passage.text.split("\n")), ""]
     print("\n".join(map(printable, lines)))
+
+
+def _answer(options: Namespace, context: Context) -> str | None:
+    from superspider.config.load import validate
+    from superspider.providers.prose import answer
+    from superspider.providers.service import Gap
+
+    config = validate({"llm": options.provider, "llm_model": options.model})
+    passages = [{"url": p.url, "heading": p.heading, "text": p.text} for p in context.passages]
+    try:
+        found, reason = answer(config, context.question, passages), "it cited nothing that holds"
+    except Gap as gap:
+        found, reason = None, gap.reason
+    if found is None:
+        print(printable(f"The model gave no answer: {reason}."), file=sys.stderr)
+    return found
 
 
 def _graph(parser: Parser, arguments: list[str]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, get_origin
 
 from superspider.config.load import flag
-from superspider.config.model import OPTIONS, Config
+from superspider.config.model import FROM_THE_ENVIRONMENT, OPTIONS, Config
 
 
 def add_settings(parser: argparse.ArgumentParser, names: Iterable[str] = OPTIONS) -> None:
@@ -19,6 +19,8 @@ def add_settings(parser: argparse.ArgumentParser, names: Iterable[str] = OPTIONS
         shape: dict[str, Any] = {"metavar": option.metavar}
         if field.annotation is bool:
             shape = {"action": argparse.BooleanOptionalAction if field.default else "store_true"}
+        elif name == "page_speed":
+            shape = {"metavar": "KEY", "nargs": "?", "const": FROM_THE_ENVIRONMENT}
         elif get_origin(field.annotation) is tuple:
             shape["action"] = "append"
         shown = field.default not in (None, (), False)
@@ -32,6 +34,13 @@ def add_settings(parser: argparse.ArgumentParser, names: Iterable[str] = OPTIONS
     parser.add_argument(
         "--config", metavar="FILE", default=argparse.SUPPRESS, help="Settings in JSON or TOML."
     )
+
+
+def add_model(parser: argparse.ArgumentParser, purpose: str) -> None:
+    parser.add_argument(
+        "--provider", choices=("openai", "anthropic", "gemini", "ollama"), help=purpose
+    )
+    parser.add_argument("--model", metavar="NAME", help="Else a small one of that provider's.")
 
 
 def add_load_crawl(parser: argparse.ArgumentParser, otherwise: str) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
+from superspider.audit.overrule import OVERRULED, RETRACTED
 from superspider.compare.sight import Sight
 from superspider.query.outcomes import NOTHING_TO_CHECK, Outcomes
-from superspider.rules.registry import RULES, UNITS, Hit, Outcome, SiteRule
+from superspider.rules.registry import INFERRED, RULES, UNITS, Hit, Outcome, SiteRule
 from superspider.store.file import CrawlFile
 
 NEEDS_WHOLE_CRAWL = "it takes a crawl of the whole site to decide"
@@ -90,24 +91,35 @@ class FindingChanges:
         if old_id is None or not self._sight.was_a_row(old_id):
             return self._sight.why_unknown_before
         outcome, reason = self._old.standing(old_id, code) or (None, None)
-        if outcome in (Outcome.NOT_MEASURED, Outcome.ERROR):
+        if outcome is None and (code in OVERRULED.values() or getattr(rule, "is_outside", False)):
+            outcome, reason = self._old.stored(old_id, code)
+        if outcome in (Outcome.NOT_MEASURED, Outcome.ERROR) or RETRACTED in (reason or ""):
             return reason
         compares = isinstance(rule, SiteRule) and (rule.compares or rule.scope in UNITS)
         return self._sight.why_unknown_before if compares else None
+
+    def _is_denied(self, new_id: int, code: str) -> bool:
+        question = next(question for question, its in OVERRULED.items() if its == code)
+        sql = "SELECT 1 FROM main.decisions WHERE url_id = ? AND instr(denied, ?)"
+        return bool(self._db.execute(sql, (new_id, question)).fetchone())
 
     def _fate(
         self, old_id: int, new_id: int | None, code: str, hits: int, evidence: str
     ) -> tuple[Change, str | None]:
         sight, rule = self._sight, RULES[code]
         if new_id is None or not sight.is_a_row(new_id):
-            if sight.is_provably_unlinked(old_id):
+            if sight.is_provably_unlinked(old_id) and not getattr(rule, "is_outside", False):
                 return Change.RESOLVED, "nothing leads to the broken URL any more"
             return Change.NOT_RECHECKED, sight.why_unknown_now
         if problem := sight.why_not_working(new_id):
             return Change.NOT_RECHECKED, problem
         standing = self._new.standing(new_id, code)
         outcome, reason = standing or self._new.stored(new_id, code)
+        if INFERRED in json.loads(evidence)[0] and not self._is_denied(new_id, code):
+            return Change.NOT_RECHECKED, "Jev raised it, and has not decided against it"
         if outcome is Outcome.NOT_MEASURED and standing is None:
+            if getattr(rule, "is_outside", False):
+                return Change.NOT_RECHECKED, reason
             kept = json.loads(evidence)
             if len(kept) == hits and sight.targets_are_mended(new_id, kept):
                 return Change.RESOLVED, "what it pointed to works, or is no longer named"

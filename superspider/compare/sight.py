@@ -76,6 +76,11 @@ class Sight:
     def is_provably_unlinked(self, old_id: int) -> bool:
         """For a URL that was broken, and that the new crawl did not come across."""
         was_broken = "SELECT 1 FROM endings WHERE url_id = ? AND state = 'broken'"
+        # No link led to one that only Search Console or GA4 knew, so none can have been removed.
+        was_broken += (
+            " AND (EXISTS (SELECT 1 FROM urls WHERE id = url_id AND coalesce(via, listed + 1))"
+        )
+        was_broken += " OR (SELECT in_sitemap FROM listing WHERE listing.url_id = endings.url_id))"
         return self.why_not_whole is None and bool(self._old.scalar(was_broken, old_id))
 
     def targets_are_mended(self, new_id: int, hits: list[Hit]) -> bool:

@@ -1,15 +1,22 @@
-"""The files that rendering reads: a login that Playwright saved, and axe-core."""
+"""The files that rendering reads: the browser, a login that Playwright saved, and axe-core."""
 
 import json
 import os
+import shutil
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from superspider.config.load import read_file, validate
-from superspider.config.model import MB
+from superspider.config.model import MB, Config
 from superspider.errors import InputError
+
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+
+
+def find_chromium(config: Config) -> str | Path | None:
+    return config.chromium or next(filter(None, map(shutil.which, _BROWSERS)), None)
 
 
 def axe_source() -> str | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ada_url import URL
 
-from superspider.config.model import Config
+from superspider.config.model import FROM_THE_ENVIRONMENT, Config
 from superspider.urls.address import host_of, origin_of
 
 VARIABLES = {name: f"SUPERSPIDER_{name.upper()}" for name in ("auth", "cookie", "header", "proxy")}
@@ -43,10 +43,14 @@ def has_login(config: Config) -> bool:
 
 def without_secrets(config: Config) -> dict[str, Any]:
     """The settings as they may be stored."""
-    # A crawl file from elsewhere must not choose the program that `resume` runs.
-    left_out = {"credentials_from_env", "chromium", *secrets_in(config)}
-    stored = config.model_dump(mode="json", exclude=left_out)
+    stored = config.model_dump(mode="json", exclude={"credentials_from_env", *secrets_in(config)})
+    stored = without_programs(stored) | {"page_speed": config.page_speed and FROM_THE_ENVIRONMENT}
     return {**stored, "header": [header for header in config.header if not _is_secret(header)]}
+
+
+def without_programs(stored: dict[str, Any]) -> dict[str, Any]:
+    """A crawl file from elsewhere must not choose a program that we run."""
+    return {**stored, "chromium": None, "amp_validator": stored.get("amp_validator") and os.devnull}
 
 
 class Credentials:

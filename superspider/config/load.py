@@ -83,18 +83,22 @@ def _named(settings: Mapping[str, Any]) -> dict[str, Any]:
     return named
 
 
-def _read_config(path: Path) -> dict[str, Any]:
+def read_text(path: Path) -> str:
     content = read_file(path, MB)
-    kind = "TOML"
     try:
-        text = content.decode(json.detect_encoding(content))
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not in UTF-8. Save it as UTF-8.") from None
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    text, kind = read_text(path), "TOML"
+    try:
         if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
             kind = "JSON"
         settings = (
             json.loads(text, object_pairs_hook=_once) if kind == "JSON" else tomllib.loads(text)
         )
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not in UTF-8. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid {kind}: {error}.") from None
     if not isinstance(settings, dict):

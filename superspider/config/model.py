@@ -12,6 +12,7 @@ from superspider.config.custom import Assertion, Extractor, Mute, Search, Segmen
 from superspider.version import VERSION
 
 MB = 1024 * 1024
+FROM_THE_ENVIRONMENT = "env"
 
 
 class Group(StrEnum):
@@ -23,6 +24,7 @@ class Group(StrEnum):
     REQUESTS = "Requests"
     MODULES = "Modules"
     RENDERING = "Rendering"
+    PROVIDERS = "Outside data"
     CHANGE = "Change"
     CUSTOM = "Custom"
     RULES = "Rules"
@@ -48,6 +50,12 @@ def setting(
     return info
 
 
+def _outside(
+    default: Any, help: str, metavar: str | None = None, *aliases: str, **bounds: Any
+) -> Any:
+    return setting(default, Group.PROVIDERS, help, metavar, *aliases, **bounds)
+
+
 def _threshold(default: float, help: str) -> Any:
     return setting(default, Group.THRESHOLDS, help, "N", ge=0)
 
@@ -65,6 +73,16 @@ UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 Format = Annotated[Literal["csv", "json", "xlsx"], BeforeValidator(values.lower)]
 Gravity = Annotated[Literal["error", "warning", "opportunity"], BeforeValidator(values.lower)]
 BaseUrl = Annotated[str, AfterValidator(values.base_url)]
+
+Property = Annotated[str, AfterValidator(values.search_property)]
+PropertyId = Annotated[str, AfterValidator(values.analytics_property)]
+Chat = Annotated[Literal["openai", "anthropic", "gemini", "ollama"], BeforeValidator(values.lower)]
+Embedder = Annotated[Literal["local", "openai", "gemini", "ollama"], BeforeValidator(values.lower)]
+Device = Annotated[Literal["mobile", "desktop"], BeforeValidator(values.lower)]
+LlmColumns = Annotated[
+    tuple[Literal["intent", "sentiment", "language", "alt_text"], ...],
+    BeforeValidator(values.names),
+]
 
 Records = BeforeValidator(values.records)
 Severities = Annotated[tuple[str, ...], BeforeValidator(values.severities)]
@@ -271,6 +289,47 @@ class Config(BaseModel):
         None, Group.RENDERING, "Log in with a storage state that Playwright saved.", "FILE"
     )
 
+    page_speed: OneLine | None = _outside(
+        None, "Run PageSpeed Insights with this key, or with env for PAGESPEED_API_KEY.", "KEY"
+    )
+    page_speed_max_urls: int = _outside(50, "Pages to run it on.", "N", ge=1)
+    page_speed_strategy: Device = _outside("mobile", "mobile or desktop.", "DEVICE")
+    search_console: Property | None = _outside(
+        None, "Read this property: https://example.com/ or sc-domain:example.com.", "PROPERTY"
+    )
+    search_console_file: UserPath | None = _outside(
+        None, "Or read an export from its web interface: CSV, XLSX or zip.", "FILE"
+    )
+    inspect_urls: int = _outside(0, "Inspect this many pages of the property.", "N", ge=0, le=2000)
+    ga4: PropertyId | None = _outside(None, "Read the GA4 property with this number.", "ID")
+    google_credentials: UserPath | None = _outside(
+        None, "A service account's key, in place of GOOGLE_ACCESS_TOKEN.", "FILE"
+    )
+    jev: bool = _outside(False, "Send each page's text to Jev, for five decisions.")
+    jev_model: OneLine = _outside("jev-latest", "Name a version to pin it.", "NAME")
+    jev_max_urls: int = _outside(500, "Pages to send to Jev.", "N", ge=1)
+    jev_questions: UserPath | None = _outside(None, "Your own questions and thresholds.", "FILE")
+    llm: Chat | None = _outside(
+        None, "Send each page's text to openai, anthropic, gemini or ollama.", "PROVIDER"
+    )
+    llm_model: OneLine | None = _outside(None, "Else a small one of that provider's.", "NAME")
+    llm_columns: LlmColumns = _outside(
+        ("intent", "sentiment", "language", "alt_text"), "What the model fills.", "A,B"
+    )
+    llm_prompt: str | None = _outside(None, "Your own question about each page.", "TEXT")
+    llm_max_calls: int = _outside(100, "Pages to send to the model, one call each.", "N", ge=1)
+    embeddings: Embedder | None = _outside(
+        None, "Compare pages by meaning: local, openai, gemini or ollama.", "PROVIDER"
+    )
+    embeddings_model: OneLine | None = _outside(
+        None, "Else a small one of that provider's.", "NAME"
+    )
+    embeddings_max_urls: int = _outside(2000, "Pages to compare.", "N", ge=1)
+    amp_validator: UserPath | None = _outside(
+        None, "Run amphtml-validator on AMP pages.", "PROGRAM"
+    )
+    provider_timeout: float = _outside(90, "Time for one call to a service.", "SECONDS", gt=0)
+
     baseline: str | None = setting(
         None,
         Group.CHANGE,
@@ -341,6 +400,8 @@ class Config(BaseModel):
     near_duplicates_threshold: Share = setting(
         0.9, Group.THRESHOLDS, "Similarity of near duplicates, from 0.5 to 1, or 50 to 100.", "N"
     )
+    semantic_similarity_threshold: float = _threshold(0.95, "Cosine of pages that say the same.")
+    off_topic_threshold: float = _threshold(0.4, "Least cosine with the site's mean.")
     difficult_reading_ease: int = _threshold(50, "Flesch score under which text is difficult.")
     very_difficult_reading_ease: int = _threshold(30, "And under which it is very difficult.")
     slow_response_ms: int = _threshold(1000, "Longest wait for a page's first byte.")

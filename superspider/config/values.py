@@ -7,7 +7,7 @@ from ipaddress import ip_address
 from ada_url import URL
 
 from superspider.config.patterns import checked
-from superspider.urls.address import host_of, typed
+from superspider.urls.address import absolute, host_of, typed
 from superspider.urls.hosts import name_of
 
 _TOKEN = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
@@ -71,6 +71,23 @@ def share(value: float) -> float:
     if not 0.5 <= value <= 1:
         raise ValueError("it must be from 0.5 to 1, or from 50 to 100")
     return value
+
+
+def search_property(text: str) -> str:
+    """A bare domain is a domain property."""
+    text = one_line(text).strip()
+    if "://" in text and (address := absolute(text)):
+        return address
+    domain = text.lower().removeprefix("sc-domain:")
+    if not re.fullmatch(r"[\w-]+(?:\.[\w-]+)+", domain):
+        raise ValueError("write https://example.com/ or sc-domain:example.com")
+    return f"sc-domain:{domain}"
+
+
+def analytics_property(text: str) -> str:
+    if not re.fullmatch(r"\d{1,20}", number := text.strip().removeprefix("properties/"), re.ASCII):
+        raise ValueError("it is the property's number, not a G- measurement id")
+    return number
 
 
 def numbers(value: object) -> object:

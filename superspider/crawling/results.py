@@ -7,6 +7,7 @@ from superspider.audit.record import Recorder
 from superspider.crawling.items import Item
 from superspider.extract.response import Extracted
 from superspider.facts.crawl import Redirect, Response
+from superspider.facts.markup import Amp
 from superspider.facts.page import REDIRECT_KINDS, Content
 from superspider.query.site_analysis import NEEDS_RENDERING
 from superspider.query.text_coverage import is_a_shell
@@ -84,7 +85,9 @@ class Results:
         if item.extracted.text is not None:
             row = (facts[Content].text_hash, *item.extracted.text)
             self._db.execute("INSERT OR IGNORE INTO texts VALUES (?, ?, ?)", row)
-        if self._file.config.store_html and ticket.internal and response.kind == "html":
+        config = self._file.config
+        keeps_html = config.store_html or (config.amp_validator and facts.get(Amp))
+        if keeps_html and ticket.internal and response.kind == "html":
             self._db.execute(
                 "INSERT INTO sources VALUES (?, ?)", (ticket.id, zlib.compress(item.body, 3))
             )

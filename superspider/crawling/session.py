@@ -24,6 +24,7 @@ from superspider.crawling.results import Results
 from superspider.errors import Exit, SuperSpiderError
 from superspider.facts.skip import Skip
 from superspider.prepare.run import Run
+from superspider.providers.runner import Providers
 from superspider.query.summary import Summary
 from superspider.reports.closing import resume_command
 from superspider.store.earlier import Earlier
@@ -72,6 +73,10 @@ class Session:
     @cached_property
     def parser(self) -> Parser:
         return Parser(self.config, self.frontier, surveys=self.surveys)
+
+    @cached_property
+    def providers(self) -> Providers:
+        return Providers(self.file, self.config, self.report_progress)
 
     @cached_property
     def guard(self) -> Guard:

@@ -31,14 +31,18 @@ class Row(NamedTuple):
 
 
 def read_rows(
-    content: bytes, is_url: Callable[[str], bool], encoding: str, least_urls: int = 1
+    content: bytes,
+    is_url: Callable[[str], bool],
+    encoding: str,
+    least_urls: int = 1,
+    least_cells: int = 1,
 ) -> Iterator[Row]:
     """The rows that are not blank. `is_url` tells a delimiter from a comma inside a URL.
 
-    `least_urls` is how many URLs a row of this kind of file holds.
+    `least_urls` is how many URLs a row of this kind of file holds, and `least_cells` its width.
     """
     if content.startswith(WORKBOOK):
-        rows = _workbook_rows(content, is_url)
+        rows = _workbook_rows(content, is_url, least_cells)
     elif content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("it is an old or password-protected workbook. Save it as .xlsx or CSV")
     else:
@@ -165,7 +169,9 @@ def _is_table_row(cells: list[str], is_url: Callable[[str], bool]) -> bool:
     )
 
 
-def _workbook_rows(content: bytes, is_url: Callable[[str], bool]) -> Iterator[Row]:
+def _workbook_rows(
+    content: bytes, is_url: Callable[[str], bool], least_cells: int
+) -> Iterator[Row]:
     from openpyxl import load_workbook  # Slow to import, and seldom needed.
 
     try:
@@ -185,7 +191,10 @@ def _workbook_rows(content: bytes, is_url: Callable[[str], bool]) -> Iterator[Ro
             sheet.title
             for sheet in book.worksheets
             if sheet.sheet_state == "visible"
-            and any(any(map(is_url, r.cells)) for r in islice(rows(sheet.title), SAMPLE_ROWS))
+            and any(
+                len(r.cells) >= least_cells and any(map(is_url, r.cells))
+                for r in islice(rows(sheet.title), SAMPLE_ROWS)
+            )
         ]
         if len(names) > 1:
             raise InputError(f"the sheets {', '.join(names)} all hold URLs. Save one by itself")

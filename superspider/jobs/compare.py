@@ -135,7 +135,7 @@ def _settings(file: CrawlFile, given: dict[str, Any]) -> dict[str, Any]:
             f"That crawl used {flag(name)}, which is never stored."
             f" Give it again, or set {credentials.VARIABLES[name]}."
         )
-    left = (Group.SHORTCUTS, Group.OUTPUT, Group.EXPORT, Group.CHANGE)
+    left = (Group.SHORTCUTS, Group.OUTPUT, Group.EXPORT, Group.CHANGE, Group.PROVIDERS)
     kept = {
         name: value
         for name, value in file.get("config").items()

@@ -88,7 +88,7 @@ def _audit_config(stored: Config, settings: dict[str, Any]) -> Config:
             )
     # The crawl's own config file may be given again. What it says about fetching has no effect.
     config = stored.model_copy(update={name: getattr(config, name) for name in AUDIT_SETTINGS})
-    return check(config, word_list_is_stored="word_list" not in settings)
+    return check(config, settings)
 
 
 def _make_room(config: Config, folder: Path, crawl: Path, names: list[str]) -> None:

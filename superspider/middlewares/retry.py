@@ -1,8 +1,6 @@
 """Try again after a failure that may pass, and wait as long as the server asks."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from time import monotonic
 
 import scrapy.http
@@ -12,6 +10,7 @@ from superspider.crawling.items import NoResponse, Purpose, Visit, visit_of
 from superspider.crawling.pace import MAX_OUTSIDE_WAIT, MAX_WAIT
 from superspider.crawling.session import Component
 from superspider.facts.crawl import Cut, Failure, Response
+from superspider.urls.waiting import retry_after
 
 SITE_RETRIES = 2
 OUTSIDE_RETRIES = 1
@@ -73,14 +72,4 @@ def _may_pass(response: Response) -> bool:
 
 
 def _retry_after(response: Response) -> float | None:
-    value = response.header("retry-after") or ""
-    if value.isascii() and value.isdigit():
-        return float(value)
-    try:
-        until = parsedate_to_datetime(value)
-        # The server's own clock is the one that the date was written by.
-        date = response.header("date")
-        now = parsedate_to_datetime(date) if date else datetime.now(UTC)
-        return max((until - now).total_seconds(), 0.0)
-    except (ValueError, TypeError, OverflowError):
-        return None
+    return retry_after(response.header("retry-after"), response.header("date"))

@@ -35,7 +35,14 @@ class FinishPipeline(Component):
     def _finish(self, status: Status) -> None:
         session = self.session
         problem = session.problem if status is Status.STOPPED else None
-        finish(session.file, session.config, status, problem, session.report_progress)
+        finish(
+            session.file,
+            session.config,
+            status,
+            problem,
+            session.report_progress,
+            session.providers.fetch_all,
+        )
         crawl = Crawl(session.file)
         self.crawler.signals.send_catch_log(rows_finished, rows=crawl.urls)
         session.summary = crawl.summary()

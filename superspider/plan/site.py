@@ -1,5 +1,6 @@
 """What the plan needs of every URL, as arrays by id."""
 
+import math
 from collections import Counter
 
 import numpy as np
@@ -43,6 +44,10 @@ class Site:
             if depth is not None:
                 standing = ((score or 0) / 100 + 1 / (1 + depth)) / 2
                 self.importance[url_id] = _FLOOR + (1 - _FLOOR) * standing
+        most = math.log1p(file.scalar("SELECT max(gsc_clicks) FROM search") or 0)
+        for url_id, clicks in db.execute("SELECT url_id, gsc_clicks FROM search WHERE gsc_clicks"):
+            by_clicks = _FLOOR + (1 - _FLOOR) * math.log1p(clicks) / most
+            self.importance[url_id] = max(self.importance[url_id], by_clicks)
         self.patterns = list(numbers)
         self.pattern_sizes = np.bincount(self.pattern, minlength=len(numbers))
         self.pages = max(int(self.is_page.sum()), 1)

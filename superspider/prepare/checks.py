@@ -1,22 +1,30 @@
 """Refuse settings that name something which does not exist."""
 
+from collections.abc import Container
+
 from superspider.analysis.custom import STORED_COLUMNS
 from superspider.audit.choices import Choices
 from superspider.config.browser_files import axe_source
-from superspider.config.model import Config
+from superspider.config.load import flag
+from superspider.config.model import OPTIONS, Config
 from superspider.errors import InputError, unknown
+from superspider.extract.search_export import read_search_export
 from superspider.extract.word_list import read_word_list
+from superspider.providers.jev import read_questions
 from superspider.query.columns import SOURCES
 from superspider.reports.export import Export
 
+_PROVIDER_FILES = ("search_console_file", "google_credentials", "jev_questions", "amp_validator")
 
-def check(config: Config, *, word_list_is_stored: bool = False) -> Config:
-    """Returns the settings with the word list's path made absolute."""
+
+def check(config: Config, named: Container[str] = OPTIONS) -> Config:
+    """Returns the settings with the paths made absolute. Only the `named` files must be there."""
     Choices(config)
     if config.chromium and not config.chromium.is_file():
         raise InputError(f"There is no browser at {config.chromium}.")
     if config.accessibility and config.renders:
         axe_source()
+    config = _with_provider_files(config, named)
     names = [each.name for each in (*config.custom_extractors, *config.custom_searches)]
     for name in names:
         if name in (*SOURCES, "detail") or names.count(name) > 1:
@@ -34,8 +42,22 @@ def check(config: Config, *, word_list_is_stored: bool = False) -> Config:
         if assertion.column not in (*STORED_COLUMNS, *names):
             raise unknown("measured column", assertion.column, [*STORED_COLUMNS, *names])
     Export(config, with_defaults=True)
-    if config.word_list is None or word_list_is_stored:
+    if config.word_list is None or "word_list" not in named:
         return config
     path = config.word_list.resolve()
     read_word_list(path)
     return config.model_copy(update={"word_list": path})
+
+
+def _with_provider_files(config: Config, named: Container[str]) -> Config:
+    if config.inspect_urls and not config.search_console:
+        raise InputError("--inspect-urls needs --search-console PROPERTY.")
+    paths = {name: path for name in _PROVIDER_FILES if (path := getattr(config, name))}
+    for name, path in paths.items():
+        if not path.is_file() and name in named:
+            raise InputError(f"Bad value for {flag(name)}: there is no file at {path}.")
+    if config.search_console_file and config.search_console_file.exists():
+        read_search_export(config.search_console_file)
+    if config.jev and config.jev_questions:
+        read_questions(config)
+    return config.model_copy(update={name: path.absolute() for name, path in paths.items()})

@@ -70,7 +70,7 @@ def _continued_config(file: CrawlFile, given: dict[str, Any]) -> Config:
         config = config.model_copy(update={"header": (*kept, *config.header)})
     if "baseline" in given:
         config = with_baseline_for(file.path, config)
-    config = check(config, word_list_is_stored="word_list" not in given)
+    config = check(config, given)
 
     for name in sorted(_FIXED):
         if getattr(config, name) != getattr(file.config, name):

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from superspider.config.model import Config
+from superspider.facts.outside import Outside, State
 from superspider.facts.registry import FACTS, Column
 from superspider.facts.skip import Skip
-from superspider.facts.unmeasured import NEVER_MEASURED
 from superspider.rules.registry import RULES, Severity
 from superspider.urls.address import host_of, parameters_of, path_of
 
@@ -88,9 +88,12 @@ for _severity in Severity:
 for _fact in FACTS.values():
     for _column in _fact.columns:
         _readers: dict[type, Reader] = {bool: bool, list: _list}
-        _add(_column, f"{_column.table}.{_column.key}", _readers.get(_column.type))
-for _column in NEVER_MEASURED:
-    _add(_column, "NULL")
+        _sql = f"{_column.table}.{_column.key}"
+        if _fact.cls is Outside and _column.key.endswith("_state"):
+            _sql = f"coalesce({_sql}, '{State.OFF}')"
+        elif _fact.cls is Outside:
+            _sql = f"iif({_sql.removesuffix('error')}state = '{State.FAILED}', {_sql}, NULL)"
+        _add(_column, _sql, _readers.get(_column.type))
 
 COLUMNS = tuple(
     sorted(_columns, key=lambda c: _FIRST.index(c.key) if c.key in _FIRST else len(_FIRST))

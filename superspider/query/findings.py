@@ -6,7 +6,7 @@ from typing import Any
 
 from superspider.query.digest import digested
 from superspider.query.urls import ORDER, Row
-from superspider.rules.registry import RULES, Hit, Rule, Severity
+from superspider.rules.registry import INFERRED, RULES, Hit, Rule, Severity
 from superspider.store.file import CrawlFile
 from superspider.store.plan import Status
 
@@ -22,7 +22,7 @@ def detail_of(code: str, hits: int, evidence: str) -> str:
 
 
 def sentence(code: str, hit: Hit) -> str:
-    return RULES[code].says.format_map(_spelt(hit))
+    return hit.get(INFERRED) or RULES[code].says.format_map(_spelt(hit))
 
 
 def _detail(rule: Rule, hits: int, kept: list[dict[str, Any]]) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from superspider.facts import site
 from superspider.facts.browser import FROM_A_RENDER, RenderAttempt
+from superspider.facts.outside import FROM_PROVIDERS
 from superspider.facts.registry import FACTS
-from superspider.facts.unmeasured import NEVER_MEASURED
 from superspider.query.columns import columns_of
 from superspider.store.file import CrawlFile
 from superspider.store.plan import Mode, Status
@@ -19,8 +19,7 @@ _FROM_A_PAGE = {"duplicates", "spelling", "carbon", "versioning", "paging", "acc
 def unmeasured_keys(file: CrawlFile, ids: Sequence[int], keys: Sequence[str]) -> list[list[str]]:
     """For each URL, the keys whose value was not measured if it is null."""
     config, mode = file.config, file.get("mode")
-    everywhere = {column.key for column in NEVER_MEASURED}
-    everywhere.add("lab_inp_ms")
+    everywhere = {"lab_inp_ms"}
     everywhere |= set() if mode == Mode.SITE else {"crawl_depth", "link_score", "pagerank"}
     tables = set(_OF_THE_WHOLE) if file.get("status") == Status.RUNNING else set()
     for table, measured in (
@@ -41,6 +40,13 @@ def unmeasured_keys(file: CrawlFile, ids: Sequence[int], keys: Sequence[str]) ->
         gaps[url_id] |= {fact, *(_FROM_A_PAGE if fact == "content" else ())}
         if fact == "response":
             gaps[url_id] |= {"indexing", "chain", "image_file"}
+    for provider, kind in FROM_PROVIDERS.items():
+        for (url_id,) in file.db.execute(
+            "SELECT value FROM json_each(?) LEFT JOIN outside ON url_id = value"
+            f" WHERE coalesce({provider}_state, 'off') NOT IN ('collected', 'not_applicable')",
+            (json.dumps(list(ids)),),
+        ):
+            gaps[url_id].add(FACTS[kind].table)
     columns = columns_of(config)
     sources = {k: "title" if columns[k].group == "Custom" else columns[k].table for k in keys}
     return [

@@ -1,5 +1,6 @@
 """A crawl at a glance."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +11,11 @@ from superspider.facts.crawl import Cut
 from superspider.facts.skip import LIMITS, Skip
 from superspider.query.digest import digested
 from superspider.query.findings import summary_rows
+from superspider.query.providers import provider_rows
 from superspider.query.site_analysis import needs_rendering
 from superspider.query.urls import Row, gap_lines
 from superspider.rules.redirect_map import VERDICTS
-from superspider.rules.registry import Severity
+from superspider.rules.registry import RULES, Severity
 from superspider.store.file import CrawlFile
 from superspider.store.plan import Mode, Status
 
@@ -67,6 +69,8 @@ class Summary:
     """The last crawl was asked for, and there is none."""
     map_verdicts: dict[str, int]
     fail_on: str | None
+    providers: list[Row]
+    """The rows of the `providers` report."""
     needs_rendering: bool
     """The start page is a shell for a script, and was not rendered."""
 
@@ -156,6 +160,7 @@ def summarise(file: CrawlFile) -> Summary:
         lacks_baseline=file.get("lacks_baseline", False) and not file.config.baseline,
         map_verdicts=dict(db.execute(f"SELECT verdict, count(*) FROM ({VERDICTS}) GROUP BY 1")),
         fail_on=file.config.fail_on,
+        providers=provider_rows(file),
         needs_rendering=needs_rendering(file),
         duplicate_lines=file.get("duplicate_lines", 0),
     )
@@ -174,7 +179,9 @@ def _gaps(file: CrawlFile) -> dict[str, int]:
     ):
         gaps.update(dict.fromkeys(lines[profile_id][:1], count))
     for reason, count in file.db.execute(
-        "SELECT reason, count(DISTINCT url_id) FROM undecided WHERE outcome <> 'error' GROUP BY 1"
+        "SELECT reason, count(DISTINCT url_id) FROM undecided WHERE outcome <> 'error'"
+        " AND code NOT IN (SELECT value FROM json_each(?)) GROUP BY 1",
+        (json.dumps([code for code, rule in RULES.items() if getattr(rule, "is_outside", False)]),),
     ):
         gaps[f"some rules: {reason}"] = count
     return dict(sorted((+gaps).items(), key=lambda gap: (-gap[1], gap[0])))

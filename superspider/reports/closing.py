@@ -5,6 +5,8 @@ import shlex
 import subprocess
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby, islice
+from operator import itemgetter
 from pathlib import Path
 
 from superspider.facts.skip import LIMITS, Skip
@@ -36,6 +38,7 @@ def closing_lines(summary: Summary) -> list[Line]:
         lines.append((reuse, "plain"))
     for heading, section in (
         (_findings_heading(summary), _findings(summary)),
+        ("Outside data", _collected(summary)),
         ("Redirect map", _map(summary)),
         ("Since the baseline", _since(summary)),
         ("Limits hit: the results cover only part of the site", limit_lines(summary)),
@@ -88,6 +91,21 @@ def _findings(summary: Summary) -> Iterator[Line]:
         yield "Nothing to fix in what was measured.", "plain"
 
 
+def _collected(summary: Summary) -> Iterator[Line]:
+    for row in summary.providers:
+        if row["state"] == "collected":
+            yield f"{row['label']}: collected for {_count(row['urls'], 'URL')}", "plain"
+
+
+def _uncollected(summary: Summary) -> Iterator[Line]:
+    gaps = (row for row in summary.providers if row["state"] != "collected")
+    for label, rows in groupby(gaps, itemgetter("label")):
+        for row in islice(rows, 3):
+            verb = {"no_key": "skipped", "over_cap": "left out"}.get(row["state"], "failed for")
+            role = "plain" if row["state"] == "over_cap" else "warning"
+            yield f"{label} {verb} {_count(row['urls'], 'URL')}: {row['reason']}", role
+
+
 def _map(summary: Summary) -> Iterator[Line]:
     for verdict, rows in sorted(summary.map_verdicts.items(), key=lambda each: -each[1]):
         yield f"{rows:>6,}  {verdict.replace('_', ' ')}", "plain"
@@ -121,6 +139,7 @@ def limit_lines(summary: Summary) -> Iterator[Line]:
 def not_measured_lines(summary: Summary) -> Iterator[Line]:
     if summary.needs_rendering:
         yield NEEDS_RENDERING, "warning"
+    yield from _uncollected(summary)
     for skip, count in summary.skipped.items():
         if skip not in LIMITS:
             yield _skipped(count, skip)

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from superspider.plan.tickets import FORMULA, Plan
 from superspider.query.crawl import Crawl
@@ -27,7 +27,9 @@ def gaps_of(crawl: Crawl) -> list[str]:
     ]
 
 
-def plan_json(crawl: Crawl, limit: int | None = None) -> Iterator[str]:
+def plan_json(
+    crawl: Crawl, limit: int | None = None, narration: Sequence[str] = ()
+) -> Iterator[str]:
     plan = Plan(crawl)
     items = plan.items()
     ids = {item["id"] for item in items[:limit]}
@@ -35,6 +37,7 @@ def plan_json(crawl: Crawl, limit: int | None = None) -> Iterator[str]:
         "target": crawl.summary().target,
         "formula": FORMULA,
         "not_measured": gaps_of(crawl),
+        "narration": " ".join(narration) or None,
         "causes": len(items),
         "quick_wins": [item["id"] for item in plan.items("quick_wins") if item["id"] in ids],
     }
@@ -45,7 +48,9 @@ def plan_json(crawl: Crawl, limit: int | None = None) -> Iterator[str]:
     yield "\n]}\n"
 
 
-def plan_markdown(crawl: Crawl, limit: int | None = None) -> Iterator[str]:
+def plan_markdown(
+    crawl: Crawl, limit: int | None = None, narration: Sequence[str] = ()
+) -> Iterator[str]:
     plan, summary = Plan(crawl), crawl.summary()
     items = plan.items()
     shown = items[:limit]
@@ -59,6 +64,8 @@ def plan_markdown(crawl: Crawl, limit: int | None = None) -> Iterator[str]:
     )
     yield " Findings are measured. Their grouping, priority and effort are inferred."
     yield f" Priority is {FORMULA}.\n"
+    if narration:
+        yield f"\n## In a model's words\n\n{escaped(printable(' '.join(narration)))}\n"
     quick = [item for item in plan.items("quick_wins") if item["rank"] <= len(shown)][:_QUICK_WINS]
     for heading, listed in (("In order", shown), ("Quick wins", quick)):
         if listed:

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from superspider.facts.markup import Structure
 from superspider.rules.registry import INFO, WARNING, Hit, Scope, Tab
 
-TAB = Tab("analytics", "Analytics", Scope.PAGE, "analytics_ids indexability")
+TAB = Tab(
+    "analytics",
+    "Analytics",
+    Scope.PAGE,
+    "ga_sessions ga_users ga_views ga_bounce_rate ga_key_events"
+    " analytics_ids indexability ga_state",
+    views={"has_sessions": "ga_sessions > 0"},
+)
 
 TAB.site_rule(
     "analytics_tag_missing",

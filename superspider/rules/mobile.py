@@ -8,6 +8,7 @@ from superspider.config.model import Config
 from superspider.facts.markup import Structure
 from superspider.facts.page import Annotations, Content
 from superspider.rules.fragments import unread
+from superspider.rules.outside import provider_rule
 from superspider.rules.registry import ERROR, INFO, WARNING, Hit, Scope, Tab
 
 TAB = Tab(
@@ -246,4 +247,28 @@ TAB.site_rule(
         {_NOT_AS_PHONE} UNION ALL SELECT url_id, 'a phone got no page to compare' FROM {_AS_PHONE}
         WHERE status_code IS NOT 200 OR word_count IS NULL
     """,
+)
+
+
+provider_rule(
+    TAB,
+    "psi",
+    "core_web_vitals_need_work",
+    "core_web_vitals",
+    WARNING,
+    """
+    SELECT url_id, field_lcp_ms AS lcp, field_inp_ms AS inp, field_cls AS cls
+    FROM scope JOIN page_speed USING (url_id) WHERE field_scope = 'page'
+    AND (field_lcp_ms > 2500 OR field_inp_ms > 200 OR field_cls > 0.1)
+    """,
+    """
+    SELECT url_id, 'Google has too little field data on this page' FROM scope
+    JOIN page_speed USING (url_id)
+    WHERE field_scope IS NOT 'page' OR field_lcp_ms IS NULL OR field_cls IS NULL
+    """,
+    scope=Scope.INDEXABLE_PAGE,
+    title="Real visits fail the Core Web Vitals",
+    why="Google's ranking systems use them, and visitors feel them.",
+    fix="Work on the one that is over its limit: LCP 2,500 ms, INP 200 ms, or CLS 0.1.",
+    says="LCP is {lcp} ms, INP {inp} ms and CLS {cls}.",
 )

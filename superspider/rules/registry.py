@@ -57,6 +57,8 @@ UNITS = frozenset({Scope.SITE, Scope.HOST, Scope.ROBOTS_FILE, Scope.SITEMAP_FILE
 
 Hit = dict[str, Any]
 """The evidence for one fault."""
+INFERRED = "inferred"
+"""The key of a hit that a model raised, and that brings its own sentence."""
 PageTest = Callable[..., Iterator[Hit]]
 Requirement = Callable[[Config], str | None]
 """Says what the settings lack for a rule to run."""
@@ -109,6 +111,8 @@ class SiteRule(Rule):
     """It may pass only because the other URLs that made it fire were not fetched."""
     is_event: bool = False
     """It tells of a change since the baseline, so that a later pass resolves nothing."""
+    is_outside: bool = False
+    """It takes a provider's data."""
 
 
 class _About(TypedDict):
@@ -132,6 +136,7 @@ class AboutSiteRule(_About, total=False):
     needs_map: bool
     compares: bool
     is_event: bool
+    is_outside: bool
 
 
 RULES: dict[str, Rule] = {}

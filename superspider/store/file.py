@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
+from superspider.config.credentials import without_programs
 from superspider.config.model import Config
 from superspider.errors import InputError, SuperSpiderError
 from superspider.rules.sql_functions import install
@@ -62,7 +63,8 @@ class CrawlFile:
 
     def get(self, key: str, default: Any = None) -> Any:
         row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-        return json.loads(row[0]) if row else default
+        value = json.loads(row[0]) if row else default
+        return without_programs(value) if row and key == "config" else value
 
     def set(self, **values: Any) -> None:
         rows = [(key, json.dumps(value)) for key, value in values.items()]

@@ -96,6 +96,21 @@ class Frontier:
         if self._whole_site and not place:
             self._start_id = url_id
 
+    def known_elsewhere(self) -> list[str]:
+        """The site's URLs that only Search Console or GA4 has named, the most visited first."""
+        rows = self._db.execute(
+            "SELECT address FROM (SELECT address, clicks FROM search_rows WHERE list = 'now'"
+            " UNION ALL SELECT address, views FROM visit_rows"
+            " UNION ALL SELECT address, sessions FROM landing_rows)"
+            " WHERE address NOT IN (SELECT address FROM urls)"
+            " GROUP BY 1 ORDER BY sum(clicks) DESC, 1"
+        )
+        return [a for (a,) in rows if self._whole_site and self.addresses.is_internal(a)]
+
+    def take_known_elsewhere(self) -> None:
+        for address in self.known_elsewhere():
+            self._admit(Candidate(self.addresses.id_of(address), address, True, IN_SITEMAP))
+
     def retry_outage(self) -> None:
         """Queue again the site's URLs that met the outage which ended the last run."""
         failed = self._file.get("status") == Status.FAILED

@@ -120,6 +120,21 @@ CREATE TABLE templates (
     template TEXT PRIMARY KEY, example TEXT, rendered INTEGER, differing INTEGER, skipped INTEGER
 );
 
+-- What providers answered, by a hash of the question: checked JSON, or a vector of floats.
+CREATE TABLE answers (key TEXT PRIMARY KEY, value NOT NULL);
+CREATE TABLE provider_states (
+    provider TEXT, url_id INTEGER, state TEXT, reason TEXT, PRIMARY KEY (provider, url_id)
+) WITHOUT ROWID;
+-- The lists are now, before and queries.
+CREATE TABLE search_rows (
+    list TEXT, address TEXT, query TEXT, clicks INTEGER, impressions INTEGER, position REAL
+);
+CREATE TABLE visit_rows (
+    address TEXT, sessions INTEGER, users INTEGER, views INTEGER, bounce_rate REAL, duration REAL,
+    key_events REAL
+);
+CREATE TABLE landing_rows (address TEXT, sessions INTEGER, organic INTEGER);
+
 -- What each URL's facts were made from, for a later incremental crawl.
 CREATE TABLE artifacts (
     url_id INTEGER PRIMARY KEY,

@@ -13,7 +13,7 @@ from uuid import uuid4
 from superspider.changes import compare_files
 from superspider.config.credentials import secrets_in
 from superspider.config.load import flag, merge, validate
-from superspider.config.model import OPTIONS, Group
+from superspider.config.model import FROM_THE_ENVIRONMENT, OPTIONS, Group
 from superspider.errors import InputError, SuperSpiderError
 from superspider.finish import open_crawl
 from superspider.jobs.job import Job
@@ -57,6 +57,8 @@ def create_watch(
     for setting in settings.keys() - SETTINGS:
         raise InputError(f"A watch sets {flag(setting)} itself.")
     config = check(validate(settings))
+    if config.page_speed not in (None, FROM_THE_ENVIRONMENT):
+        raise InputError("A watch stores no key. Set PAGESPEED_API_KEY, and pass --page-speed env.")
     if secrets_in(config) or start[1] or (hook and hook[1]):
         raise InputError(
             "A watch stores its settings, and credentials are never stored."

@@ -16,7 +16,7 @@ from superspider.query.urls import Row
 from superspider.urls.address import typed
 from superspider.web.shelf import Shelf
 
-FILES = ("robots_file", "word_list")
+FILES = ("robots_file", "word_list", "search_console_file")
 # Without its crawl file there is nothing to show. The rest suit only a terminal.
 _LEFT_OUT = (
     "save_crawl",
@@ -27,11 +27,14 @@ _LEFT_OUT = (
     "new_column",
     "chromium",
     "storage_state",
+    "google_credentials",
+    "jev_questions",
+    "amp_validator",
 )
 SETTINGS = tuple(name for name in OPTIONS if name not in _LEFT_OUT)
 _COMMANDS = {"site": "crawl", "page": "page", "list": "list", "sitemap": "sitemap"}
 _HELP = {"output": "A folder inside reports/.", "baseline": "An earlier crawl to compare with."}
-_SPELT = "CSS H1 H2 HTML KB PDF URL URLs XLSX DOM kWh"
+_SPELT = "CSS H1 H2 HTML KB PDF URL URLs XLSX DOM kWh GA4 LLM"
 _SPELLINGS = {word.lower(): word for word in _SPELT.split()}
 
 
@@ -46,7 +49,7 @@ class NewCrawl(BaseModel):
     mode: Literal["site", "page", "list", "sitemap"] = "site"
     target: str = Field("", description="A URL; or for a list, the URLs as they were pasted.")
     settings: dict[str, Any] = {}
-    files: dict[Literal["list", "robots_file", "word_list"], list[File]] = {}
+    files: dict[Literal["list", "robots_file", "word_list", "search_console_file"], list[File]] = {}
 
     def job(self, shelf: Shelf) -> tuple[str, Source, dict[str, Any]]:
         root = shelf.root
@@ -110,7 +113,7 @@ def _field(name: str) -> Row:
         "kind": kind,
         "default": default,
         "choices": get_args(field.annotation) if kind == "choice" else None,
-        "secret": name in VARIABLES,
+        "secret": name in (*VARIABLES, "page_speed"),
     }
 
 

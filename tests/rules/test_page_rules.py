@@ -7,6 +7,7 @@ from superspider.facts.crawl import Cut, RobotsAccess, Url
 from superspider.rules.registry import RULES, Outcome, PageRule
 from tests.change.test_compare import BASELINE_CASES
 from tests.change.test_redirects import MAP_CASES
+from tests.providers.site import CASES as PROVIDER_CASES
 from tests.reading import ADDRESS, job
 from tests.render.site import FAILING as RENDERED_CASES
 from tests.rules.response_cases import CASES, canonical, title
@@ -39,8 +40,9 @@ def test_every_rule_has_a_case_that_fires_and_one_that_passes():
         {code for site in SITES.values() for code, paths in site.cases.items() if paths[place]}
         for place in (0, 1)
     )
-    crawled |= {*BASELINE_CASES, *MAP_CASES, *RENDERED_CASES}
-    crawled |= {code for code in RULES if code.startswith("accessibility_")}  # One declaration.
+    crawled |= {*BASELINE_CASES, *MAP_CASES, *RENDERED_CASES, *PROVIDER_CASES}
+    # Each of these families has one declaration.
+    crawled |= {code for code in RULES if code.startswith(("accessibility_", "pagespeed_"))}
     assert set(RULES) - set(CASES) - crawled - (fires & passes) == set()
 
 

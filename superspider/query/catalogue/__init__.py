@@ -6,5 +6,14 @@ from superspider.query.catalogue.registry import REPORTS, Report
 
 __all__ = ["REPORTS", "Report"]
 
-for _module in ("overview", "links", "indexing", "content", "technical", "browser", "change"):
+for _module in (
+    "overview",
+    "links",
+    "indexing",
+    "content",
+    "technical",
+    "browser",
+    "outside",
+    "change",
+):
     import_module(f"{__name__}.{_module}")

@@ -1,0 +1,1 @@
+"""Outside services and models. Only one that the user switched on is ever called."""
