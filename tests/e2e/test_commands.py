@@ -205,7 +205,7 @@ def test_python_can_crawl_again_and_again(site, tmp_path):
     ) as first:
         assert first.summary().limits_hit == {"max_urls": 3}
         assert first.url(f"{site.origin}/a")["h1"] == "A"
-        assert first.facts(f"{site.origin}/a")["headings"].outline == ((1, "A", "", 1),)
+        assert first.facts(f"{site.origin}/a")["headings"].outline == ((1, "A", "", 1, 0),)
         assert b"<title>Home page" in first.source(site.origin)
         assert first.main_text(site.origin) == "Text link link"
         assert ("content-type", "text/html; charset=utf-8") in first.headers(site.origin)
