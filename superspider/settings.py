@@ -21,6 +21,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
 EXTENSIONS_BASE = {
     "scrapy.extensions.closespider.CloseSpider": 0,
+    "superspider.cluster.Extension": 0,
     "superspider.extensions.discovery.Discovery": 0,
     "superspider.extensions.heartbeat.Heartbeat": 0,
     "superspider.extensions.feeds.FinishedRowsExporter": 0,

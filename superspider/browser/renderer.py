@@ -58,7 +58,7 @@ class Renderer(Component):
 
         Raises NoBrowser, RenderFailed or Redirected.
         """
-        await self._start()
+        await self.start()
         load = Load(visit.address, "document", 200, None, None, None, False, True)
         document = Answer(load, headers_for_the_browser(visit), body)
         sitting = Sitting(self._network, visit.address, document, as_phone=device.is_phone)
@@ -82,12 +82,14 @@ class Renderer(Component):
     async def close(self) -> None:
         await self._handler.close()
 
-    async def _start(self) -> None:
+    async def start(self) -> None:
         """Also after the browser has died."""
         async with self._starting:
             if self._problem is None and not hasattr(self._handler, "browser"):
                 self._idle.clear()
                 try:
+                    if not hasattr(self._handler, "browser_provider"):  # Made after the start.
+                        await self._handler._launch()
                     await self._handler._maybe_launch_browser()
                 except BrowserError as error:
                     cause = error.message.partition("\n")[0]

@@ -39,6 +39,7 @@ COMMANDS = {
     "recheck": ("recheck", "URL...", "Fetch now, and say which findings are gone"),
     "redirects": ("crawling", "MAP", "Test a migration's old and new URL pairs"),
     "watch": ("watch", "ACTION", "Crawl on a schedule: add, run, list, remove, feed"),
+    "schedule": ("schedule", "[FILE]", "Crawl many sites on scrapyd nodes, and show their state"),
     "crosscheck": ("crosscheck", "EXPORT", "Compare with another crawler's export"),
     "robots": ("robots", "FILE_OR_URL URL...", "Test URLs against a robots.txt"),
     "rules": ("registries", "", "List the rules"),

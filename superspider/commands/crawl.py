@@ -8,9 +8,10 @@ from scrapy.commands import crawl
 
 from superspider.crawling.session import session_of
 from superspider.errors import InputError, SuperSpiderError, unknown
-from superspider.reports.closing import closing_lines
+from superspider.reports.closing import OUTCOME, closing_lines
 from superspider.reports.writers import printable
 from superspider.spiders.base import AuditSpider
+from superspider.spiders.worker import WorkerSpider
 
 logger = logging.getLogger("superspider")
 
@@ -24,6 +25,7 @@ class Command(crawl.Command):
             self._crawl(args[0], opts.spargs)
         except SuperSpiderError as error:
             logger.error(printable(str(error)))
+            logger.info(printable(f"{OUTCOME}failed {error}"))
             self.exitcode = error.exit_code
 
     def _crawl(self, name: str, arguments: dict[str, str]) -> None:
@@ -35,6 +37,12 @@ class Command(crawl.Command):
         if "file" in arguments and Path(arguments["file"]).resolve() in feeds:
             raise InputError(f"The feed would replace the list, {arguments['file']}.")
         crawler = process.create_crawler(name)
+        if issubclass(crawler.spidercls, WorkerSpider):
+            process.crawl(crawler, joined=WorkerSpider.prepare(arguments))
+            process.start()
+            if isinstance(crawler.spider, WorkerSpider) and crawler.spider.problem:
+                raise crawler.spider.problem
+            return
         assert issubclass(crawler.spidercls, AuditSpider)
         process.crawl(crawler, run=crawler.spidercls.prepare(arguments))
         process.start()
@@ -42,4 +50,6 @@ class Command(crawl.Command):
         logger.info("\n".join(text for text, _ in closing_lines(summary)))
         if summary.problem:
             raise SuperSpiderError(summary.problem, summary.exit_code)
+        headline = closing_lines(summary)[0][0]
+        logger.info(f"{OUTCOME}{summary.status} {headline}. Files in {summary.folder.absolute()}")
         self.exitcode = summary.exit_code

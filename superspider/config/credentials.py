@@ -43,14 +43,16 @@ def has_login(config: Config) -> bool:
 
 def without_secrets(config: Config) -> dict[str, Any]:
     """The settings as they may be stored."""
-    stored = config.model_dump(mode="json", exclude={"credentials_from_env", *secrets_in(config)})
+    left_out = {"credentials_from_env", "redis", "scrapyd", *secrets_in(config)}
+    stored = config.model_dump(mode="json", exclude=left_out)
     stored = without_programs(stored) | {"page_speed": config.page_speed and FROM_THE_ENVIRONMENT}
     return {**stored, "header": [header for header in config.header if not _is_secret(header)]}
 
 
 def without_programs(stored: dict[str, Any]) -> dict[str, Any]:
-    """A crawl file from elsewhere must not choose a program that we run."""
-    return {**stored, "chromium": None, "amp_validator": stored.get("amp_validator") and os.devnull}
+    """A crawl file from elsewhere must not choose a program that we run, nor our workers."""
+    validator = stored.get("amp_validator") and os.devnull
+    return {**stored, "chromium": None, "amp_validator": validator, "redis": None, "scrapyd": []}
 
 
 class Credentials:

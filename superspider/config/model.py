@@ -25,6 +25,7 @@ class Group(StrEnum):
     MODULES = "Modules"
     RENDERING = "Rendering"
     PROVIDERS = "Outside data"
+    CLUSTER = "More machines"
     CHANGE = "Change"
     CUSTOM = "Custom"
     RULES = "Rules"
@@ -329,6 +330,12 @@ class Config(BaseModel):
         None, "Run amphtml-validator on AMP pages.", "PROGRAM"
     )
     provider_timeout: float = _outside(90, "Time for one call to a service.", "SECONDS", gt=0)
+
+    redis: OneLine | None = setting(
+        None, Group.CLUSTER, "Lease the URLs to workers through this Redis.", "URL"
+    )
+    scrapyd: Names = setting((), Group.CLUSTER, "Start those workers on these nodes.", "URL,URL")
+    workers_per_node: int = setting(1, Group.CLUSTER, "How many on each.", "N", ge=1, le=64)
 
     baseline: str | None = setting(
         None,

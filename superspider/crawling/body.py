@@ -16,6 +16,7 @@ _SMALL = 64 * 1024
 """A body up to this size is cheaper to read than a new connection is to open."""
 _TO_MEASURE = 4 * MB
 _SNIFFED = 1024
+_OF_PAGES = (Purpose.URL, Purpose.LEASED, Purpose.PROBE)
 
 
 class Body(NamedTuple):
@@ -37,7 +38,7 @@ class BodyReader:
         self._declared = int(length) if length.isdecimal() and len(length) < 19 else None
         self._kind = kind_of(self._type)
         self._wanted = self._wanted_bytes(visit, config)
-        self._sniffing = self._kind == "unknown" and visit.purpose in (Purpose.URL, Purpose.PROBE)
+        self._sniffing = self._kind == "unknown" and visit.purpose in _OF_PAGES
         self._chunks: list[bytes] = []
         self._received = 0
         self.cut: Cut | None = None
@@ -80,7 +81,7 @@ class BodyReader:
             return 0 if 300 <= status < 400 else config.max_page_bytes
         if visit.purpose is Purpose.PROBE and status == 200 and self._kind == "other":
             return MB
-        if visit.purpose in (Purpose.URL, Purpose.PROBE):
+        if visit.purpose in _OF_PAGES:
             if self._kind == "pdf" and visit.internal and status == 200:
                 return config.max_pdf_bytes if (self._declared or 0) <= config.max_pdf_bytes else 0
             is_page = visit.wanted and self._kind in ("html", "unknown")

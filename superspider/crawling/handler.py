@@ -77,10 +77,11 @@ class DownloadHandler(Component):
             async with pace:
                 self.session.in_flight += 1
                 try:
-                    visit.response, body = await self._fetch(visit)
+                    body = await self._here_or_on_a_worker(visit)
                 finally:
                     self.session.in_flight -= 1
         response = visit.response
+        assert response
         if response.status_code is None:
             raise NoResponse
         pace.answered(response.status_code, (response.first_byte_ms or 0) / 1000)
@@ -88,6 +89,14 @@ class DownloadHandler(Component):
 
     async def close(self) -> None:
         await self._client.close()
+
+    async def _here_or_on_a_worker(self, visit: Visit) -> bytes:
+        if self.session.workers and visit.purpose is Purpose.URL:
+            return await self.session.workers.fetch(visit)
+        if self.session.take_turn and visit.purpose is not Purpose.BROWSER:
+            await self.session.take_turn(visit)
+        visit.response, body = await self._fetch(visit)
+        return body
 
     async def _fetch(self, visit: Visit) -> tuple[Response, bytes]:
         fetched_at = datetime.now(UTC).isoformat("T", "seconds")

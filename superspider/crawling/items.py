@@ -25,6 +25,8 @@ class Purpose(Enum):
     PROBE = auto()
     BROWSER = auto()
     """What a page asks for while it is rendered."""
+    LEASED = auto()
+    """A URL on a worker. Its crawl has seen to robots.txt, and sees to retries."""
 
 
 def phone_agent(user_agent: str) -> str:
@@ -55,6 +57,9 @@ class Visit:
     """Whether the request may be conditional."""
     unchanged: bool = False
     """A 304 stands in for the body."""
+    is_start: bool = False
+    extracted: Extracted | None = field(default=None, repr=False)
+    """By the worker that fetched it."""
     as_phone: bool = False
     method: str = "GET"
     body: bytes | None = field(default=None, repr=False)

@@ -6,15 +6,14 @@ from superspider.crawling.pool import ParseFailed, ParserPool
 from superspider.extract.custom import CustomJob, CustomValue, run_custom
 from superspider.extract.response import Extracted, Job, extract
 from superspider.facts.page import Title
-from superspider.store.frontier import Frontier
 
 _CUSTOM_SECONDS = 3
 _PATIENCE = 3
 
 
 class Parser:
-    def __init__(self, config: Config, frontier: Frontier, *, surveys: bool) -> None:
-        self._frontier, self._surveys = frontier, surveys
+    def __init__(self, config: Config, *, surveys: bool) -> None:
+        self._surveys = surveys
         self.pool = ParserPool(config.max_page_bytes)
         self._config = config
         self._hangs = 0
@@ -31,12 +30,14 @@ class Parser:
             config.strip_param,
             config.structured_data,
             config.accessibility,
-            is_start=self._frontier.is_start(visit.ticket),
+            is_start=visit.is_start,
             is_surveyed=self._surveys,
         )
 
     async def extract(self, visit: Visit, job: Job) -> Extracted:
         """Raises ParseFailed."""
+        if visit.extracted:
+            return visit.extracted
         if not job.is_heavy:
             return extract(job)  # With nothing to parse, there is nothing to guard against.
         extracted = await self.pool.run(extract, job)

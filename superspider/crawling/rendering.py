@@ -21,6 +21,7 @@ from superspider.facts.browser import (
 from superspider.facts.crawl import Redirect, Response
 from superspider.facts.registry import Facts
 
+NOT_INSTALLED = "rendering is not installed. Run: pip install 'superspider[render]'"
 BEACON = "it is an analytics beacon"
 _KEPT_LOADS = 500
 _KEPT_ELEMENTS = 50

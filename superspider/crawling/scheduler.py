@@ -85,7 +85,9 @@ class Scheduler(Component, BaseScheduler):
         return visit
 
     def _next_url(self, internal: bool) -> Visit | None:
-        if internal and self.session.awaiting_render >= 2 * self.session.config.render_tabs:
+        session = self.session
+        machines = max(session.workers.count, 1) if session.workers else 1
+        if internal and session.awaiting_render >= 2 * session.config.render_tabs * machines:
             return None
         ready = self._ready[internal]
         # Twice the connections, so that one never idles while its next request is prepared.
@@ -99,7 +101,7 @@ class Scheduler(Component, BaseScheduler):
                 self._by_lane[lane] += 1
                 self._by_side[internal] += 1
                 ready[lane] = None
-                return Visit(
-                    ticket.address, internal, lane, Purpose.URL, ticket, cookies=ticket.cookies
-                )
+                visit = Visit(ticket.address, internal, lane, Purpose.URL, ticket)
+                visit.cookies, visit.is_start = ticket.cookies, self._frontier.is_start(ticket)
+                return visit
         return None

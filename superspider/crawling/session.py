@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import asdict
 from functools import cached_property
@@ -20,6 +20,7 @@ from superspider.crawling.items import Purpose, Skipped, Stopping, Visit
 from superspider.crawling.pace import Pace
 from superspider.crawling.parser import Parser
 from superspider.crawling.progress import Progress
+from superspider.crawling.remote import Workers
 from superspider.crawling.results import Results
 from superspider.errors import Exit, SuperSpiderError
 from superspider.facts.skip import Skip
@@ -58,6 +59,10 @@ class Session:
         self.writable = True
         self.summary: Summary | None = None
         """Set once the crawl is analysed and its reports are written."""
+        self.cluster_id = run.id
+        self.workers: Workers | None = None
+        self.take_turn: Callable[[Visit], Awaitable[None]] | None = None
+        """Waits for the pace that this process shares with others."""
         self.in_flight = 0
         self.awaiting_render = 0
         self._pause = run.pause
@@ -72,7 +77,7 @@ class Session:
 
     @cached_property
     def parser(self) -> Parser:
-        return Parser(self.config, self.frontier, surveys=self.surveys)
+        return Parser(self.config, surveys=self.surveys)
 
     @cached_property
     def providers(self) -> Providers:
@@ -206,6 +211,8 @@ class Session:
             return "Stopping"
         if not self.going.is_set():
             return "Pausing" if self.in_flight else "Paused"
+        if self.workers and self.workers.trouble:
+            return self.workers.trouble
         if pace and pace.paused_until > now:
             return f"Waiting {pace.paused_until - now:.0f} s, as the server asked"
         doing = "Reading sitemaps" if self.frontier.sitemaps.current else "Crawling"

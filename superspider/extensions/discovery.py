@@ -14,7 +14,12 @@ class Discovery(Component):
 
     def _idle(self) -> None:
         session = self.session
-        if session.stopping or not session.writable or not session.frontier.exhausted:
+        if (
+            session.stopping
+            or session.file.closed
+            or not session.writable
+            or not session.frontier.exhausted
+        ):
             return
         with session.writing():
             session.commit()

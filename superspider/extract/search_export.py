@@ -67,7 +67,9 @@ def _pages(rows: list[Row]) -> list[tuple[str, str, int, int, float]]:
                 "".join(cells[place : place + 1]) for place in (column, *places)
             )
             counts = _count(clicks, number), _count(impressions, number)
-            if not _is_url(address) or not re.fullmatch(r"\d{1,4}(?:[.,]\d+)?", position):
+            if not _is_url(address) or not re.fullmatch(
+                r"\d{1,4}(?:[.,]\d+)?(?:E\+0\d)?", position
+            ):
                 raise InputError(f"line {number} has {position!r} where a position should be")
             pages.append((address, "", *counts, float(position.replace(",", "."))))
     return pages

@@ -12,6 +12,7 @@ from superspider.errors import InputError
 from superspider.hosting.demo import SETTINGS, demo_site
 from superspider.hosting.folder import folder_site
 from superspider.hosting.server import serving
+from superspider.prepare.checks import need_cluster
 from superspider.prepare.new import new_crawl
 from superspider.prepare.resume import hosted_by, reopen_crawl
 from superspider.prepare.run import Run, Source, Target
@@ -48,12 +49,34 @@ def run_job(
     on_start: Callable[[Run], None] = lambda _: None,
 ) -> Summary:
     with ExitStack() as stack:
+        _check_cluster(command, source, given)
         run = _prepare(command, source, given, stack)
+        if run.config.scrapyd:
+            from superspider.jobs.nodes import start_workers
+
+            start_workers(run.config, run.id)
         on_start(run)
         # Scrapy takes long to import, so bad input is refused first.
         from superspider.crawling.process import run_crawl
 
         return run_crawl(run, on_progress)
+
+
+def _check_cluster(command: str, source: Source | None, given: Mapping[str, Any]) -> None:
+    """Before a crawl file is made."""
+    config = validate(merge({name: value for name, value in given.items() if name != "site"}))
+    if not config.redis:
+        return
+    need_cluster()
+    from superspider.cluster.board import connect
+    from superspider.jobs.nodes import Node
+
+    is_ours = hosted_by(str(source) if source else None) if command == "resume" else source is None
+    if is_ours or (command == "crawl" and source and _is_site_folder(source)):
+        raise InputError("This site is served on this machine alone, so workers cannot reach it.")
+    connect(config.redis).close()
+    for address in config.scrapyd:
+        Node(address).load()
 
 
 def _prepare(

@@ -33,7 +33,7 @@ class RetryMiddleware(Component):
     def _again(self, visit: Visit) -> bool:
         response = visit.response
         assert response is not None
-        if visit.purpose is Purpose.BROWSER:
+        if visit.purpose in (Purpose.BROWSER, Purpose.LEASED):
             return False
         worth_it = _may_pass(response)
         if response.status_code in (429, 503) and (wait := _retry_after(response)) is not None:

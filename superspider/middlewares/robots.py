@@ -32,7 +32,7 @@ class RobotsMiddleware(Component):
         visit = visit_of(request)
         if not visit.internal and self.session.config.no_external:
             raise Skipped(Skip.EXTERNAL)
-        if visit.purpose is Purpose.ROBOTS:
+        if visit.purpose in (Purpose.ROBOTS, Purpose.LEASED):
             return None
         origin = origin_of(visit.address)
         stored = None if origin in self._ask_again else self._files.robots(origin)

@@ -11,6 +11,7 @@ from superspider.errors import InputError, unknown
 from superspider.extract.search_export import read_search_export
 from superspider.extract.word_list import read_word_list
 from superspider.providers.jev import read_questions
+from superspider.providers.provider import missing
 from superspider.query.columns import SOURCES
 from superspider.reports.export import Export
 
@@ -24,6 +25,12 @@ def check(config: Config, named: Container[str] = OPTIONS) -> Config:
         raise InputError(f"There is no browser at {config.chromium}.")
     if config.accessibility and config.renders:
         axe_source()
+    if config.scrapyd and not config.redis:
+        raise InputError(
+            "--scrapyd needs --redis. For many sites, see: superspider schedule --help"
+        )
+    if config.redis:
+        need_cluster()
     config = _with_provider_files(config, named)
     names = [each.name for each in (*config.custom_extractors, *config.custom_searches)]
     for name in names:
@@ -47,6 +54,11 @@ def check(config: Config, named: Container[str] = OPTIONS) -> Config:
     path = config.word_list.resolve()
     read_word_list(path)
     return config.model_copy(update={"word_list": path})
+
+
+def need_cluster() -> None:
+    if lacks := missing("scrapy_redis", "cluster"):
+        raise InputError(f"{lacks}.")
 
 
 def _with_provider_files(config: Config, named: Container[str]) -> Config:

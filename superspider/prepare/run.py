@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from secrets import token_hex
 from threading import Event
 from typing import Any
 
@@ -32,6 +33,8 @@ class Run:
     """With the credentials, which the file's own copy lacks."""
     pause: Event = field(default_factory=Event)
     """While it is set, no request starts."""
+    id: str = field(default_factory=lambda: token_hex(8))
+    """By which its workers know it."""
 
 
 @dataclass(frozen=True)

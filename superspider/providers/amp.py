@@ -17,7 +17,7 @@ _MOST_PAGES = 10_000
 
 def _access(config: Config) -> Access:
     is_there = config.amp_validator and config.amp_validator.is_file()
-    return Access(None, lacks=None if is_there else "--amp-validator must be given again")
+    return Access(None, lacks=None if is_there else "--amp-validator does not name its program")
 
 
 def _collect(work: Work) -> Store:

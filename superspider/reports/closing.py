@@ -17,6 +17,8 @@ from superspider.reports.gate import gate_of
 from superspider.reports.writers import printable
 from superspider.rules.registry import Severity
 
+OUTCOME = "Outcome: "
+"""Starts the line of a log that says how the crawl ended."""
 _FINDINGS_SHOWN = 8
 _GAPS_SHOWN = 6
 _FILES_SHOWN = 8

@@ -1,5 +1,6 @@
 """A spider yields bytes. Links are found in the pipelines, and come back through the scheduler."""
 
+import json
 from collections.abc import AsyncIterator, Callable
 from typing import Any, ClassVar
 
@@ -37,6 +38,10 @@ class AuditSpider(Spider):
         # scrapyd adds arguments of its own, such as _job.
         settings = {key: value for key, value in arguments.items() if not key.startswith("_")}
         source = settings.pop(cls.argument, None)
+        try:
+            settings = {**json.loads(settings.pop("options", "{}")), **settings}
+        except (ValueError, TypeError):
+            raise InputError("-a options must be a JSON object of settings.") from None
         if crawl := settings.pop("resume", None):
             return reopen_crawl(crawl, settings)
         if not source:

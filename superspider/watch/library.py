@@ -30,7 +30,7 @@ Root = str | Path
 SETTINGS = tuple(
     name
     for name, option in OPTIONS.items()
-    if option.group is not Group.CHANGE
+    if option.group not in (Group.CHANGE, Group.CLUSTER)
     and name not in ("output", "overwrite", "save_crawl", "base_url")
 )
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}

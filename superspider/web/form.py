@@ -30,6 +30,9 @@ _LEFT_OUT = (
     "google_credentials",
     "jev_questions",
     "amp_validator",
+    "redis",
+    "scrapyd",
+    "workers_per_node",
 )
 SETTINGS = tuple(name for name in OPTIONS if name not in _LEFT_OUT)
 _COMMANDS = {"site": "crawl", "page": "page", "list": "list", "sitemap": "sitemap"}

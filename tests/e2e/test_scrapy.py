@@ -8,13 +8,12 @@ import subprocess
 import sys
 import sysconfig
 from pathlib import Path
-from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
 import superspider
-from tests.running import ROOT, free_port, untimed, wait_until
+from tests.running import ROOT, untimed, wait_until
+from tests.scrapyd import running_scrapyd
 from tests.serving import page, redirect, urlset
 
 ROUTES = {
@@ -73,26 +72,10 @@ def test_bad_arguments_get_a_line_and_exit_code_2():
 @pytest.fixture
 def scrapyd(tmp_path):
     """A server that can import Super Spider only from the egg, as on a machine without it."""
-    home, port = tmp_path / "server", free_port()
-    home.mkdir()
-    (home / "scrapyd.conf").write_text(f"[scrapyd]\nhttp_port = {port}\npoll_interval = 0.2\n")
+    (home := tmp_path / "server").mkdir()
     (home / "sitecustomize.py").write_text(
         "import sys\nsys.meta_path[:] = [f for f in sys.meta_path if 'editable' not in repr(f).lower()]\n"
     )
-    opener = build_opener(ProxyHandler({}))
-
-    def ask(path, **fields):
-        with opener.open(
-            f"http://127.0.0.1:{port}/{path}", urlencode(fields).encode() or None
-        ) as reply:
-            return reply.read().decode()
-
-    def is_up():
-        try:
-            return ask("daemonstatus.json")
-        except OSError:
-            return False
-
     env = {**os.environ, "PYTHONPATH": str(home)}
     imported = subprocess.run(
         [sys.executable, "-c", "import superspider"], cwd=home, env=env, capture_output=True
@@ -100,14 +83,8 @@ def scrapyd(tmp_path):
     assert imported.returncode, (
         "install the project with scripts/test, so that the egg is what runs"
     )
-    with subprocess.Popen(
-        [PROGRAMS / "scrapyd"], cwd=home, env=env, stdout=subprocess.DEVNULL
-    ) as server:
-        try:
-            wait_until(is_up)
-            yield port, ask
-        finally:
-            server.terminate()
+    with running_scrapyd(home, env) as node:
+        yield node.port, node.ask
 
 
 def test_scrapyd_runs_the_deployed_project(serve, crawler, tmp_path, scrapyd):
@@ -133,6 +110,7 @@ def test_scrapyd_runs_the_deployed_project(serve, crawler, tmp_path, scrapyd):
         "list",
         "site",
         "sitemap",
+        "worker",
     ]
 
     site = serve(ROUTES)
