@@ -14,8 +14,7 @@ import time
 from pathlib import Path
 
 import superspider
-
-DOCS = Path("/usr/share/doc/postgresql-doc-15/html")
+from benchmarks.run import DOCS
 
 
 def main() -> int:

@@ -11,18 +11,18 @@ OWN_LINKS = 40
 
 _random = random.Random(1)
 _SYLLABLES = [c + v for c in "bdfgklmnprstvz" for v in "aeiou"]
-_WORDS = ["".join(_random.choices(_SYLLABLES, k=_random.randint(1, 4))) for _ in range(5000)]
+WORDS = ["".join(_random.choices(_SYLLABLES, k=_random.randint(1, 4))) for _ in range(5000)]
 
 
 def path(number: int) -> str:
     if number == 0:
         return "/"
     section = "category" if number < SHARED_LINKS else "product"
-    return f"/{section}/{_WORDS[number % len(_WORDS)]}-{number}"
+    return f"/{section}/{WORDS[number % len(WORDS)]}-{number}"
 
 
 def _name(number: int) -> str:
-    return " ".join(_WORDS[(number * k) % len(_WORDS)] for k in (1, 7, 13)).title()
+    return " ".join(WORDS[(number * k) % len(WORDS)] for k in (1, 7, 13)).title()
 
 
 def _menu(numbers: range) -> str:
@@ -34,7 +34,7 @@ def page(number: int, origin: str, pages: int = PAGES) -> bytes:
     rng = random.Random(number)
 
     def sentence(words: int) -> str:
-        return " ".join(rng.choices(_WORDS, k=words)).capitalize() + "."
+        return " ".join(rng.choices(WORDS, k=words)).capitalize() + "."
 
     # Page n links on to a block of its own, so that every page is reached.
     related = [(number * OWN_LINKS + k) % pages for k in range(OWN_LINKS)]
@@ -64,7 +64,7 @@ def page(number: int, origin: str, pages: int = PAGES) -> bytes:
 """
     # Like most shops, it ships its state and its styles inside the page.
     rest = PAGE_BYTES - len(markup)
-    state = json.dumps(rng.choices(_WORDS, k=rest // 10))[: rest // 2]
+    state = json.dumps(rng.choices(WORDS, k=rest // 10))[: rest // 2]
     styles = (".card__body{display:flex;margin:0 auto;padding:1rem}" * rest)[: rest // 2]
     return f"{markup}<script>{state}</script><style>{styles}</style></body></html>".encode()
 

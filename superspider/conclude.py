@@ -68,12 +68,12 @@ def conclude(
         gather()
         recorder = Recorder(file)
     spread_states(file, recorder)
-    announce("Running site rules")
-    SiteRunner(file, recorder, why_partial(file, status)).run()
+    SiteRunner(file, recorder, why_partial(file, status)).run(announce)
     if status not in CUT_SHORT and (problem := why_nothing_was_crawled(file)):
         status = Status.FAILED
     file.set(rule_versions=rule_versions())
     file.set(status=status, problem=problem, analysed_at=datetime.now(UTC).isoformat())
+    announce("Summing up")
     store_digests(file)
     announce("Finding causes")
     store_plan(file)

@@ -25,10 +25,10 @@ def finish(
     conclude(file, status, problem, announce, gather)
     keep_changes(file, announce)
     announce("Writing reports")
-    write_reports(file, config)
+    write_reports(file, config, announce)
 
 
-def write_reports(file: CrawlFile, config: Config) -> None:
+def write_reports(file: CrawlFile, config: Config, announce: Announce) -> None:
     """What an earlier run wrote is written again, so that no stale report is left."""
     asked = {name: getattr(config, name) for name, o in OPTIONS.items() if o.group is Group.EXPORT}
     is_map = file.scalar("SELECT 1 FROM map_rows")
@@ -45,7 +45,7 @@ def write_reports(file: CrawlFile, config: Config) -> None:
     written: list[Path] = []
     for request in requests:
         written += Export(config.model_copy(update=request), with_defaults=True).write(
-            Crawl(file), file.path.parent
+            Crawl(file), file.path.parent, announce
         )
     file.set(exports=requests, reports=list(dict.fromkeys(path.name for path in written)))
     file.commit()

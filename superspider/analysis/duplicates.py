@@ -2,13 +2,14 @@
 
 import sqlite3
 from functools import lru_cache
+from mmap import ACCESS_READ, mmap
 from tempfile import TemporaryFile
 
 import numpy as np
 
 from superspider.analysis.sets import DisjointSets
-from superspider.analysis.similar import Candidates
-from superspider.facts.text import PERMUTATIONS, shingles, similarity, unpack
+from superspider.analysis.similar import Candidates, Signatures
+from superspider.facts.text import shingles, similarity, unpack
 
 
 def find_duplicates(db: sqlite3.Connection, profiles: str, threshold: float) -> None:
@@ -20,11 +21,12 @@ def find_duplicates(db: sqlite3.Connection, profiles: str, threshold: float) -> 
         "CREATE TEMP TABLE audited AS SELECT url_id, address, body_hash, text_hash, simhash"
         f" FROM content JOIN urls ON id = url_id WHERE profile_id IN ({profiles})"
     )
+    db.execute("CREATE UNIQUE INDEX temp.audited_by_address ON audited (address)")
     # One row for each distinct content, numbered in the order of their first addresses.
+    # Without a type, a column's index would not serve a join with a typed one.
     db.execute(
-        "CREATE TEMP TABLE docs (n INTEGER PRIMARY KEY, body_hash UNIQUE, first, last, pages,"
-        " text_hash,"
-        " simhash, cluster, closest, similarity)"
+        "CREATE TEMP TABLE docs (n INTEGER PRIMARY KEY, body_hash TEXT UNIQUE, first TEXT,"
+        " last TEXT, pages, text_hash TEXT, simhash, cluster INTEGER, closest INTEGER, similarity)"
     )
     db.execute(
         """
@@ -32,7 +34,7 @@ def find_duplicates(db: sqlite3.Connection, profiles: str, threshold: float) -> 
                body_hash, first, last, pages, text_hash, simhash, NULL, NULL, NULL
         FROM (SELECT min(address) AS first, max(address) AS last, count(*) AS pages
               FROM audited WHERE body_hash NOT NULL GROUP BY body_hash)
-        JOIN audited ON address = first
+        CROSS JOIN audited ON address = first
         """
     )
     _cluster(db, threshold)
@@ -64,8 +66,8 @@ def _cluster(db: sqlite3.Connection, threshold: float) -> None:
     with TemporaryFile() as file:
         file.writelines(minhash for (minhash,) in db.execute(f"SELECT minhash {comparable}"))
         file.flush()
-        signatures = np.memmap(file, "<u4", "r", shape=(count, PERMUTATIONS))
-        candidates = Candidates(signatures, simhashes, threshold)
+        with mmap(file.fileno(), 0, access=ACCESS_READ) as mapped:
+            candidates = Candidates(Signatures(mapped), simhashes, threshold)
 
     @lru_cache(maxsize=64)
     def shingles_of(n: int) -> set[int]:

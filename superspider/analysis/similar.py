@@ -5,7 +5,9 @@ MinHash bands, chosen to be generous, catch those. A bucket is never compared al
 each text meets its first member and a few neighbours.
 """
 
+import mmap
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +21,38 @@ _SIMHASH_BANDS = 4
 _MARGIN = 0.12
 """How far below the threshold an estimate may fall: over three standard errors at 0.9."""
 _CHUNK = 20_000
+_SCATTERED = 500
+_RESIDENT_BYTES = 32 * 1024**2
+
+
+class Signatures:
+    """MinHash signatures in a mapped file. What was read is let go, or it would count as memory."""
+
+    def __init__(self, mapped: mmap.mmap) -> None:
+        self._mapped = mapped
+        self.count = len(mapped) // (4 * PERMUTATIONS)
+
+    def band(self, start: int, mix: NDArray[np.uint64]) -> NDArray[np.uint64]:
+        chunks = (slice(at, at + _CHUNK) for at in range(0, self.count, _CHUNK))
+        return np.concatenate(
+            [self._read((c, slice(start, start + len(mix)))) @ mix for c in chunks]
+        )
+
+    def alike(self, one: Ints, other: Ints) -> NDArray[np.float64]:
+        chunks = (slice(at, at + _SCATTERED) for at in range(0, len(one), _SCATTERED))
+        parts = [(self._read(one[c]) == self._read(other[c])).mean(axis=1) for c in chunks]
+        return np.concatenate([np.empty(0), *parts])
+
+    def _read(self, where: Any) -> NDArray[np.uint32]:
+        found = np.array(np.frombuffer(self._mapped, "<u4").reshape(-1, PERMUTATIONS)[where])
+        if len(self._mapped) > _RESIDENT_BYTES and hasattr(mmap, "MADV_DONTNEED"):
+            self._mapped.madvise(mmap.MADV_DONTNEED)
+        return found
 
 
 class Candidates:
     def __init__(
-        self, signatures: NDArray[np.uint32], simhashes: NDArray[np.uint64], threshold: float
+        self, signatures: Signatures, simhashes: NDArray[np.uint64], threshold: float
     ) -> None:
         self._signatures = signatures
         self._simhashes = simhashes
@@ -50,16 +79,7 @@ class Candidates:
         )
         mix = np.random.default_rng(1).integers(1, 2**63, rows, np.uint64) | np.uint64(1)
         for start in range(0, PERMUTATIONS, rows):
-            chunks = range(0, len(self._signatures), _CHUNK)
-            yield (
-                np.concatenate(
-                    [
-                        self._signatures[at : at + _CHUNK, start : start + rows] @ mix
-                        for at in chunks
-                    ]
-                ),
-                False,
-            )
+            yield self._signatures.band(start, mix), False
 
     def _compare(self, keys: NDArray[np.uint64], is_simhash: bool) -> None:
         order = np.lexsort((self._simhashes, keys))
@@ -74,7 +94,7 @@ class Candidates:
             if is_simhash:
                 near = np.bitwise_count(self._simhashes[one] ^ self._simhashes[other]) <= 3
                 one, other = one[near], other[near]
-            estimates = self._estimate(one, other)
+            estimates = self._signatures.alike(one, other)
             good = estimates >= self._threshold - _MARGIN
             found += [
                 (one[good], other[good], estimates[good]),
@@ -89,15 +109,6 @@ class Candidates:
         self.bridges[0, texts[first < 0]] = heads[first < 0]
         second = (first >= 0) & (first != heads)
         self.bridges[1, texts[second]] = heads[second]
-
-    def _estimate(self, one: Ints, other: Ints) -> NDArray[np.float64]:
-        parts = [
-            (
-                self._signatures[one[at : at + _CHUNK]] == self._signatures[other[at : at + _CHUNK]]
-            ).mean(axis=1)
-            for at in range(0, len(one), _CHUNK)
-        ]
-        return np.concatenate([np.empty(0), *parts])
 
 
 def _best_of(

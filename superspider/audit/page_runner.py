@@ -1,13 +1,15 @@
 """Judge one URL by the rules that need only its own facts."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from superspider.analysis.indexability import add_indexability
 from superspider.audit.choices import Choices
 from superspider.audit.profile import Profile, profile_of
 from superspider.config.model import Config
 from superspider.facts.registry import Facts
-from superspider.rules.registry import RULES, Hit, PageRule
+from superspider.rules.registry import RULES, Hit, PageRule, PageTest
 
 
 class Judgement(NamedTuple):
@@ -21,20 +23,23 @@ class PageRunner:
         self._config = config
         choices = Choices(config)
         self._on = [r for r in RULES.values() if isinstance(r, PageRule) and not choices.why_off(r)]
-        self._rules: dict[Profile, list[PageRule]] = {}
+        self._rules: dict[Profile, list[tuple[str, PageTest, Callable[[Any], Any], bool]]] = {}
 
     def judge(self, facts: Facts) -> Judgement:
         """Also adds the URL's indexability to its facts."""
         add_indexability(facts)
         profile = profile_of(facts, staging=self._config.staging)
-        if profile not in self._rules:
-            self._rules[profile] = [rule for rule in self._on if profile.excuse(rule) is None]
-        judgement = Judgement(profile, {}, {})
-        argument = {**facts.by_type, Config: self._config}.__getitem__
-        for rule in self._rules[profile]:
+        if (rules := self._rules.get(profile)) is None:
+            rules = self._rules[profile] = [
+                (rule.code, rule.test, itemgetter(*rule.parameters), len(rule.parameters) == 1)
+                for rule in self._on
+                if profile.excuse(rule) is None
+            ]
+        judgement, known = Judgement(profile, {}, {}), {**facts.by_type, Config: self._config}
+        for code, test, needs, takes_one in rules:
             try:
-                if hits := list(rule.test(*map(argument, rule.parameters))):
-                    judgement.hits[rule.code] = hits
+                if hits := [*(test(needs(known)) if takes_one else test(*needs(known)))]:
+                    judgement.hits[code] = hits
             except Exception as error:  # noqa: BLE001
-                judgement.errors[rule.code] = f"{type(error).__name__}: {error}"
+                judgement.errors[code] = f"{type(error).__name__}: {error}"
         return judgement

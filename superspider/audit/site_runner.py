@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from itertools import groupby
 from operator import itemgetter
 
@@ -43,9 +44,11 @@ class SiteRunner:
         }
         self._not_run: dict[str, tuple[Outcome, str | None]] = {}
 
-    def run(self) -> None:
+    def run(self, announce: Callable[[str], None]) -> None:
         forget_site_findings(self._file)
-        for rule in RULES.values():
+        for place, rule in enumerate(RULES.values()):
+            if not place % 20:
+                announce(f"Running site rules, {100 * place // len(RULES)}%")
             if reason := self._why_not(rule):
                 self._not_run[rule.code] = Outcome.NOT_MEASURED, reason
             elif isinstance(rule, SiteRule):
@@ -77,7 +80,8 @@ class SiteRunner:
         if rule.scope in UNITS:
             return (
                 "SELECT id AS url_id, address, origin FROM units JOIN urls ON id = url_id"
-                f" WHERE scope = '{rule.scope}' {only}"
+                # Else SQLite may walk the whole list for each row that a rule joins to it.
+                f" WHERE scope = '{rule.scope}' {only.replace('id', '+id', 1)}"
             )
         profiles = self._recorder.profiles
         ids = ", ".join(str(id) for profile, id in profiles.items() if not profile.excuse(rule))

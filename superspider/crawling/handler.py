@@ -9,7 +9,9 @@ import os
 import re
 import socket
 import ssl
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from time import monotonic
@@ -56,6 +58,7 @@ class DownloadHandler(Component):
         self._config = self.session.config
         # Lookups run on this pool. With few threads, dead domains would time out the live ones.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(128))
+        _allow_many_sockets()
         self._client = aiohttp.ClientSession(
             connector=LenientConnector(resolver=self.session.guard, limit=0, ttl_dns_cache=300),
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -175,6 +178,18 @@ class DownloadHandler(Component):
         context = ssl.create_default_context()
         context.load_verify_locations(certifi.where())  # Python on macOS sees no system store.
         return context
+
+
+def _allow_many_sockets() -> None:
+    """Each host keeps an idle connection for a while, and running out would look like its fault."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        for wanted in (10_240, 65_536):
+            with suppress(ValueError, OSError):
+                most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+                resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
 
 
 @lru_cache(maxsize=256)

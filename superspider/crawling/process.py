@@ -1,6 +1,5 @@
 """Run a prepared crawl in this process. A reactor cannot restart, so this works once."""
 
-import gc
 from collections.abc import Callable
 
 from scrapy.crawler import AsyncCrawlerProcess
@@ -8,6 +7,7 @@ from scrapy.settings import Settings
 
 from superspider.crawling.progress import Progress
 from superspider.crawling.session import session_of
+from superspider.crawling.worker import collect_seldom
 from superspider.prepare.run import Run
 from superspider.query.summary import Summary
 
@@ -19,6 +19,6 @@ def run_crawl(run: Run, on_progress: Callable[[Progress], None]) -> Summary:
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler(run.file.get("mode"))
     process.crawl(crawler, run=run, on_progress=on_progress)
-    gc.freeze()  # Spare every later collection the objects that the imports made.
+    collect_seldom()
     process.start()
     return session_of(crawler).result()

@@ -12,7 +12,7 @@ from superspider.crawling.session import Component
 from superspider.store.queue import Ticket
 from superspider.store.sitemaps import SitemapFile
 
-_IN_FLIGHT = 64
+_IN_FLIGHT = 128
 """Over all hosts, for the site's URLs and again for outside ones."""
 
 

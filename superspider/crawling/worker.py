@@ -1,6 +1,7 @@
 """The parser process. It reads jobs from a socket, and ends when its parent does."""
 
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -10,11 +11,28 @@ import sys
 from contextlib import suppress
 
 LENGTH = struct.Struct("!Q")
+_NOWHERE = os.open(os.devnull, os.O_WRONLY)
 
 
 def frame(message: object) -> bytes:
     payload = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     return LENGTH.pack(len(payload)) + payload
+
+
+def collect_seldom() -> None:
+    """A page makes thousands of small objects and hardly a cycle. The imports leave none."""
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
+
+
+def _end_in(seconds: float) -> None:
+    """Zero for never. Neither timer needs the GIL, so each also ends a hang inside the C parser."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+    elif seconds:
+        faulthandler.dump_traceback_later(seconds, exit=True, file=_NOWHERE)
+    else:
+        faulthandler.cancel_dump_traceback_later()
 
 
 def serve(channel: socket.socket, max_memory: int) -> None:
@@ -29,7 +47,7 @@ def serve(channel: socket.socket, max_memory: int) -> None:
             resource.setrlimit(resource.RLIMIT_AS, (max_memory, max_memory))
     import superspider.extract.response  # noqa: F401  # While the parent is still starting.
 
-    nowhere = os.open(os.devnull, os.O_WRONLY)
+    collect_seldom()
     channel.setblocking(True)
     with (
         channel.makefile("rb") as jobs,
@@ -37,13 +55,12 @@ def serve(channel: socket.socket, max_memory: int) -> None:
     ):
         while len(header := jobs.read(LENGTH.size)) == LENGTH.size:
             function, argument, seconds = pickle.loads(jobs.read(*LENGTH.unpack(header)))
-            # This timer needs no GIL, so it also ends a process that hangs inside the C parser.
-            faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+            _end_in(seconds)
             try:
                 reply = frame((function(argument), None))
             except MemoryError:
                 return
             except Exception as error:  # noqa: BLE001
                 reply = frame((None, f"parsing it failed with {type(error).__name__}"))
-            faulthandler.cancel_dump_traceback_later()
+            _end_in(0)
             channel.sendall(reply)

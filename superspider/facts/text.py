@@ -50,7 +50,7 @@ def words(text: str) -> list[str]:
     """The runs between spaces that hold a letter or a digit."""
     unspaced = not text.isascii() and _HAS_UNSPACED.search(text)
     pieces = _PIECE.findall(text) if unspaced else text.split()
-    return [piece for piece in pieces if piece.isalnum() or any(map(str.isalnum, piece))]
+    return [p for p in pieces if p.isalnum() or p[0].isalnum() or any(map(str.isalnum, p))]
 
 
 def spaced(text: str) -> str:

@@ -33,9 +33,6 @@ class ExtractionPipeline(Component):
                 item.sitemap = Sitemap(problem=str(failure))
         return item
 
-    def close_spider(self) -> None:
-        self._parser.pool.close()
-
     def _reuse(self, item: Item, response: Response) -> bool:
         visit, earlier = item.visit, self.session.earlier
         body = None if visit.unchanged else item.body

@@ -14,6 +14,7 @@ _log = logging.getLogger(__name__)
 class FinishPipeline(Component):
     def close_spider(self) -> None:
         session = self.session
+        session.parser.pool.close()  # The analysis needs the memory.
         status = Status.FINISHED
         if not session.frontier.exhausted:
             status = Status.STOPPED if session.problem else Status.INTERRUPTED

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from superspider.query.digest import digested
@@ -12,6 +13,7 @@ from superspider.store.plan import Status
 
 _HITS_IN_DETAIL = 3
 _EXAMPLES = 5
+_SHORT = 2000
 BY_SEVERITY = (
     f"CASE severity {' '.join(f'WHEN {s.value!r} THEN {i}' for i, s in enumerate(Severity))} END"
 )
@@ -19,6 +21,9 @@ BY_SEVERITY = (
 
 def detail_of(code: str, hits: int, evidence: str) -> str:
     return _detail(RULES[code], hits, json.loads(evidence))
+
+
+_often_said = lru_cache(maxsize=256)(detail_of)
 
 
 def sentence(code: str, hit: Hit) -> str:
@@ -46,7 +51,7 @@ def finding_rows(file: CrawlFile, codes: Sequence[str] = ()) -> Iterator[Row]:
             "tab": rule.tab,
             "filter": rule.filter,
             "address": address,
-            "detail": _detail(rule, hits, kept),
+            "detail": (_often_said if len(evidence) < _SHORT else detail_of)(code, hits, evidence),
             "occurrences": hits,
             "evidence": kept,
         }

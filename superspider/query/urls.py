@@ -27,6 +27,7 @@ JOINS = " ".join(
     for kind, table in TABLES.items()
     if FACTS[kind].columns
 )
+_FEW_COLUMNS = 50
 _PARTS = {
     "robots_access": "robots.txt verdict",
     "indexing": "indexability",
@@ -89,6 +90,14 @@ def source_of(file: CrawlFile, key: str, name: str) -> tuple[str, Reader | None]
 def _rows(
     file: CrawlFile, chosen: str, parameters: Mapping[str, object], keys: Sequence[str]
 ) -> Iterator[tuple[int, Row]]:
+    template = dict.fromkeys(keys)
+    if len(keys) > _FEW_COLUMNS:  # Most modules are off, so most of these tables are empty.
+        empty = {t.name for t in TABLES.values() if not file.scalar(f"SELECT 1 FROM {t.name}")}
+        keys = [
+            key
+            for key in keys
+            if key not in SOURCES or SOURCES[key][0].partition(".")[0] not in empty
+        ]
     names = {f"name{place}": key for place, key in enumerate(keys)}
     sources = [source_of(file, key, f":{name}") for name, key in names.items()]
     readers = [(key, read) for key, (_, read) in zip(keys, sources, strict=True) if read]
@@ -98,7 +107,8 @@ def _rows(
         f" FROM chosen CROSS JOIN urls ON urls.id = chosen.id {JOINS}",
         {**parameters, **names},
     ):
-        row = dict(zip(keys, values, strict=False))
+        row = template.copy()
+        row.update(zip(keys, values, strict=False))
         for key, read in readers:
             if (value := row[key]) is not None:
                 row[key] = read(value)

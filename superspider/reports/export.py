@@ -1,6 +1,6 @@
 """Work out which files the export settings ask for, and write them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from superspider.config.model import Config
@@ -10,6 +10,7 @@ from superspider.query.columns import columns_of
 from superspider.query.crawl import Crawl
 from superspider.query.selection import Selection
 from superspider.query.tabs import find_view
+from superspider.query.urls import Row
 from superspider.reports.documents import DOCUMENTS
 from superspider.reports.server_rules import write_server_rules
 from superspider.reports.sitemaps import write_sitemaps
@@ -71,17 +72,19 @@ class Export:
             *(name for name, _ in self._sitemaps),
         ]
 
-    def write(self, crawl: Crawl, folder: Path) -> list[Path]:
+    def write(
+        self, crawl: Crawl, folder: Path, announce: Callable[[str], None] = lambda _: None
+    ) -> list[Path]:
         wanted = self.file_names()
         written = []
         if WORKBOOK in wanted:
             with whole(folder / WORKBOOK) as partial:
-                write_xlsx(partial, self._sheets(crawl))
+                write_xlsx(partial, (_told(sheet, announce) for sheet in self._sheets(crawl)))
             written.append(folder / WORKBOOK)
         format = self._config.export_format
         for sheet in self._sheets(crawl):
             if (path := folder / f"{sheet.name}.{format}").name in wanted:
-                written.append(write_sheet(path, sheet))
+                written.append(write_sheet(path, _told(sheet, announce)))
         written += [document.write(crawl, folder) for document in self._documents]
         if "redirect_map" in self._reports:
             written += write_server_rules(folder, crawl.report("redirect_map"))
@@ -98,6 +101,16 @@ class Export:
         if chosen := self._config.export_custom_summary:
             labels = {key: self._columns[key].label for key in ("address", *chosen)}
             yield Sheet("custom_summary", labels, crawl.urls(list(labels)))
+
+
+def _told(sheet: Sheet, announce: Callable[[str], None]) -> Sheet:
+    def rows() -> Iterator[Row]:
+        for number, row in enumerate(sheet.rows, 1):
+            if not number % 5000:
+                announce(f"Writing {sheet.name}, row {number:,}")
+            yield row
+
+    return sheet._replace(rows=rows())
 
 
 def write_sheet(path: Path, sheet: Sheet) -> Path:

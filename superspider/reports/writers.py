@@ -73,8 +73,12 @@ def plain(value: object) -> object:
 
 def cell(value: object) -> object:
     """A value for CSV, where only an apostrophe keeps text from becoming a formula."""
+    if not value and type(value) is list:
+        return ""
     if type(value) is not str or len(value) > MAX_CELL // 2 or not value.isprintable():
         value = plain(value)
+    elif value[:1].isalnum():
+        return value
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA) else value
 
 

@@ -39,7 +39,7 @@ class CrawlFile:
         """Make a crawl file in place of any that is there. If the block fails, none is left."""
         lock = _acquire(path)
         _remove(path)
-        file = cls(path, sqlite3.connect(path.resolve().as_uri(), uri=True), lock)
+        file = cls(path, _connect_to_write(path), lock)
         try:
             _set_up_to_write(file.db)
             script = files("superspider.store").joinpath("schema.sql").read_text(encoding="utf-8")
@@ -59,7 +59,7 @@ class CrawlFile:
             return cls(path, db, None)
         db.close()
         lock = _acquire(path)
-        return cls(path, _set_up_to_write(sqlite3.connect(path.resolve().as_uri(), uri=True)), lock)
+        return cls(path, _set_up_to_write(_connect_to_write(path)), lock)
 
     def get(self, key: str, default: Any = None) -> Any:
         row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
@@ -170,6 +170,10 @@ def _connect_to_read(path: Path) -> sqlite3.Connection:
     except sqlite3.DatabaseError as error:
         raise InputError(f"{path} is damaged, or is not a crawl file: {error}.") from None
     return db
+
+
+def _connect_to_write(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(path.resolve().as_uri(), uri=True, cached_statements=512)
 
 
 def _set_up_to_write(db: sqlite3.Connection) -> sqlite3.Connection:

@@ -7,12 +7,18 @@ from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
+import pydantic_core
+
 from superspider.facts.crawl import Url
 from superspider.facts.registry import FACTS, FactType, plain_type
 
 T = TypeVar("T")
 _SQL_TYPES = {bool: "INTEGER", int: "INTEGER", float: "REAL", str: "TEXT", list: "TEXT"}
-to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+def to_json(value: object) -> str:
+    """Several times as fast as the standard library's, on the small values that every page has."""
+    return pydantic_core.to_json(value).decode()
 
 
 class Table:
@@ -57,9 +63,10 @@ TABLES = {cls: Table(fact) for cls, fact in FACTS.items() if cls is not Url}
 
 
 def save(db: sqlite3.Connection, url_id: int, facts: Iterable[object]) -> None:
+    execute = db.cursor().execute
     for fact in facts:
         if table := TABLES.get(type(fact)):
-            db.execute(table.insert, table.row(url_id, fact))
+            execute(table.insert, table.row(url_id, fact))
 
 
 def load(db: sqlite3.Connection, kind: type[T], url_id: int) -> T | None:
