@@ -91,9 +91,7 @@ def ours(origin: str, folder: Path, pages: int, **options) -> tuple[float, float
         read = sum(row["Status Code"] == "200" for row in csv.DictReader(file))
     if read < pages:
         sys.exit(f"Super Spider read {read} of {pages} pages.")
-    print(
-        f"  (its crawl file has {(folder / 'crawl.db').stat().st_size / pages / 1000:.1f} KB a page)"
-    )
+    print(f"  (crawl file: {(folder / 'crawl.db').stat().st_size / pages / 1000:.1f} KB a page)")
     return result
 
 

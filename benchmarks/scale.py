@@ -61,7 +61,8 @@ def main() -> int:
         (time, memory), (more_time, more_memory) = (crawl(shape, size) for size in SIZES[shape])
         growth = SIZES[shape][1] / SIZES[shape][0]
         print(
-            f"  {growth:g} times the size: {more_time / time:.1f} the time, {more_memory / memory:.2f} the memory"
+            f"  {growth:g} times the size: {more_time / time:.1f} times the time,"
+            f" {more_memory / memory:.2f} times the memory"
         )
         missed |= more_time > 1.2 * growth * time or more_memory > 1.5 * memory
     return int(missed)

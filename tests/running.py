@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 import superspider
+from tests.forking import FORKS, run_forked
 
 ROOT = Path(__file__).parent.parent
 TIMED = {"first_byte_ms", "response_ms", "fetched_at"}
@@ -92,6 +93,8 @@ class Crawler:
         return [sys.executable, "-m", "superspider", *map(str, words)]
 
     def run(self, *words, env=None, folder=None, origin="", **options):
+        if not (env or options) and FORKS:
+            return Result(run_forked(list(map(str, words)), self.home), folder, origin)
         done = subprocess.run(
             self.command(*words),
             cwd=self.home,

@@ -76,12 +76,12 @@ class SiteRunner:
             self._not_run[rule.code] = Outcome.ERROR, f"the rule failed: {error}"
 
     def _scope(self, rule: Rule) -> str:
-        only = f"AND id IN ({rule.only})" if isinstance(rule, SiteRule) and rule.only else ""
+        # Without the +, SQLite may walk the whole list for each row that a rule joins to it.
+        only = f"AND +id IN ({rule.only})" if isinstance(rule, SiteRule) and rule.only else ""
         if rule.scope in UNITS:
             return (
                 "SELECT id AS url_id, address, origin FROM units JOIN urls ON id = url_id"
-                # Else SQLite may walk the whole list for each row that a rule joins to it.
-                f" WHERE scope = '{rule.scope}' {only.replace('id', '+id', 1)}"
+                f" WHERE scope = '{rule.scope}' {only}"
             )
         profiles = self._recorder.profiles
         ids = ", ".join(str(id) for profile, id in profiles.items() if not profile.excuse(rule))

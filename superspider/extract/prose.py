@@ -6,7 +6,7 @@ from itertools import compress, islice
 from operator import eq
 
 from superspider.facts.markup import Prose, Readability, Slip
-from superspider.facts.text import STAND_IN, without_code, words
+from superspider.facts.text import STAND_IN, has_unspaced, without_code, words
 
 MIN_WORDS_TO_SCORE = 100
 _MAX_SLIPS = 50
@@ -70,7 +70,7 @@ def read(
     # Menus, prices and labels are lines too, but only sentences have grammar.
     lines = [line for line in text.split("\n") if line.endswith(_ENDS) or line.count(" ") > 6]
     running = "\n".join(lines)
-    count = (lambda s: s.count(" ") + 1) if running.isascii() else (lambda s: len(words(s)))
+    count = (lambda s: len(words(s))) if has_unspaced(running) else (lambda s: s.count(" ") + 1)
     lengths = [
         n for sentence in _SENTENCE_END.split(running) if sentence and (n := count(sentence))
     ]

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from itertools import filterfalse
 
 MIN_WORDS_TO_COMPARE = 50
 PERMUTATIONS = 128
@@ -48,14 +49,18 @@ def without_code(marked: str) -> str:
 
 def words(text: str) -> list[str]:
     """The runs between spaces that hold a letter or a digit."""
-    unspaced = not text.isascii() and _HAS_UNSPACED.search(text)
-    pieces = _PIECE.findall(text) if unspaced else text.split()
-    return [p for p in pieces if p.isalnum() or p[0].isalnum() or any(map(str.isalnum, p))]
+    pieces = _PIECE.findall(text) if has_unspaced(text) else text.split()
+    marks = {p for p in set(filterfalse(str.isalnum, pieces)) if not any(map(str.isalnum, p))}
+    return list(filterfalse(marks.__contains__, pieces)) if marks else pieces
+
+
+def has_unspaced(text: str) -> bool:
+    return not text.isascii() and _HAS_UNSPACED.search(text) is not None
 
 
 def spaced(text: str) -> str:
     """With spaces between the words of scripts that write none."""
-    return " ".join(words(text)) if not text.isascii() and _HAS_UNSPACED.search(text) else text
+    return " ".join(words(text)) if has_unspaced(text) else text
 
 
 def shingles(text: str) -> set[int]:
