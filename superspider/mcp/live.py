@@ -84,11 +84,12 @@ class Live:
             "exclude": exclude,
             "site": {"named_hosts": self._desk.named_hosts},
         }
-        deadline, told = monotonic() + max_seconds, -1
+        deadline, told = monotonic() + max_seconds, 0
         with self._alone():
             job = Job("crawl", [start], settings)
             try:
                 path = await anyio.to_thread.run_sync(job.begun)
+                await context.report_progress(told, None, "Started")
                 while job.running:
                     if (progress := job.progress) and progress.crawled > told:
                         told = progress.crawled
