@@ -6,6 +6,7 @@ from superspider.cli import COMMANDS, Parser
 from superspider.cli.options import add_settings
 from superspider.cli.serve import HOST, PORT, add_dashboard_options
 from superspider.config.load import merge, validate
+from superspider.crawling.worker import started_early
 from superspider.errors import InputError, SuperSpiderError
 
 
@@ -29,15 +30,16 @@ def run(command: str, parser: Parser, arguments: list[str]) -> int:
     if port is not None and not opens:
         raise InputError("--port is the dashboard's, and needs --open or --go.")
 
-    from superspider.cli.display import progress_display, show_summary
-    from superspider.jobs.run import run_job
-
     if opens:
         from superspider.web.server import listen, serve
 
         listen(HOST, port or 0).close()  # A busy port is refused before the crawl, not after.
-    with progress_display(quiet=quiet) as on_progress:
-        summary = run_job(command, source, given, on_progress)
+    with started_early():
+        from superspider.cli.display import progress_display, show_summary
+        from superspider.jobs.run import run_job
+
+        with progress_display(quiet=quiet) as on_progress:
+            summary = run_job(command, source, given, on_progress)
     if not quiet:
         show_summary(summary)
         sys.stdout.flush()

@@ -1,25 +1,21 @@
 """Parse in other processes, so that a page that hangs or crashes one costs only itself."""
 
 import asyncio
-import multiprocessing
 import os
 import pickle
-import signal
-import socket
-import threading
 from collections import deque
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from superspider.crawling.worker import LENGTH, frame, serve
+from superspider.crawling.worker import LENGTH, frame, start
 
 A = TypeVar("A")
 R = TypeVar("R")
 SECONDS_A_JOB = 20.0
 _LIBRARIES = 512 * 1024**2
 """Address space that NumPy and SciPy reserve and never touch."""
-_BACKLOG = 16
-"""Jobs waiting for the least busy worker before another is started."""
+_BACKLOG, _BUSY = 8, 0.25
+"""Another worker starts when each has this many jobs waiting, and has had no rest for this long."""
 
 
 class ParseFailed(Exception):
@@ -29,6 +25,7 @@ class ParseFailed(Exception):
 class _Worker(asyncio.Protocol):
     def __init__(self, max_memory: int) -> None:
         self.jobs: deque[tuple[bytes, asyncio.Future[Any]]] = deque()
+        self._busy_for = 0.0
         self._max_memory = max_memory
         self._closed = False
         self._start()
@@ -36,15 +33,13 @@ class _Worker(asyncio.Protocol):
     def _start(self) -> None:
         self._transport: asyncio.WriteTransport | None = None
         self._received = bytearray()
-        ours, theirs = socket.socketpair()
-        ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 * 1024 * 1024)
-        self._process = multiprocessing.get_context("spawn").Process(
-            target=serve, args=(theirs, self._max_memory), daemon=True
-        )
-        _start_deaf_to_ctrl_c(self._process)
-        theirs.close()
+        self._process, ours = start()
         loop = asyncio.get_event_loop()
         self._connecting = loop.create_task(loop.create_connection(lambda: self, sock=ours))
+
+    @property
+    def is_behind(self) -> bool:
+        return len(self.jobs) > _BACKLOG and self._busy_for > _BUSY
 
     def submit(self, job: bytes) -> "asyncio.Future[Any]":
         result = asyncio.get_running_loop().create_future()
@@ -59,6 +54,7 @@ class _Worker(asyncio.Protocol):
 
     def connection_made(self, transport: Any) -> None:
         self._transport = transport
+        transport.write(frame(self._max_memory))
         for job, _ in self.jobs:
             transport.write(job)
 
@@ -69,7 +65,8 @@ class _Worker(asyncio.Protocol):
             end = LENGTH.size + LENGTH.unpack_from(received)[0]
             if len(received) < end:
                 return
-            self._answer(*pickle.loads(received[LENGTH.size : end]))
+            value, problem, self._busy_for = pickle.loads(received[LENGTH.size : end])
+            self._answer(value, problem)
             del received[:end]
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -93,30 +90,18 @@ class _Worker(asyncio.Protocol):
         self._process.join()
 
 
-def _start_deaf_to_ctrl_c(process: multiprocessing.process.BaseProcess) -> None:
-    """A child inherits an ignored signal, so an early Ctrl-C cannot end it in a traceback."""
-    if threading.current_thread() is not threading.main_thread():
-        process.start()
-        return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        process.start()
-    finally:
-        signal.signal(signal.SIGINT, handler)
-
-
 class ParserPool:
     def __init__(self, largest_page: int = 0) -> None:
         # The tree of a page that is nothing but tags takes about 40 times its bytes.
         self._max_memory = _LIBRARIES + max(1024**3, 100 * largest_page)
-        self._most = max(1, min((os.cpu_count() or 1) - 1, 3))
+        self._most = min(os.cpu_count() or 1, 3)
         self._workers = [_Worker(self._max_memory)]
 
     async def run(
         self, function: Callable[[A], R], argument: A, seconds: float = SECONDS_A_JOB
     ) -> R:
         worker = min(self._workers, key=lambda worker: len(worker.jobs))
-        if len(worker.jobs) > _BACKLOG and len(self._workers) < self._most:
+        if len(self._workers) < self._most and all(each.is_behind for each in self._workers):
             self._workers.append(_Worker(self._max_memory))
         result: R = await worker.submit(frame((function, argument, seconds)))
         return result

@@ -2,16 +2,63 @@
 
 import faulthandler
 import gc
+import multiprocessing
 import os
 import pickle
+import select
 import signal
 import socket
 import struct
 import sys
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.process import BaseProcess
+from time import monotonic
+from typing import Any
 
 LENGTH = struct.Struct("!Q")
+_REST = 0.002
 _NOWHERE = os.open(os.devnull, os.O_WRONLY)
+_spare: list[tuple[BaseProcess, socket.socket]] = []
+
+
+@contextmanager
+def started_early() -> Iterator[None]:
+    """The first parser imports its libraries while this process imports its own."""
+    collect_seldom()
+    _spare.append(start())
+    try:
+        yield
+    finally:
+        while _spare:
+            _spare.pop()[0].kill()
+
+
+def start() -> tuple[BaseProcess, socket.socket]:
+    """Send it the most memory that it may take, and then jobs."""
+    if _spare:
+        return _spare.pop()
+    ours, theirs = socket.socketpair()
+    ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 * 1024 * 1024)
+    process = multiprocessing.get_context("spawn").Process(
+        target=_serve, args=(theirs,), daemon=True
+    )
+    _start_deaf_to_ctrl_c(process)
+    theirs.close()
+    return process, ours
+
+
+def _start_deaf_to_ctrl_c(process: BaseProcess) -> None:
+    """A child inherits an ignored signal, so an early Ctrl-C cannot end it in a traceback."""
+    if threading.current_thread() is not threading.main_thread():
+        process.start()
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        process.start()
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def frame(message: object) -> bytes:
@@ -35,32 +82,51 @@ def _end_in(seconds: float) -> None:
         faulthandler.cancel_dump_traceback_later()
 
 
-def serve(channel: socket.socket, max_memory: int) -> None:
-    # The parent decides when to stop, and first collects the jobs in hand.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each of its threads would reserve memory.
+def _limit_memory(most: int) -> None:
     if sys.platform == "linux":
         import resource
 
         with suppress(ValueError):  # A lower limit is in force already.
-            resource.setrlimit(resource.RLIMIT_AS, (max_memory, max_memory))
-    import superspider.extract.response  # noqa: F401  # While the parent is still starting.
+            resource.setrlimit(resource.RLIMIT_AS, (most, most))
 
+
+def _warm_up(channel: socket.socket) -> None:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each of its threads would reserve memory.
     collect_seldom()
+    from superspider.extract import fingerprints, response  # noqa: F401
+
+    if not select.select([channel], [], [], 0)[0]:
+        fingerprints.minhasher()
+    collect_seldom()
+
+
+def _serve(channel: socket.socket) -> None:
+    # The parent decides when to stop, and first collects the jobs in hand.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    _warm_up(channel)
     channel.setblocking(True)
     with (
         channel.makefile("rb") as jobs,
-        suppress(ConnectionError, EOFError, pickle.UnpicklingError),
+        suppress(ConnectionError, EOFError, pickle.UnpicklingError, struct.error),
     ):
-        while len(header := jobs.read(LENGTH.size)) == LENGTH.size:
-            function, argument, seconds = pickle.loads(jobs.read(*LENGTH.unpack(header)))
+
+        def receive() -> Any:
+            return pickle.loads(jobs.read(*LENGTH.unpack(jobs.read(LENGTH.size))))
+
+        _limit_memory(receive())
+        rested_at = monotonic()
+        while True:
+            asked_at = monotonic()
+            function, argument, seconds = receive()
+            if monotonic() - asked_at > _REST:
+                rested_at = monotonic()
             _end_in(seconds)
             try:
-                reply = frame((function(argument), None))
+                reply = frame((function(argument), None, monotonic() - rested_at))
             except MemoryError:
                 return
             except Exception as error:  # noqa: BLE001
-                reply = frame((None, f"parsing it failed with {type(error).__name__}"))
+                reply = frame((None, f"parsing it failed with {type(error).__name__}", 0.0))
             _end_in(0)
             channel.sendall(reply)

@@ -11,7 +11,8 @@ from superspider.facts.text import MIN_WORDS_TO_COMPARE, PERMUTATIONS, pack, wit
 if TYPE_CHECKING:
     from datasketch import MinHash
 
-_BATCH = 4096
+_BATCH = 512
+"""Shingles at a time, so that their permutations stay in the processor's cache."""
 
 
 class StoredText(NamedTuple):
@@ -48,7 +49,7 @@ def _sketch(found: list[str]) -> tuple[str, bytes]:
     )
     shingles ^= shingles >> np.uint64(29)
     ones = np.zeros(64, np.int64)
-    minhash = _minhash()
+    minhash = minhasher()
     minhash.clear()
     for start in range(0, len(shingles), _BATCH):
         batch = shingles[start : start + _BATCH]
@@ -63,7 +64,7 @@ def _sketch(found: list[str]) -> tuple[str, bytes]:
 
 
 @cache
-def _minhash() -> "MinHash":
+def minhasher() -> "MinHash":
     from datasketch import MinHash  # It brings SciPy along, which takes half a second.
 
     # Stored signatures can only be compared under the same scheme and seed.

@@ -109,7 +109,7 @@ _SILENT_E = re.compile(rb" (?:e(?!l[cdst])|de(?![dt])|se(?!s|l[cdst]))(?=[cldst]
 
 def _guess_english(text: str) -> str | None:
     found = text[:5000].lower().split()
-    return "en" if sum(word in _ENGLISH for word in found) > len(found) * 0.1 else None
+    return "en" if sum(map(_ENGLISH.__contains__, found)) > len(found) * 0.1 else None
 
 
 def _around(text: str, start: int, end: int) -> str:
@@ -123,7 +123,8 @@ def _accidents(text: str, has_query: bool) -> Iterator[Slip]:
         yield Slip("lorem_ipsum", _around(text, at, at + 11))
     if any(hint in text for hint in _LEAK_HINTS) and (leak := _LEAK.search(text)):
         yield Slip("template_leak", _around(text, *leak.span()))
-    if not text.isascii() and len(garbled := list(islice(_GARBLED.finditer(text), 3))) == 3:
+    may_be_garbled = any(first in text for first in "\ufffdÂÃâ")
+    if may_be_garbled and len(garbled := list(islice(_GARBLED.finditer(text), 3))) == 3:
         yield Slip("garbled", _around(text, *garbled[0].span()))
     if has_query and (nothing := _NO_RESULTS.search(lowered)):
         yield Slip("no_results", nothing[0])

@@ -40,7 +40,7 @@ def without_marks(marked: str) -> str:
     if CODE_STARTS not in marked and CODE_ENDS not in marked:
         return marked
     lines = marked.replace(CODE_STARTS, "").replace(CODE_ENDS, "").split("\n")
-    return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
+    return "\n".join(filter(None, map(" ".join, map(str.split, lines))))
 
 
 def without_code(marked: str) -> str:
