@@ -13,7 +13,7 @@ A = TypeVar("A")
 R = TypeVar("R")
 SECONDS_A_JOB = 20.0
 _LIBRARIES = 512 * 1024**2
-"""Address space that NumPy and SciPy reserve and never touch."""
+"""Address space that NumPy reserves and never touches."""
 _BACKLOG, _BUSY = 8, 0.25
 """Another worker starts when each has this many jobs waiting, and has had no rest for this long."""
 

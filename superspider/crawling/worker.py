@@ -5,7 +5,6 @@ import gc
 import multiprocessing
 import os
 import pickle
-import select
 import signal
 import socket
 import struct
@@ -13,6 +12,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec, module_from_spec
 from multiprocessing.process import BaseProcess
 from time import monotonic
 from typing import Any
@@ -90,13 +90,15 @@ def _limit_memory(most: int) -> None:
             resource.setrlimit(resource.RLIMIT_AS, (most, most))
 
 
-def _warm_up(channel: socket.socket) -> None:
+def _warm_up() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each of its threads would reserve memory.
     collect_seldom()
+    # Only its MinHash module is used. The package's own imports bring in SciPy: 50 MB a process.
+    if datasketch := find_spec("datasketch"):
+        sys.modules["datasketch"] = module_from_spec(datasketch)
     from superspider.extract import fingerprints, response  # noqa: F401
 
-    if not select.select([channel], [], [], 0)[0]:
-        fingerprints.minhasher()
+    fingerprints.minhasher()
     collect_seldom()
 
 
@@ -104,7 +106,7 @@ def _serve(channel: socket.socket) -> None:
     # The parent decides when to stop, and first collects the jobs in hand.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    _warm_up(channel)
+    _warm_up()
     channel.setblocking(True)
     with (
         channel.makefile("rb") as jobs,

@@ -3,13 +3,14 @@
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from superspider.facts.page import Content, Images
 from superspider.facts.text import MIN_WORDS_TO_COMPARE, PERMUTATIONS, pack, without_marks, words
 
 if TYPE_CHECKING:
-    from datasketch import MinHash
+    from datasketch.minhash import MinHash
 
 _BATCH = 512
 """Shingles at a time, so that their permutations stay in the processor's cache."""
@@ -38,8 +39,6 @@ def content(marked: str, page_bytes: int, images: Images) -> tuple[Content, Stor
 
 
 def _sketch(found: list[str]) -> tuple[str, bytes]:
-    import numpy as np
-
     each = np.fromiter(map(xxh3_64_intdigest, map(str.encode, found)), np.uint64, len(found))
     # Odd multipliers make the hash of three words depend on their order.
     shingles = (
@@ -65,7 +64,7 @@ def _sketch(found: list[str]) -> tuple[str, bytes]:
 
 @cache
 def minhasher() -> "MinHash":
-    from datasketch import MinHash  # It brings SciPy along, which takes half a second.
+    from datasketch.minhash import MinHash  # Only parser processes need it.
 
     # Stored signatures can only be compared under the same scheme and seed.
     return MinHash(PERMUTATIONS, seed=1, scheme="affine32", hashfunc=int)

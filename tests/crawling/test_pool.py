@@ -42,3 +42,16 @@ def test_a_second_process_starts_only_when_the_first_is_behind(monkeypatch):
         return len(used)
 
     assert [asyncio.run(processes_used(at_once)) for at_once in (2, 20)] == [1, 2]
+
+
+def test_a_parser_has_minhash_without_scipy():
+    async def loaded():
+        pool = ParserPool()
+        try:
+            return await pool.run(eval, "set(__import__('sys').modules)")
+        finally:
+            pool.close()
+
+    assert asyncio.run(loaded()) & {"datasketch.minhash", "scipy", "scrapy"} == {
+        "datasketch.minhash"
+    }
