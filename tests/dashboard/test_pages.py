@@ -323,3 +323,12 @@ def test_the_plan_leads_from_a_cause_to_its_urls(page, board):
     expect(page.locator(".ticket")).to_contain_text('<meta name="viewport"')
     page.get_by_role("link", name="List all 257 URLs").click()
     expect(page.locator("#total")).to_have_text("257 URLs")
+
+
+def test_a_zero_that_covers_only_some_urls_is_not_among_the_clean(page, crawler, serve):
+    server = serve({"/": html("/next"), "/next": html(title=None)})
+    assert crawler.run(server.origin, "--max-urls", "1").code == 0
+    with dashboard(crawler) as running:
+        page.goto(f"{running.origin}{running.newest}/tabs/page_titles")
+        group = page.locator("#filter-missing").locator("xpath=preceding-sibling::h2[1]")
+        expect(group).to_have_text("Partly measured", ignore_case=True)

@@ -9,11 +9,14 @@ const ORDER = Object.keys(SEVERITIES);
 export function filterPanel(crawl, tab, filters, chosen) {
   const rules = filters.filter(({ code }) => code);
   const fired = rules.filter(({ urls }) => urls);
-  const clear = rules.filter(({ urls }) => urls === 0);
+  const unfired = rules.filter(({ urls }) => urls === 0);
+  const partial = unfired.filter((rule) => rule.not_measured || rule.error);
+  const clear = unfired.filter((rule) => !partial.includes(rule));
   const groups = {
     Findings: fired.sort((a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity) || b.urls - a.urls),
     Lists: filters.slice(1).filter(({ code }) => !code),
     "Not measured": rules.filter(({ urls }) => urls === null),
+    "Partly measured": partial,
     [crawl.isGoing ? "None so far" : "None found"]: clear.filter(({ passed }) => passed !== 0),
     "Nothing to check": clear.filter(({ passed }) => passed === 0),
   };

@@ -166,7 +166,7 @@ class TabView {
     const columns = Object.entries(labels).map(([key, label]) => {
       const column = this.crawl.columns.get(key);
       const isNumber = ["int", "float"].includes(column?.type) && !key.endsWith("status_code");
-      const fitted = Math.max(Math.round(label.length * 6.8) + 34, column?.type === "str" ? 120 : 70);
+      const fitted = Math.max(Math.round(label.length * 6.8) + 34, column?.type === "str" ? 120 : 104);
       const width = key === "address" ? 260 : !column ? 380 : WIDE.test(key) && key !== "indexability_reason" ? 280 : fitted;
       const sorted = key === sort ? (descending ? "descending" : "ascending") : null;
       return { key, label, help: column?.help, isNumber, width, sorted, sortable: Boolean(column) };
