@@ -20,10 +20,10 @@ from superspider.jobs.job import Job
 from superspider.prepare.checks import check
 from superspider.query.crawl import Crawl
 from superspider.query.urls import Row
-from superspider.urls.address import host_of, typed
+from superspider.urls.address import typed
 from superspider.watch.events import change_events, event, is_outage
 from superspider.watch.publish import deliver, write_feeds
-from superspider.watch.store import ROOT, AlreadyRunning, Watch, names_in
+from superspider.watch.store import ROOT, AlreadyRunning, Watch, name_for, names_in
 
 log = logging.getLogger("superspider.watch")
 Root = str | Path
@@ -68,7 +68,7 @@ def create_watch(
         raise InputError("--keep must be 1 or more.")
     stored = config.model_dump(mode="json", include=set(settings))
     stored.update({name: str(value.resolve()) for name, value in config if isinstance(value, Path)})
-    name = name or re.sub(r"[^\w.-]+", "_", host_of(start[0])).strip("_")
+    name = name or name_for(start[0])
     plan = {"every": _seconds(every), "webhook": hook and hook[0], "keep": keep, "settings": stored}
     watch = Watch.create(Path(root), name, url=start[0], **plan)
     write_feeds(watch)

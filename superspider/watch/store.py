@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from superspider.errors import InputError, SuperSpiderError
 from superspider.query.urls import Row
-from superspider.urls.address import host_of
+from superspider.urls.address import host_of, typed
 
 ROOT = Path("reports", "watches")
 FORMAT = 1
@@ -60,6 +60,9 @@ class Watch:
 
     @classmethod
     def open(cls, root: Path, name: str) -> Self:
+        """`name` may also be the site, as it was given when the watch took its name from it."""
+        if site := ("://" in name or re.match(r"[\w.-]+[:/]", name)) and typed(name):
+            name = name_for(site[0])
         folder = _folder(root, name)
         if not (folder / _FILE).is_file():
             known = ", ".join(names_in(root)) or "none"
@@ -128,6 +131,10 @@ class Watch:
             "in_outage": bool(runs) and runs[0]["is_outage"],
             "undelivered": len(self.undelivered()),
         }
+
+
+def name_for(address: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", host_of(address)).strip("_")
 
 
 def names_in(root: Path) -> list[str]:

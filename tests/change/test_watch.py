@@ -128,3 +128,12 @@ def test_a_bad_watch_is_refused(tmp_path, options):
     with pytest.raises(superspider.InputError):
         superspider.create_watch("127.0.0.1:1", root=tmp_path, **options)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_watch_answers_to_the_site_that_it_was_added_with(serve, tmp_path):
+    origin = serve(site()).origin
+    watch = superspider.create_watch(origin, root=tmp_path)
+    superspider.run_watch(f"{origin}/", root=tmp_path)
+    assert len(watch.runs()) == 1
+    with pytest.raises(superspider.InputError):
+        superspider.run_watch(f"../{tmp_path.name}/{watch.name}", root=tmp_path)
