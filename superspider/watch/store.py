@@ -68,7 +68,10 @@ class Watch:
             known = ", ".join(names_in(root)) or "none"
             raise InputError(f"There is no watch called {name}. The watches here: {known}.")
         with _connect(folder) as db:
-            return cls(name, folder, **json.loads(db.execute("SELECT * FROM plan").fetchone()[0]))
+            watch = cls(name, folder, **json.loads(db.execute("SELECT * FROM plan").fetchone()[0]))
+        if site and site[0] != watch.url:
+            raise InputError(f"The watch called {name} is of {watch.url}, not of {site[0]}.")
+        return watch
 
     @contextmanager
     def alone(self) -> Iterator[None]:

@@ -135,5 +135,6 @@ def test_a_watch_answers_to_the_site_that_it_was_added_with(serve, tmp_path):
     watch = superspider.create_watch(origin, root=tmp_path)
     superspider.run_watch(f"{origin}/", root=tmp_path)
     assert len(watch.runs()) == 1
-    with pytest.raises(superspider.InputError):
-        superspider.run_watch(f"../{tmp_path.name}/{watch.name}", root=tmp_path)
+    for other in (f"{origin}/blog/", f"../{tmp_path.name}/{watch.name}"):
+        with pytest.raises(superspider.InputError):
+            superspider.run_watch(other, root=tmp_path)
