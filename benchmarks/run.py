@@ -19,6 +19,7 @@ from pathlib import Path
 
 import psutil
 
+import superspider
 from benchmarks import shop
 from benchmarks.server import LATENCY, serving
 
@@ -135,14 +136,24 @@ def against_advertools(site: str, pages: int, runs: int, aim: int, **others) -> 
 
 
 def distant(runs: int) -> bool:
+    fetching = []
+
+    def crawl(origin: str, folder: Path, pages: int) -> tuple[float, float]:
+        result = ours(origin, folder, pages, env={**os.environ, "SSL_CERT_FILE": authority})
+        with superspider.open_crawl(folder) as stored:
+            fetching.append(stored.summary().seconds)
+        return result
+
     with tempfile.TemporaryDirectory() as scratch:
         authority = str(Path(scratch, "authority.pem"))
-        crawl = partial(ours, env={**os.environ, "SSL_CERT_FILE": authority})
         with serving(authority=authority) as origin:
             [seconds] = race({"Super Spider": crawl}, origin, shop.PAGES, runs).values()
-    share = shop.PAGES * LATENCY / CONNECTIONS / seconds
-    print(f"From start to reports, that is {share:.0%} of the rate that the connections allow.")
-    return share >= 0.9
+    least = shop.PAGES * LATENCY / CONNECTIONS
+    print(
+        f"Of the rate that the connections allow, that is {least / seconds:.0%} for the whole"
+        f" process and {least / statistics.median(fetching):.0%} for the crawl. The aim is 90%."
+    )
+    return least / seconds >= 0.9
 
 
 def docs_site(*_: object):

@@ -12,7 +12,7 @@ from datetime import datetime
 from pathlib import Path
 
 import superspider
-from benchmarks.run import CONNECTIONS, measure
+from benchmarks.run import measure
 from benchmarks.server import serving
 
 SIZES = {
@@ -28,8 +28,8 @@ SIZES = {
 
 def crawl(shape: str, size: int) -> tuple[float, float]:
     with serving(size, f"shapes:{shape}") as origin, tempfile.TemporaryDirectory() as folder:
-        words = [origin, "--concurrency", str(CONNECTIONS), "--max-urls", "0", "--quiet"]
-        words += ["--timeout", "3"] if shape == "outside_hosts" else ["--no-external"]
+        words = [origin, "--max-urls", "0", "--quiet"]
+        words += ["--timeout", "3"] if shape == "outside_hosts" else []
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         seconds, peak = measure([sys.executable, "-m", "superspider", *words, "--output", folder])
         ended, processor = (
