@@ -56,7 +56,7 @@ def find_duplicates(db: sqlite3.Connection, profiles: str, threshold: float) -> 
 
 
 def _cluster(db: sqlite3.Connection, threshold: float) -> None:
-    comparable = "FROM docs JOIN texts ON hash = text_hash WHERE simhash NOT NULL ORDER BY n"
+    comparable = "FROM docs LEFT JOIN texts ON hash = text_hash WHERE simhash NOT NULL ORDER BY n"
     simhashes = np.fromiter(
         (int(h, 16) for (h,) in db.execute(f"SELECT simhash {comparable}")), np.uint64
     )

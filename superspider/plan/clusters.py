@@ -22,7 +22,7 @@ from superspider.store.file import CrawlFile
 _SHARABLE = ("target", "image", "href", "message", "text", "tags", "parameter", "rule", "fault")
 _A_GROUP = 3
 _MOST_GROUPS = 6
-_Column = partial(array, "q")
+_Column = partial(array, "i")
 
 
 @lru_cache(maxsize=4096)
@@ -42,7 +42,7 @@ class Clusters:
         self._site = site
         self._broken = BrokenUrls(file)
         self._ids: dict[str, array[int]] = defaultdict(_Column)
-        self._hashes: dict[str, array[int]] = defaultdict(_Column)
+        self._hashes: dict[str, array[int]] = defaultdict(partial(array, "q"))
         """Beside each id, the hash of one piece of its evidence; 0 for none."""
         self._following: dict[str, dict[str, array[int]]] = defaultdict(
             lambda: defaultdict(_Column)
@@ -57,7 +57,7 @@ class Clusters:
 
     def causes(self) -> list[Cause]:
         found = self._broken.causes(self._site)
-        for code in self._ids:
+        for code in list(self._ids):
             own = list(self._split(code))
             for following, column in self._following[code].items():
                 self._fold(own, following, np.array(column))
@@ -92,7 +92,7 @@ class Clusters:
         return self._site_causes.get(code, code)
 
     def _split(self, code: str) -> Iterator[Cause]:
-        ids, hashes = np.array(self._ids[code]), np.array(self._hashes[code])
+        ids, hashes = np.array(self._ids.pop(code)), np.array(self._hashes.pop(code))
         if RULES[code].scope in UNITS and code != "robots_txt_changed":
             yield Cause(code, np.unique(ids), in_one_place=True)
             return

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
+from pydantic_core import from_json
+
 from superspider.query.digest import digested
 from superspider.query.urls import ORDER, Row
 from superspider.rules.registry import INFERRED, RULES, Hit, Rule, Severity
@@ -44,7 +46,7 @@ def finding_rows(file: CrawlFile, codes: Sequence[str] = ()) -> Iterator[Row]:
         f" {where} ORDER BY {BY_SEVERITY}, code, {ORDER}",
         codes,
     ):
-        rule, kept = RULES[code], json.loads(evidence)
+        rule, kept = RULES[code], from_json(evidence)
         yield {
             "code": code,
             "severity": severity,

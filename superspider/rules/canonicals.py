@@ -21,8 +21,8 @@ TAB = Tab(
 )
 
 _TARGETS = """
-    scope JOIN canonical AS own USING (url_id)
-    JOIN urls AS target ON target.address = own.effective AND target.id <> scope.url_id
+    scope JOIN canonical AS own ON own.url_id = scope.url_id AND own.effective <> scope.address
+    JOIN urls AS target ON target.address = own.effective
     LEFT JOIN response AS answer ON answer.url_id = target.id
 """
 _NOT_FETCHED = f"""

@@ -6,9 +6,6 @@ KINDS = {
     "fonts": "response.kind = 'font'",
 }
 INDEXABLE = "(SELECT url_id FROM indexing WHERE indexability = 'indexable')"
-HOST_URLS = (
-    "scope JOIN urls AS page ON page.address >= origin || '/' AND page.address < origin || '0'"
-)
 
 
 def _pointing(kinds: str) -> str:

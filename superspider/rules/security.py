@@ -7,7 +7,7 @@ from typing import Unpack
 from superspider.facts.crawl import Delivery, Failure, Redirect, Response, Url
 from superspider.facts.files import Protections
 from superspider.facts.page import Forms, Outlinks
-from superspider.rules.fragments import HOST_URLS, if_probed, probed, unprobed
+from superspider.rules.fragments import if_probed, probed, unprobed
 from superspider.rules.registry import (
     ERROR,
     INFO,
@@ -32,16 +32,30 @@ TAB = Tab(
     rows="urls.internal",
     views={"https_url": "urls.address LIKE 'https:%'"},
 )
-_HOST_PAGES = f"""
-    {HOST_URLS} JOIN response ON response.url_id = page.id AND status_code = 200 AND kind = 'html'
-    JOIN protections ON protections.url_id = page.id
-"""
-_NO_PAGES = (
-    "SELECT url_id, 'no page of the host was fetched' FROM scope"
-    f" WHERE url_id NOT IN (SELECT scope.url_id FROM {_HOST_PAGES})"
+# In the order in which the URLs are stored. Going by address takes ten times as long on a million.
+_AND_HOST = (
+    "CROSS JOIN urls AS page ON page.id = response.url_id"
+    " CROSS JOIN scope ON origin = substr(page.address, 1, instr(substr(page.address, 9), '/') + 7)"
+)
+_IS_PAGE = "status_code = 200 AND kind = 'html'"
+_HOST_PAGES = (
+    f"protections CROSS JOIN response ON response.url_id = protections.url_id AND {_IS_PAGE}"
+    f" {_AND_HOST}"
 )
 _HTTPS_HOSTS = "SELECT url_id FROM units WHERE scope = 'host' AND origin LIKE 'https:%'"
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+")
+
+
+def _hosts_without(answer: str, reason: str) -> str:
+    return f"""
+        SELECT url_id, '{reason}' FROM scope WHERE NOT EXISTS (
+            SELECT 1 FROM urls AS page CROSS JOIN response ON response.url_id = page.id
+            WHERE page.address >= origin || '/' AND page.address < origin || '0' AND {answer}
+        )
+    """
+
+
+_NO_PAGES = _hosts_without(_IS_PAGE, "no page of the host was fetched")
 
 
 def _is_exposed(address: str | None) -> bool:
@@ -198,14 +212,10 @@ TAB.site_rule(
             SELECT scope.url_id, min(certificate_expires) AS expires,
                    julianday(certificate_expires) - julianday(fetched_at) AS days,
                    julianday(certificate_expires) - julianday(certificate_starts) AS lifetime
-            FROM {HOST_URLS} JOIN response ON response.url_id = page.id GROUP BY scope.url_id
+            FROM response {_AND_HOST} WHERE certificate_expires NOT NULL GROUP BY scope.url_id
         ) WHERE days < :certificate_min_days AND days < lifetime / 4
     """,
-    unmeasured=f"""
-        SELECT scope.url_id, 'no certificate was seen' FROM {HOST_URLS}
-        LEFT JOIN response ON response.url_id = page.id GROUP BY 1
-        HAVING count(certificate_expires) = 0
-    """,
+    unmeasured=_hosts_without("certificate_expires NOT NULL", "no certificate was seen"),
 )
 
 _host_rule(

@@ -35,6 +35,7 @@ _NOT_FOUND = re.compile(
     r" non trovata",
     re.IGNORECASE,
 )
+_NOT_FOUND_HINT = re.compile("found|404|exist|gefunden|trouv|encontrada|trovata")
 _FUNCTIONS: list[Callable[..., Any]] = [origin_of, path_of, pattern_of, registrable_domain]
 
 
@@ -143,7 +144,8 @@ def capitalised(text: str | None) -> str | None:
 
 @_for_sql
 def says_not_found(text: str | None) -> bool:
-    return text is not None and _NOT_FOUND.search(text[:300]) is not None
+    start = (text or "")[:300]
+    return bool(_NOT_FOUND_HINT.search(start.lower()) and _NOT_FOUND.search(start))
 
 
 @_for_sql

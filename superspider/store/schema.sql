@@ -222,6 +222,7 @@ CREATE TABLE versions (
 
 -- What rules about a whole site, a host or a file look at, and the URL that carries their findings.
 CREATE TABLE units (scope TEXT, url_id INTEGER, origin TEXT, PRIMARY KEY (scope, url_id)) WITHOUT ROWID;
+CREATE INDEX units_by_origin ON units (scope, origin);
 CREATE TABLE robots_notes (origin TEXT, kind TEXT, line INTEGER, text TEXT);
 CREATE TABLE bot_access (origin TEXT, bot TEXT, operator TEXT, purpose TEXT, allowed INTEGER, line TEXT);
 CREATE TABLE custom_results (kind TEXT, url_id INTEGER, name TEXT, value TEXT);
