@@ -54,8 +54,9 @@ class Node:
     def _last_word(self, log: str | None, state: str) -> str:
         """scrapyd calls a job finished however it ended, so the log must tell."""
         tail = ""
-        with suppress(httpx2.HTTPError):
-            tail = httpx2.get(f"{self._address}{log}", trust_env=False).text[-_LOG_TAIL:]
+        if log:  # A job that has just started has none yet.
+            with suppress(httpx2.HTTPError, httpx2.InvalidURL):
+                tail = httpx2.get(f"{self._address}{log}", trust_env=False).text[-_LOG_TAIL:]
         sign = f"INFO: {OUTCOME}" if state == "finished" else "INFO: "
         said = re.findall(rf"^[\d :-]+\[superspider\] {sign}(.*)", tail, re.MULTILINE)
         return str(said[-1]) if said else "failed its log does not say why" * (state == "finished")

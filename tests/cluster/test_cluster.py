@@ -229,3 +229,11 @@ def test_many_sites_over_two_nodes(crawler, serve, nodes):
     )
     assert (crawler.home / "audits" / good["job"] / "urls.csv").exists()
     assert crawler.run("schedule", "sites.txt", *where, "--auth", "me:x").code == 2
+
+
+def test_a_job_that_has_no_log_yet_is_running(crawler, serve):
+    job = {"id": "new", "spider": "site", "log_url": None}
+    listed = {"status": "ok", "pending": [], "running": [job], "finished": []}
+    node = serve({"/listjobs.json?project=superspider": text(json.dumps(listed))})
+    [row] = json.loads(crawler.run("schedule", "--scrapyd", node.origin, "--json").out)
+    assert (row["job"], row["state"], row["detail"]) == ("new", "running", "")
