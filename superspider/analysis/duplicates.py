@@ -56,15 +56,16 @@ def find_duplicates(db: sqlite3.Connection, profiles: str, threshold: float) -> 
 
 
 def _cluster(db: sqlite3.Connection, threshold: float) -> None:
-    comparable = "FROM docs LEFT JOIN texts ON hash = text_hash WHERE simhash NOT NULL ORDER BY n"
+    comparable = "WHERE simhash NOT NULL ORDER BY n"
     simhashes = np.fromiter(
-        (int(h, 16) for (h,) in db.execute(f"SELECT simhash {comparable}")), np.uint64
+        (int(h, 16) for (h,) in db.execute(f"SELECT simhash FROM docs {comparable}")), np.uint64
     )
     count = len(simhashes)
     if count < 2:
         return
     with TemporaryFile() as file:
-        file.writelines(minhash for (minhash,) in db.execute(f"SELECT minhash {comparable}"))
+        rows = db.execute(f"SELECT minhash FROM docs JOIN texts ON hash = text_hash {comparable}")
+        file.writelines(minhash for (minhash,) in rows)
         file.flush()
         with mmap(file.fileno(), 0, access=ACCESS_READ) as mapped:
             candidates = Candidates(Signatures(mapped), simhashes, threshold)

@@ -17,7 +17,7 @@ from superspider.cluster.board import BEAT
 from superspider.cluster.joining import PATIENCE, Membership
 from superspider.config.credentials import has_login
 from superspider.crawling.items import Item, NoResponse, Skipped, Stopping, Visit
-from superspider.crawling.pool import ParseFailed
+from superspider.crawling.pool import GAVE_UP, ParseFailed
 from superspider.crawling.rendering import NOT_INSTALLED
 from superspider.crawling.session import Component
 from superspider.extract.response import Extracted, unparsed
@@ -142,8 +142,7 @@ class Worker(Component):
         visit.set_cookies, body = job["cookies"], wire.unpack(job["body"])
         item = Item(visit, body, extracted=await self._read(visit, body))
         if item.extracted is None:
-            reason = "parsing it took too much time or memory"
-            item.extracted = unparsed(self.session.parser.job(visit, body), reason)
+            item.extracted = unparsed(self.session.parser.job(visit, body), GAVE_UP)
         else:
             await self._pages.render(item)
         return wire.dump_rendered(item)

@@ -12,6 +12,7 @@ from superspider.crawling.worker import LENGTH, frame, start
 A = TypeVar("A")
 R = TypeVar("R")
 SECONDS_A_JOB = 20.0
+GAVE_UP = "parsing it took too much time or memory"
 _LIBRARIES = 512 * 1024**2
 """Address space that NumPy reserves and never touches."""
 _BACKLOG, _BUSY = 8, 0.25
@@ -73,7 +74,7 @@ class _Worker(asyncio.Protocol):
         if not self._closed:
             self._end_process()
             if self.jobs:
-                self._answer(None, "parsing it took too much time or memory")
+                self._answer(None, GAVE_UP)
             self._start()
 
     def _answer(self, value: object, problem: str | None) -> None:

@@ -36,6 +36,7 @@ _NOT_FOUND = re.compile(
     re.IGNORECASE,
 )
 _NOT_FOUND_HINT = re.compile("found|404|exist|gefunden|trouv|encontrada|trovata")
+"""A quick first test. Every phrase above must hold one of these."""
 _FUNCTIONS: list[Callable[..., Any]] = [origin_of, path_of, pattern_of, registrable_domain]
 
 
