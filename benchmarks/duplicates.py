@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 import superspider
-from superspider.analysis.duplicates import find_duplicates
+from superspider.audit.analysis.duplicates import find_duplicates
 from superspider.audit.record import Recorder
 from superspider.rules.registry import Scope
 from superspider.store.file import CrawlFile

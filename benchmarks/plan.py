@@ -17,7 +17,7 @@ from mcp import Client, StdioServerParameters
 
 from benchmarks.run import measure
 from benchmarks.stored import stored_crawl
-from superspider.plan.ranking import store_plan
+from superspider.results.plan.ranking import store_plan
 from superspider.store.file import CrawlFile
 
 QUESTIONS = [

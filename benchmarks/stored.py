@@ -6,8 +6,8 @@ from pathlib import Path
 
 import superspider
 from benchmarks.server import serving
-from superspider.plan.ranking import store_plan
-from superspider.query.digest import store_digests
+from superspider.results.plan.ranking import store_plan
+from superspider.results.query.cache import store_digests
 from superspider.store.file import CrawlFile
 
 PAGES = 1000

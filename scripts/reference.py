@@ -5,11 +5,11 @@ from itertools import groupby
 from pathlib import Path
 
 from superspider.cli.registries import entries
-from superspider.config.load import flag
-from superspider.config.model import OPTIONS, Config
-from superspider.facts.skip import Skip
-from superspider.query.catalogue import REPORTS
-from superspider.reports.documents import DOCUMENTS
+from superspider.inputs.config.load import flag
+from superspider.inputs.config.model import OPTIONS, Config
+from superspider.model.facts.skip import Skip
+from superspider.results.export.documents import DOCUMENTS
+from superspider.results.query.catalogue import REPORTS
 from superspider.rules.registry import RULES, TABS
 
 DOCS = Path(__file__).parent.parent / "docs"

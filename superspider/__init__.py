@@ -3,22 +3,22 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from superspider.errors import InputError, SuperSpiderError
-from superspider.version import VERSION as __version__
+from superspider.model.errors import InputError, SuperSpiderError
+from superspider.model.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from superspider.finish import open_crawl
-    from superspider.graph.ask import ContextAssembler
-    from superspider.graph.build import GraphBuilder
-    from superspider.graph.diff import diff_graphs
-    from superspider.graph.store import GraphStore, SiteGraph
-    from superspider.jobs.compare import compare_crawls, recheck
-    from superspider.jobs.enrich import enrich
-    from superspider.jobs.library import crawl, resume
-    from superspider.plan.tickets import Plan
-    from superspider.query.crawl import Crawl
-    from superspider.readiness.library import analyze_site, build_site_report, probe_site
-    from superspider.watch.library import create_watch, run_watch, stream_watch
+    from superspider.finish.opening import open_crawl
+    from superspider.results.knowledge_graph.ask import ContextAssembler
+    from superspider.results.knowledge_graph.build import GraphBuilder
+    from superspider.results.knowledge_graph.diff import diff_graphs
+    from superspider.results.knowledge_graph.store import GraphStore, SiteGraph
+    from superspider.results.plan.tickets import Plan
+    from superspider.results.query.crawl import Crawl
+    from superspider.workflows.compare import compare_crawls, recheck
+    from superspider.workflows.crawl import crawl, resume
+    from superspider.workflows.enrich import enrich
+    from superspider.workflows.site_report.api import analyze_site, build_site_report, probe_site
+    from superspider.workflows.watch.api import create_watch, run_watch, stream_watch
 
 __all__ = [
     "ContextAssembler",
@@ -47,22 +47,22 @@ __all__ = [
 
 # Imported on first use, so that the command line starts quickly.
 _MODULES = {
-    "Crawl": "query.crawl",
-    "ContextAssembler": "graph.ask",
-    "GraphBuilder": "graph.build",
-    "diff_graphs": "graph.diff",
-    "GraphStore": "graph.store",
-    "SiteGraph": "graph.store",
-    "analyze_site": "readiness.library",
-    "build_site_report": "readiness.library",
-    "probe_site": "readiness.library",
-    "Plan": "plan.tickets",
-    "crawl": "jobs.library",
-    "enrich": "jobs.enrich",
-    "open_crawl": "finish",
-    "resume": "jobs.library",
-    **dict.fromkeys(("compare_crawls", "recheck"), "jobs.compare"),
-    **dict.fromkeys(("create_watch", "run_watch", "stream_watch"), "watch.library"),
+    "Crawl": "results.query.crawl",
+    "ContextAssembler": "results.knowledge_graph.ask",
+    "GraphBuilder": "results.knowledge_graph.build",
+    "diff_graphs": "results.knowledge_graph.diff",
+    "GraphStore": "results.knowledge_graph.store",
+    "SiteGraph": "results.knowledge_graph.store",
+    "analyze_site": "workflows.site_report.api",
+    "build_site_report": "workflows.site_report.api",
+    "probe_site": "workflows.site_report.api",
+    "Plan": "results.plan.tickets",
+    "crawl": "workflows.crawl",
+    "enrich": "workflows.enrich",
+    "open_crawl": "finish.opening",
+    "resume": "workflows.crawl",
+    **dict.fromkeys(("compare_crawls", "recheck"), "workflows.compare"),
+    **dict.fromkeys(("create_watch", "run_watch", "stream_watch"), "workflows.watch.api"),
 }
 
 

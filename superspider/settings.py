@@ -1,15 +1,15 @@
-"""Scrapy's settings. Users' settings are in `superspider.config`, and arrive as `-a` arguments."""
+"""Scrapy's settings. Users' settings are in `inputs/config`, and arrive as `-a` arguments."""
 
 BOT_NAME = "superspider"
 SPIDER_MODULES = ["superspider.spiders"]
 COMMANDS_MODULE = "superspider.commands"
-SCHEDULER = "superspider.crawling.scheduler.Scheduler"
+SCHEDULER = "superspider.crawler.scheduler.Scheduler"
 
 # Each list replaces Scrapy's own. Its defaults hide redirects, errors and long URLs, fetch
 # file:// URLs, download the public suffix list, and listen on two ports.
 DOWNLOAD_HANDLERS_BASE = {
-    "http": "superspider.crawling.handler.DownloadHandler",
-    "https": "superspider.crawling.handler.DownloadHandler",
+    "http": "superspider.crawler.download.handler.DownloadHandler",
+    "https": "superspider.crawler.download.handler.DownloadHandler",
 }
 DOWNLOADER_MIDDLEWARES_BASE = {
     "superspider.middlewares.robots.RobotsMiddleware": 100,
@@ -21,10 +21,10 @@ DOWNLOADER_MIDDLEWARES_BASE = {
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
 EXTENSIONS_BASE = {
     "scrapy.extensions.closespider.CloseSpider": 0,
-    "superspider.cluster.Extension": 0,
-    "superspider.extensions.discovery.Discovery": 0,
-    "superspider.extensions.heartbeat.Heartbeat": 0,
-    "superspider.extensions.feeds.FinishedRowsExporter": 0,
+    "superspider.crawler.cluster.extension.ClusterExtension": 0,
+    "superspider.crawler.extensions.discovery.Discovery": 0,
+    "superspider.crawler.extensions.heartbeat.Heartbeat": 0,
+    "superspider.crawler.extensions.feeds.FinishedRowsExporter": 0,
 }
 ITEM_PIPELINES = {
     "superspider.pipelines.extraction.ExtractionPipeline": 100,
@@ -34,7 +34,7 @@ ITEM_PIPELINES = {
     "superspider.pipelines.store.StorePipeline": 400,
     "superspider.pipelines.finish.FinishPipeline": 500,
 }
-FEED_EXPORTERS = {"csv": "superspider.extensions.feeds.SpreadsheetSafeExporter"}
+FEED_EXPORTERS = {"csv": "superspider.crawler.extensions.feeds.SpreadsheetSafeExporter"}
 FEED_EXPORT_ENCODING = "utf-8"
 REMOTE_CONTROL_ENABLED = False
 TELNETCONSOLE_ENABLED = False
@@ -47,4 +47,4 @@ SCRAPER_SLOT_MAX_ACTIVE_SIZE = 5_000_000
 WARN_ON_GENERATOR_RETURN_VALUE = False
 
 LOG_LEVEL = "INFO"
-LOG_FORMATTER = "superspider.extensions.logs.QuietFormatter"
+LOG_FORMATTER = "superspider.crawler.extensions.logs.QuietFormatter"

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 FORKS = sys.platform == "linux"
-_IMPORTED = "cli.crawling cli.display crawling.handler crawling.process extensions.feeds jobs.run"
+_IMPORTED = "cli.crawl cli.display crawler.download.handler crawler.run crawler.extensions.feeds workflows.run"
 
 
 def _child(words, home, environment, streams):

@@ -2,7 +2,7 @@
 
 from superspider.extract.mime import kind_of
 from superspider.extract.response import Job, extract
-from superspider.facts.crawl import Response
+from superspider.model.facts.crawl import Response
 
 ADDRESS = "https://example.com/dir/page"
 

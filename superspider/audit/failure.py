@@ -1,8 +1,8 @@
 """Say why a crawl that ran to its end reached nothing."""
 
-from superspider.facts.skip import Skip
+from superspider.model.facts.skip import Skip
 from superspider.store.file import CrawlFile
-from superspider.store.plan import Mode
+from superspider.store.status import Mode
 
 
 def why_nothing_was_crawled(file: CrawlFile) -> str | None:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from superspider.analysis.indexability import add_indexability
-from superspider.audit.choices import Choices
+from superspider.audit.analysis.indexability import add_indexability
 from superspider.audit.profile import Profile, profile_of
-from superspider.config.model import Config
-from superspider.facts.registry import Facts
+from superspider.audit.rule_settings import Choices
+from superspider.inputs.config.model import Config
+from superspider.model.facts.registry import Facts
 from superspider.rules.registry import RULES, Hit, PageRule, PageTest
 
 

@@ -3,10 +3,10 @@
 import json
 from typing import NamedTuple
 
-from superspider.analysis.indexability import obstacles
-from superspider.facts.crawl import NotIndexable, Response, Url
-from superspider.facts.page import Canonical, Title
-from superspider.facts.registry import FACTS, Facts
+from superspider.audit.analysis.indexability import obstacles
+from superspider.model.facts.crawl import NotIndexable, Response, Url
+from superspider.model.facts.page import Canonical, Title
+from superspider.model.facts.registry import FACTS, Facts
 from superspider.rules.registry import Outcome, Rule, Scope
 
 _HIDDEN_ON_STAGING = (NotIndexable.ROBOTS_BLOCKED, NotIndexable.NOINDEX)

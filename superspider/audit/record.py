@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from superspider.audit.choices import Choices
 from superspider.audit.page_runner import Judgement
 from superspider.audit.profile import Profile
+from superspider.audit.rule_settings import Choices
 from superspider.rules.registry import RULES, Hit, Outcome, Scope
 from superspider.store.file import CrawlFile
 from superspider.store.tables import to_json

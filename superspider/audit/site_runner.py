@@ -6,12 +6,12 @@ from collections.abc import Callable
 from itertools import groupby
 from operator import itemgetter
 
-from superspider.audit.overrule import overrule
-from superspider.audit.partial import NEEDS_SITE_CRAWL
+from superspider.audit.completeness import NEEDS_SITE_CRAWL
+from superspider.audit.jev_overrides import overrule
 from superspider.audit.record import Recorder
 from superspider.rules.registry import RULES, UNITS, Outcome, Rule, Scope, SiteRule
 from superspider.store.file import CrawlFile
-from superspider.store.plan import Mode
+from superspider.store.status import Mode
 from superspider.store.tables import to_json
 
 _REASONS_SHOWN = 3

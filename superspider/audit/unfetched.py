@@ -3,14 +3,14 @@
 from superspider.audit.page_runner import PageRunner
 from superspider.audit.record import Recorder
 from superspider.extract.response import FROM_A_BODY, FROM_ANY_RESPONSE
-from superspider.facts.crawl import Response, RobotsAccess, Url
-from superspider.facts.registry import Facts
-from superspider.facts.skip import Skip
+from superspider.model.facts.crawl import Response, RobotsAccess, Url
+from superspider.model.facts.registry import Facts
+from superspider.model.facts.skip import Skip
+from superspider.model.urls.address import origin_of
 from superspider.store import tables
 from superspider.store.file import CrawlFile
-from superspider.store.plan import Mode
-from superspider.store.site_files import SiteFiles, access
-from superspider.urls.address import origin_of
+from superspider.store.robots_files import SiteFiles, access
+from superspider.store.status import Mode
 
 ROBOTS_NOT_READ = "its robots.txt was not read"
 _BATCH = 5000

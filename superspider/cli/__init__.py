@@ -9,27 +9,27 @@ from difflib import get_close_matches
 from importlib import import_module
 from typing import NoReturn
 
-from superspider.errors import Exit, InputError, SuperSpiderError
-from superspider.version import VERSION
+from superspider.model.errors import Exit, InputError, SuperSpiderError
+from superspider.model.version import VERSION
 
 COMMANDS = {
-    "crawl": ("crawling", "URL", "Follow links from URL, and crawl what its sitemaps list"),
-    "list": ("crawling", "FILE", "Crawl exactly the URLs in a file (- for standard input)"),
-    "page": ("crawling", "URL...", "Audit these pages only"),
-    "sitemap": ("crawling", "URL", "Crawl the URLs of one sitemap or index"),
-    "demo": ("crawling", "", "Crawl a bundled, deliberately faulty site"),
-    "resume": ("crawling", "[CRAWL]", "Finish a stopped or killed crawl"),
+    "crawl": ("crawl", "URL", "Follow links from URL, and crawl what its sitemaps list"),
+    "list": ("crawl", "FILE", "Crawl exactly the URLs in a file (- for standard input)"),
+    "page": ("crawl", "URL...", "Audit these pages only"),
+    "sitemap": ("crawl", "URL", "Crawl the URLs of one sitemap or index"),
+    "demo": ("crawl", "", "Crawl a bundled, deliberately faulty site"),
+    "resume": ("crawl", "[CRAWL]", "Finish a stopped or killed crawl"),
     "serve": ("serve", "", "Open the dashboard"),
     "export": ("export", "", "Write reports from a stored crawl"),
     "audit": ("export", "", "Judge a stored crawl again, with other thresholds"),
     "ai": ("plan", "", "Write the action plan: the causes in order, with fixes"),
     "mcp": ("mcp", "", "Serve crawls to an agent, over MCP on stdio"),
     "analyze": (
-        "readiness",
+        "site_report",
         "URL",
         "Say whether a site needs rendering, and what it is built with",
     ),
-    "report": ("readiness", "URL", "Score a site for AI agents"),
+    "report": ("site_report", "URL", "Score a site for AI agents"),
     "ask": ("graph", "QUESTION", "Find the passages of a stored crawl that fit a question"),
     "graph": ("graph", "", "Export a stored crawl's pages, sections, links and entities"),
     "enrich": ("providers", "", "Add PageSpeed, Search Console, GA4 or a model to a stored crawl"),
@@ -37,7 +37,7 @@ COMMANDS = {
     "jev": ("providers", "", "Print Jev's questions, or try its key"),
     "compare": ("compare", "OLD NEW", "Say what changed between two crawls"),
     "recheck": ("recheck", "URL...", "Fetch now, and say which findings are gone"),
-    "redirects": ("crawling", "MAP", "Test a migration's old and new URL pairs"),
+    "redirects": ("crawl", "MAP", "Test a migration's old and new URL pairs"),
     "watch": ("watch", "ACTION", "Crawl on a schedule: add, run, list, remove, feed"),
     "schedule": ("schedule", "[FILE]", "Crawl many sites on scrapyd nodes, and show their state"),
     "crosscheck": ("crosscheck", "EXPORT", "Compare with another crawler's export"),
@@ -73,7 +73,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         code = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
     except SuperSpiderError as error:
-        from superspider.reports.writers import printable
+        from superspider.results.export.writers import printable
 
         print(f"superspider: {printable(str(error))}", file=sys.stderr)
         return error.exit_code
@@ -102,7 +102,7 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def _implied(target: str) -> str:
-    from superspider.jobs.run import implied_command
+    from superspider.workflows.run import implied_command
 
     if target.startswith("--"):
         raise InputError("Put the command, URL, file or folder before the options.")

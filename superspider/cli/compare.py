@@ -5,12 +5,12 @@ import sys
 
 from superspider.cli import Parser
 from superspider.cli.display import show_lines
-from superspider.compare.comparison import LABELS, Comparison
-from superspider.errors import Exit
-from superspider.finish import open_crawl
-from superspider.jobs.compare import compare_crawls, diff_page
-from superspider.reports.changes import full_lines
-from superspider.reports.gate import gate_of_comparison, junit, markdown
+from superspider.finish.opening import open_crawl
+from superspider.model.errors import Exit
+from superspider.results.compare.comparison import LABELS, Comparison
+from superspider.results.export.changes import full_lines
+from superspider.results.export.gate import gate_of_comparison, junit, markdown
+from superspider.workflows.compare import compare_crawls, diff_page
 
 
 def run(_: str, parser: Parser, arguments: list[str]) -> int:

@@ -7,12 +7,12 @@ from pathlib import Path
 from superspider.cli import Parser
 from superspider.cli.display import progress_display
 from superspider.cli.options import add_load_crawl, add_settings
-from superspider.config.values import names
-from superspider.errors import Exit, SuperSpiderError
-from superspider.finish import open_crawl
-from superspider.jobs.crosscheck import Crosscheck, crosscheck, read_theirs
-from superspider.jobs.run import run_job
-from superspider.reports.writers import printable
+from superspider.finish.opening import open_crawl
+from superspider.inputs.config.values import names
+from superspider.model.errors import Exit, SuperSpiderError
+from superspider.results.export.writers import printable
+from superspider.workflows.crosscheck import Crosscheck, crosscheck, read_theirs
+from superspider.workflows.run import run_job
 
 
 def run(_: str, parser: Parser, arguments: list[str]) -> int:

@@ -4,10 +4,10 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from superspider.crawling.progress import Progress, notices, now_and_then
-from superspider.query.summary import Summary
-from superspider.reports.closing import closing_lines
-from superspider.reports.writers import printable
+from superspider.crawler.progress import Progress, notices, now_and_then
+from superspider.results.export.summary import closing_lines
+from superspider.results.export.writers import printable
+from superspider.results.query.summary import Summary
 
 _STYLES = {"heading": "bold", "error": "red", "warning": "yellow", "opportunity": "cyan"}
 

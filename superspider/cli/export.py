@@ -5,8 +5,8 @@ import sys
 from superspider.cli import Parser
 from superspider.cli.display import show_summary
 from superspider.cli.options import add_load_crawl, add_settings
-from superspider.errors import Exit
-from superspider.jobs.export import AUDIT_SETTINGS, EXPORT_SETTINGS, audit, export
+from superspider.model.errors import Exit
+from superspider.workflows.export import AUDIT_SETTINGS, EXPORT_SETTINGS, audit, export
 
 
 def run(command: str, parser: Parser, arguments: list[str]) -> int:

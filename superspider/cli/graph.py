@@ -7,12 +7,12 @@ from pathlib import Path
 
 from superspider.cli import Parser
 from superspider.cli.options import add_load_crawl, add_model
-from superspider.errors import Exit
-from superspider.graph.ask import BUDGET, Context, ContextAssembler
-from superspider.graph.diff import diff_graphs
-from superspider.graph.formats import FORMATS
-from superspider.jobs.graph import graph_of
-from superspider.reports.writers import printable, save_text
+from superspider.model.errors import Exit
+from superspider.results.export.writers import printable, save_text
+from superspider.results.knowledge_graph.ask import BUDGET, Context, ContextAssembler
+from superspider.results.knowledge_graph.diff import diff_graphs
+from superspider.results.knowledge_graph.formats import FORMATS
+from superspider.workflows.graph import graph_of
 
 
 def run(command: str, parser: Parser, arguments: list[str]) -> int:
@@ -44,7 +44,7 @@ def _ask(parser: Parser, arguments: list[str]) -> None:
 
 
 def _answer(options: Namespace, context: Context) -> str | None:
-    from superspider.config.load import validate
+    from superspider.inputs.config.load import validate
     from superspider.providers.prose import answer
     from superspider.providers.service import Gap
 

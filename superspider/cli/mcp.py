@@ -5,7 +5,7 @@ from pathlib import Path
 
 from superspider.cli import Parser
 from superspider.cli.options import add_load_crawl
-from superspider.errors import Exit, InputError
+from superspider.model.errors import Exit, InputError
 
 
 def run(_: str, parser: Parser, arguments: list[str]) -> int:
@@ -26,7 +26,7 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
     except OSError as error:
         raise InputError(f"Cannot work in {options.workdir}: {error.strerror}.") from None
 
-    from superspider.mcp.desk import Desk
+    from superspider.mcp.context import Desk
     from superspider.mcp.server import make_server
 
     make_server(Desk(options.load_crawl, options.allow_private)).run()

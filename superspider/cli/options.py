@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Iterable
 from typing import Any, get_origin
 
-from superspider.config.load import flag
-from superspider.config.model import FROM_THE_ENVIRONMENT, OPTIONS, Config
+from superspider.inputs.config.load import flag
+from superspider.inputs.config.model import FROM_THE_ENVIRONMENT, OPTIONS, Config
 
 
 def add_settings(parser: argparse.ArgumentParser, names: Iterable[str] = OPTIONS) -> None:

@@ -9,15 +9,15 @@ from pathlib import Path
 from superspider.cli import Parser
 from superspider.cli.display import show_lines
 from superspider.cli.options import add_load_crawl, add_model
-from superspider.config.load import validate
-from superspider.errors import Exit
-from superspider.finish import open_crawl, reading
-from superspider.plan.tickets import Plan
+from superspider.finish.opening import open_crawl, reading
+from superspider.inputs.config.load import validate
+from superspider.model.errors import Exit
 from superspider.providers.prose import narrate
 from superspider.providers.service import Gap
-from superspider.query.urls import Row
-from superspider.reports.plan import plan_csv, plan_json, plan_markdown
-from superspider.reports.writers import printable, write_text
+from superspider.results.export.plan import plan_csv, plan_json, plan_markdown
+from superspider.results.export.writers import printable, write_text
+from superspider.results.plan.tickets import Plan
+from superspider.results.query.urls import Row
 
 _FORMATS = {"markdown": "md", "json": "json", "csv": "csv", "both": "md json", "all": "md json csv"}
 _SHOWN = 10

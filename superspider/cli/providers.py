@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from superspider.cli import Parser
 from superspider.cli.display import show_lines, show_summary, waiting
 from superspider.cli.options import add_load_crawl, add_settings
-from superspider.config.browser_files import axe_source, find_chromium
-from superspider.config.load import merge, validate
-from superspider.config.model import FROM_THE_ENVIRONMENT, Config
-from superspider.errors import Exit, SuperSpiderError
-from superspider.facts.outside import State
-from superspider.jobs.enrich import ENRICH_SETTINGS, PROVIDER_SETTINGS, enrich
+from superspider.inputs.config.browser_files import axe_source, find_chromium
+from superspider.inputs.config.load import merge, validate
+from superspider.inputs.config.model import FROM_THE_ENVIRONMENT, Config
+from superspider.model.errors import Exit, SuperSpiderError
+from superspider.model.facts.providers import State
+from superspider.model.version import VERSION
 from superspider.providers import jev, models
 from superspider.providers.provider import missing
 from superspider.providers.runner import PROVIDERS, why_barred
 from superspider.providers.service import Call, Gap, Service
-from superspider.version import VERSION
+from superspider.workflows.enrich import ENRICH_SETTINGS, PROVIDER_SETTINGS, enrich
 
 
 def run(command: str, parser: Parser, arguments: list[str]) -> int:

@@ -7,12 +7,12 @@ from superspider.cli import Parser
 from superspider.cli.compare import add_fail_on
 from superspider.cli.display import show_lines
 from superspider.cli.options import add_load_crawl, add_settings
-from superspider.config.values import names
-from superspider.errors import Exit
-from superspider.jobs.compare import RECHECK_SETTINGS, recheck
-from superspider.query.summary import at_least
-from superspider.query.urls import Row
+from superspider.inputs.config.values import names
+from superspider.model.errors import Exit
+from superspider.results.query.summary import at_least
+from superspider.results.query.urls import Row
 from superspider.rules.registry import RULES
+from superspider.workflows.compare import RECHECK_SETTINGS, recheck
 
 _HEADINGS = {"gone": "Gone", "remain": "Remain", "new": "New", "undecided": "Not decided"}
 

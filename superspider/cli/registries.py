@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from superspider.cli import Parser
-from superspider.errors import Exit
+from superspider.model.errors import Exit
 
 _TYPES = {bool: "boolean", int: "integer", float: "number", str: "text", list: "list"}
 _SHOWN = {
@@ -16,11 +16,11 @@ _SHOWN = {
 
 
 def entries(registry: str) -> list[dict[str, Any]]:
-    from superspider.config.model import Config
-    from superspider.query.catalogue import REPORTS
-    from superspider.query.columns import COLUMNS
-    from superspider.query.tabs import views_of
-    from superspider.reports.documents import DOCUMENTS
+    from superspider.inputs.config.model import Config
+    from superspider.results.export.documents import DOCUMENTS
+    from superspider.results.query.catalogue import REPORTS
+    from superspider.results.query.columns import COLUMNS
+    from superspider.results.query.tabs import views_of
     from superspider.rules.registry import RULES, TABS
 
     if registry == "rules":

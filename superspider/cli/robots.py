@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from superspider.cli import Parser
-from superspider.errors import Exit, InputError
-from superspider.robots.file import RobotsFile, RobotsState, read_draft
-from superspider.robots.parser import GOOGLEBOT, OUR_AGENT
-from superspider.urls.address import origin_of, resolve, typed
+from superspider.model.errors import Exit, InputError
+from superspider.model.robots.file import RobotsFile, RobotsState, read_draft
+from superspider.model.robots.parser import GOOGLEBOT, OUR_AGENT
+from superspider.model.urls.address import origin_of, resolve, typed
 
 
 def run(_: str, parser: Parser, arguments: list[str]) -> int:
@@ -22,7 +22,7 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
     is_file = not any("://" in word for word in arguments[:1]) and Path(*arguments[:1]).is_file()
     if not is_file:  # Loading the settings takes longer than all the rest.
         from superspider.cli.options import add_settings
-        from superspider.config.model import OPTIONS, Group
+        from superspider.inputs.config.model import OPTIONS, Group
 
         add_settings(
             parser, ["no_external", *(n for n, o in OPTIONS.items() if o.group is Group.REQUESTS)]
@@ -65,13 +65,13 @@ def _read(source: str, given: dict[str, Any]) -> RobotsFile:
     path = Path(source)
     if "://" not in source and path.is_file():
         return RobotsFile("", RobotsState.SUBSTITUTE, body=read_draft(path))
-    from superspider.jobs.robots import fetch_robots
+    from superspider.workflows.robots import fetch_robots
 
     return fetch_robots(source, given)
 
 
 def _show(rows: list[dict[str, Any]], robots: RobotsFile) -> None:
-    from superspider.reports.writers import printable
+    from superspider.results.export.writers import printable
 
     answer = robots.problem or f"it answers {robots.status_code}"
     otherwise = {

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from superspider.cli.display import show_lines
-from superspider.errors import Exit
-from superspider.jobs.compare import try_draft
-from superspider.query.urls import Row
+from superspider.model.errors import Exit
+from superspider.results.query.urls import Row
+from superspider.workflows.compare import try_draft
 
 _SHOWN = 50
 _HEADINGS = {

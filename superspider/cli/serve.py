@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 
 from superspider.cli import Parser
 from superspider.cli.options import add_load_crawl
-from superspider.errors import Exit
+from superspider.model.errors import Exit
 
 HOST, PORT = "127.0.0.1", 8765
 
@@ -23,7 +23,7 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
     parser.add_argument("--no-open", action="store_true", help="Do not open a browser.")
     options = parser.read(arguments)
 
-    from superspider.finish import open_crawl
+    from superspider.finish.opening import open_crawl
     from superspider.web.server import listen, serve
 
     path = None

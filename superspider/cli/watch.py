@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from superspider.cli import Parser
 from superspider.cli.display import show_lines
 from superspider.cli.options import add_settings
-from superspider.errors import Exit
-from superspider.query.urls import Row
-from superspider.watch import library
-from superspider.watch.publish import FEEDS, text_of
-from superspider.watch.store import ROOT, Watch, names_in
+from superspider.model.errors import Exit
+from superspider.results.query.urls import Row
+from superspider.workflows.watch import api
+from superspider.workflows.watch.publish import FEEDS, text_of
+from superspider.workflows.watch.store import ROOT, Watch, names_in
 
 
 def run(_: str, parser: Parser, arguments: list[str]) -> int:
@@ -37,8 +37,8 @@ def _add(parser: Parser, arguments: list[str]) -> None:
     parser.add_argument("--every", default="1d", metavar="SPAN", help="Such as 6h. Default: 1d.")
     parser.add_argument("--webhook", metavar="URL", help="Post each event here, as JSON.")
     parser.add_argument("--keep", type=int, metavar="N", help="Delete all but the newest N crawls.")
-    add_settings(parser, library.SETTINGS)
-    watch = library.create_watch(**vars(parser.read(arguments)))
+    add_settings(parser, api.SETTINGS)
+    watch = api.create_watch(**vars(parser.read(arguments)))
     print(f"Added the watch {watch.name}, in {watch.folder}. Nothing runs by itself:")
     print(f"  superspider watch run {watch.name}    crawls now")
     print("  superspider watch run --due    runs the watches that are due, for cron")
@@ -55,12 +55,12 @@ def _run(parser: Parser, arguments: list[str]) -> None:
     if not options.names and not names_in(ROOT):
         parser.error("there is no watch here; make one with: superspider watch add URL")
     if options.loop:
-        _show(library.stream_watch(*options.names), as_json=options.json)
+        _show(api.stream_watch(*options.names), as_json=options.json)
     elif options.due:
-        _show(library.run_due(*options.names), as_json=options.json)
+        _show(api.run_due(*options.names), as_json=options.json)
     else:
         for name in options.names or names_in(ROOT):
-            _show(events := library.run_watch(name), as_json=options.json)
+            _show(events := api.run_watch(name), as_json=options.json)
             if not events and not options.json:
                 still_out = Watch.open(ROOT, name).describe()["in_outage"]
                 print(f"{name}: {'The outage goes on' if still_out else 'No change'}")
@@ -99,7 +99,7 @@ def _remove(parser: Parser, arguments: list[str]) -> None:
     parser.add_argument("name", metavar="NAME")
     parser.add_argument("--delete-crawls", action="store_true", help="Delete its crawls too.")
     options = parser.read(arguments)
-    library.remove_watch(options.name, with_crawls=options.delete_crawls)
+    api.remove_watch(options.name, with_crawls=options.delete_crawls)
     stay = "" if options.delete_crawls else f" Its crawls stay in {ROOT / options.name}."
     print(f"Removed the watch {options.name}.{stay}")
 

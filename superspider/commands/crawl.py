@@ -6,10 +6,10 @@ from pathlib import Path
 
 from scrapy.commands import crawl
 
-from superspider.crawling.session import session_of
-from superspider.errors import InputError, SuperSpiderError, unknown
-from superspider.reports.closing import OUTCOME, closing_lines
-from superspider.reports.writers import printable
+from superspider.crawler.session import session_of
+from superspider.model.errors import InputError, SuperSpiderError, unknown
+from superspider.results.export.summary import OUTCOME, closing_lines
+from superspider.results.export.writers import printable
 from superspider.spiders.base import AuditSpider
 from superspider.spiders.worker import WorkerSpider
 

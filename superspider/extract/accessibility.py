@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from turbohtml import Element
 
 from superspider.extract.dom import MAX_ITEMS, Page
-from superspider.facts.browser import HTML_ENGINE, Accessibility, Violation
-from superspider.facts.codes import LANGUAGES
+from superspider.model.facts.browser import HTML_ENGINE, Accessibility, Violation
+from superspider.model.facts.codes import LANGUAGES
 
 _HIDDEN = "[hidden],[aria-hidden=true i],[style*='display:none' i],[style*='display: none' i]"
 _NOT_FIELDS = ("hidden", "button", "submit", "reset", "image")

@@ -3,7 +3,7 @@
 import re
 
 from superspider.extract.dom import Page
-from superspider.facts.markup import Amp
+from superspider.model.facts.markup import Amp
 
 _RUNTIME = re.compile(r"https://(?:cdn\.ampproject\.org|ampjs\.org)/(?:lts/)?v0\.m?js")
 _AMP_SCRIPT = re.compile(r"https://(?:cdn\.ampproject\.org|ampjs\.org)/")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from superspider.extract.dom import MAX_ITEMS, Page, in_head
 from superspider.extract.link_header import parse_link_header
-from superspider.facts.page import Alternate, Annotations, Canonical, Declaration, Link
-from superspider.urls.address import resolve
+from superspider.model.facts.page import Alternate, Annotations, Canonical, Declaration, Link
+from superspider.model.urls.address import resolve
 
 _KINDS = {
     "canonical": "canonical",

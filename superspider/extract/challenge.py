@@ -6,7 +6,7 @@ the interstitial has, and a large body is never one.
 
 import re
 
-from superspider.facts.crawl import Response
+from superspider.model.facts.crawl import Response
 
 _LARGEST = 200_000
 _HEADERS = {

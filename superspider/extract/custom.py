@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-from superspider.config.custom import Extractor, Search
-from superspider.config.patterns import PAGE_SECONDS, compile_pattern
 from superspider.extract.dom import codec_of, collapse, parse
-from superspider.facts.text import unpack
+from superspider.inputs.config.custom import Extractor, Search
+from superspider.inputs.config.patterns import PAGE_SECONDS, compile_pattern
+from superspider.model.facts.text import unpack
 
 _MAX_VALUES = 100
 _MAX_LENGTH = 10_000

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from superspider.extract.dom import MAX_ITEMS, Page, in_head
-from superspider.facts.page import Directive, Directives
+from superspider.model.facts.page import Directive, Directives
 
 _WITH_VALUE = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 # A date may hold spaces, and a comma after its weekday.

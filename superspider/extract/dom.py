@@ -10,10 +10,10 @@ import turbohtml
 from turbohtml import Document, Element, Namespace
 
 from superspider.extract.mime import charset_of
-from superspider.facts.crawl import Response
-from superspider.facts.markup import Note
-from superspider.urls.address import host_of, join, origin_of, resolve, strip_parameters
-from superspider.urls.hosts import registrable_domain
+from superspider.model.facts.crawl import Response
+from superspider.model.facts.markup import Note
+from superspider.model.urls.address import host_of, join, origin_of, resolve, strip_parameters
+from superspider.model.urls.hosts import registrable_domain
 
 MAX_ITEMS = 1000
 """Of each kind of element on a page, so that a fact stays small. Counts are not capped."""

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from turbohtml import Element, Text
 
 from superspider.extract.dom import MAX_ITEMS, Page, collapse
-from superspider.facts.markup import StructuredData
-from superspider.facts.survey import Declared, Exposure, Hidden
-from superspider.facts.text import words
-from superspider.urls.address import host_of
-from superspider.urls.hosts import registrable_domain
+from superspider.model.facts.markup import StructuredData
+from superspider.model.facts.survey import Declared, Exposure, Hidden
+from superspider.model.facts.text import words
+from superspider.model.urls.address import host_of
+from superspider.model.urls.hosts import registrable_domain
 
 _MARK = "data-superspider-unseen"
 """The browser sets it, by computed styles. Without one, only inline styles tell."""

@@ -5,7 +5,7 @@ import logging
 import re
 import struct
 
-from superspider.facts.files import ImageFile, Pdf
+from superspider.model.facts.files import ImageFile, Pdf
 
 _SIGNATURES = re.compile(
     rb"(?P<image_png>\x89PNG\r\n\x1a\n)|(?P<image_jpeg>\xff\xd8\xff)|(?P<image_gif>GIF8[79]a)"

@@ -6,8 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
-from superspider.facts.page import Content, Images
-from superspider.facts.text import MIN_WORDS_TO_COMPARE, PERMUTATIONS, pack, without_marks, words
+from superspider.model.facts.page import Content, Images
+from superspider.model.facts.text import (
+    MIN_WORDS_TO_COMPARE,
+    PERMUTATIONS,
+    pack,
+    without_marks,
+    words,
+)
 
 if TYPE_CHECKING:
     from datasketch.minhash import MinHash

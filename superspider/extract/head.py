@@ -2,7 +2,7 @@
 
 from superspider.extract.dom import MAX_ITEMS, Page, collapse, in_head
 from superspider.extract.pixels import width
-from superspider.facts.page import Description, Keywords, Tag, Title
+from superspider.model.facts.page import Description, Keywords, Tag, Title
 
 TITLE_FONT_PX = 20
 DESCRIPTION_FONT_PX = 14

@@ -7,8 +7,8 @@ from functools import lru_cache
 from turbohtml import Element
 
 from superspider.extract.dom import Page
-from superspider.urls.address import host_of
-from superspider.urls.hosts import is_local
+from superspider.model.urls.address import host_of
+from superspider.model.urls.hosts import is_local
 
 Examined = tuple[str | None, tuple[tuple[str, str], ...]]
 """The address, and the kind and text of each note to make."""

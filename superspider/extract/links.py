@@ -4,7 +4,7 @@ from turbohtml import Element
 
 from superspider.extract.dom import Page, collapse
 from superspider.extract.hrefs import examine, known_hrefs, note_uncrawlable
-from superspider.facts.page import HYPERLINK, SENDS_METHOD, Link
+from superspider.model.facts.page import HYPERLINK, SENDS_METHOD, Link
 
 MAX_ANCHOR = 500
 _ACTIONS = (

@@ -7,9 +7,9 @@ from itertools import islice
 from turbohtml import Element
 
 from superspider.extract.dom import MAX_ITEMS, Page, collapse, in_head
-from superspider.facts.page import Form, Forms, Image, Images, Link
-from superspider.urls.address import host_of, origin_of, path_of
-from superspider.urls.hosts import is_loopback
+from superspider.model.facts.page import Form, Forms, Image, Images, Link
+from superspider.model.urls.address import host_of, origin_of, path_of
+from superspider.model.urls.hosts import is_loopback
 
 _SOURCES = {
     "img": (("src", "image"),),

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import compress, islice
 from operator import eq
 
-from superspider.facts.markup import Prose, Readability, Slip
-from superspider.facts.text import STAND_IN, has_unspaced, without_code, words
+from superspider.model.facts.markup import Prose, Readability, Slip
+from superspider.model.facts.text import STAND_IN, has_unspaced, without_code, words
 
 MIN_WORDS_TO_SCORE = 100
 _MAX_SLIPS = 50

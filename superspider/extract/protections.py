@@ -5,7 +5,7 @@ from datetime import datetime
 from email.utils import parsedate_to_datetime
 
 from superspider.extract.dom import Page
-from superspider.facts.files import Protections
+from superspider.model.facts.files import Protections
 
 _MAX_AGE = re.compile(r"""(?<![\w-])max-age\s*=\s*"?(\d{1,12})""", re.IGNORECASE)
 

@@ -3,8 +3,8 @@
 import re
 
 from superspider.extract.dom import Page
-from superspider.facts.crawl import Redirect, Response
-from superspider.urls.address import resolve
+from superspider.model.facts.crawl import Redirect, Response
+from superspider.model.urls.address import resolve
 
 # WHATWG HTML, "shared declarative refresh steps".
 _REFRESH = re.compile(

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from superspider.extract.response import Extracted, Job, extract
-from superspider.facts.browser import RENDERED_ONLY, Layout, Load, Oversized, Phone, Rendering
-from superspider.facts.crawl import Delivery, Redirect
-from superspider.facts.files import Protections
-from superspider.facts.markup import Amp, Notes, Source, StructuredData
-from superspider.facts.page import (
+from superspider.model.facts.browser import RENDERED_ONLY, Layout, Load, Oversized, Phone, Rendering
+from superspider.model.facts.crawl import Delivery, Redirect
+from superspider.model.facts.files import Protections
+from superspider.model.facts.markup import Amp, Notes, Source, StructuredData
+from superspider.model.facts.page import (
     HYPERLINK,
     Annotations,
     Canonical,
@@ -22,10 +22,10 @@ from superspider.facts.page import (
     Images,
     Title,
 )
-from superspider.facts.registry import Facts
-from superspider.facts.text import unpack, words
-from superspider.urls.address import absolute, host_of
-from superspider.urls.hosts import registrable_domain
+from superspider.model.facts.registry import Facts
+from superspider.model.facts.text import unpack, words
+from superspider.model.urls.address import absolute, host_of
+from superspider.model.urls.hosts import registrable_domain
 
 _OF_THE_SOURCE = (Delivery, Redirect, Source, Protections, Amp)
 _PRICE = re.compile(r'"(?:price|lowPrice)"\s*:\s*\[?\s*"?(\d+(?:\.\d+)?)(?![\d,])')

@@ -27,11 +27,11 @@ from superspider.extract.fingerprints import StoredText
 from superspider.extract.links import hyperlinks
 from superspider.extract.redirects import http_redirect, refresh
 from superspider.extract.schema import page as schema
-from superspider.facts.browser import Accessibility
-from superspider.facts.crawl import REDIRECT_CODES, Delivery, Redirect, Response
-from superspider.facts.files import Pdf, Protections
-from superspider.facts.markup import Amp, Note, Prose, Readability, Structure, StructuredData
-from superspider.facts.page import (
+from superspider.model.facts.browser import Accessibility
+from superspider.model.facts.crawl import REDIRECT_CODES, Delivery, Redirect, Response
+from superspider.model.facts.files import Pdf, Protections
+from superspider.model.facts.markup import Amp, Note, Prose, Readability, Structure, StructuredData
+from superspider.model.facts.page import (
     PAGE_FACTS,
     Annotations,
     Content,
@@ -40,7 +40,7 @@ from superspider.facts.page import (
     Link,
     Outlinks,
 )
-from superspider.facts.registry import Facts
+from superspider.model.facts.registry import Facts
 
 OUTSIDE = "only the status of an outside URL is checked"
 CHALLENGED = "a bot challenge stood in for the page"

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from xml.parsers import expat
 
-from superspider.config.model import MB
-from superspider.urls.address import absolute
+from superspider.inputs.config.model import MB
+from superspider.model.urls.address import absolute
 
 MAX_BYTES = 100 * MB
 MAX_ENTRIES = 500_000

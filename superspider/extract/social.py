@@ -1,8 +1,8 @@
 """Open Graph and card tags."""
 
 from superspider.extract.dom import MAX_ITEMS, Page, collapse, in_head
-from superspider.facts.markup import SOCIAL_IMAGE_KEYS, Social, SocialTag
-from superspider.facts.page import Link
+from superspider.model.facts.markup import SOCIAL_IMAGE_KEYS, Social, SocialTag
+from superspider.model.facts.page import Link
 
 
 def read(page: Page) -> tuple[Social, list[Link]]:

@@ -9,7 +9,7 @@ from turbohtml import Token, TokenType
 
 from superspider.extract.dom import Page, codec_of
 from superspider.extract.mime import charset_of
-from superspider.facts.markup import Source
+from superspider.model.facts.markup import Source
 
 _FRAME_TAG = re.compile(r"<(?:[hH][tT][mM][lL]|[hH][eE][aA][dD]|[bB][oO][dD][yY])[\s>/]")
 _META_CHARSET = re.compile(rb"""<meta\s[^>]*?charset\s*=\s*["']?\s*([\w.:-]+)""", re.IGNORECASE)

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 
 from superspider.extract.dom import Page
-from superspider.facts.survey import Stack, Technology
+from superspider.model.facts.survey import Stack, Technology
 
 _SELF_DECLARED = ("generator", "header")
 _DOUBT = 0.2

@@ -8,10 +8,10 @@ from urllib.parse import unquote
 from turbohtml import Element
 
 from superspider.extract.dom import Page, collapse
-from superspider.facts.markup import Note, Notes, Structure
-from superspider.facts.page import Link
-from superspider.urls.address import join
-from superspider.urls.shape import series_of
+from superspider.model.facts.markup import Note, Notes, Structure
+from superspider.model.facts.page import Link
+from superspider.model.urls.address import join
+from superspider.model.urls.shape import series_of
 
 BROWSER_DEPTH = 512
 _MAX_IDS = 50_000

@@ -5,8 +5,8 @@ import re
 from turbohtml import Document, Element, Node, Text
 
 from superspider.extract.dom import MAX_ITEMS, Page, collapse
-from superspider.facts.page import Heading, Headings
-from superspider.facts.text import CODE_ENDS, CODE_STARTS, without_marks
+from superspider.model.facts.page import Heading, Headings
+from superspider.model.facts.text import CODE_ENDS, CODE_STARTS, without_marks
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _UNRENDERED = "script,style,noscript,noembed,noframes,iframe,title,desc,datalist,rp,textarea"

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from superspider.errors import InputError
-from superspider.query.crawl import Crawl
-from superspider.query.urls import Row
+from superspider.model.errors import InputError
+from superspider.results.query.crawl import Crawl
+from superspider.results.query.urls import Row
 
 Which = Annotated[str | None, Field(description="A crawl's folder. Default: the current crawl.")]
 Offset = Annotated[int, Field(ge=0, lt=2**53)]

@@ -11,13 +11,13 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
-from superspider.errors import SuperSpiderError, UnknownName
-from superspider.mcp.desk import Desk
-from superspider.mcp.knowledge import Knowledge
-from superspider.mcp.live import Live
-from superspider.mcp.reading import Reading
+from superspider.mcp.context import Desk
+from superspider.mcp.fetch_tools import Live
+from superspider.mcp.graph_tools import Knowledge
+from superspider.mcp.read_tools import Reading
 from superspider.mcp.replies import UNTRUSTED, Ambiguous
-from superspider.version import VERSION
+from superspider.model.errors import SuperSpiderError, UnknownName
+from superspider.model.version import VERSION
 
 _INSTRUCTIONS = (
     "Technical SEO audits. Start with crawl_summary, or crawl_site if no crawl is loaded. Then"

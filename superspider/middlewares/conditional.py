@@ -3,9 +3,9 @@
 from scrapy import Request
 from scrapy.http import Response
 
-from superspider.crawling.items import Purpose, visit_of
-from superspider.crawling.session import Component
-from superspider.store.earlier import DECIDING_HEADERS, confirmed
+from superspider.crawler.incremental import DECIDING_HEADERS, confirmed
+from superspider.crawler.items import Purpose, visit_of
+from superspider.crawler.session import Component
 
 
 class ConditionalMiddleware(Component):

@@ -3,9 +3,9 @@
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from superspider.crawling.decode import ACCEPTED
-from superspider.crawling.items import phone_agent, visit_of
-from superspider.crawling.session import Component
+from superspider.crawler.download.decompress import ACCEPTED
+from superspider.crawler.items import phone_agent, visit_of
+from superspider.crawler.session import Component
 
 
 class HeadersMiddleware(Component):

@@ -16,10 +16,10 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from superspider.config.credentials import has_login
-from superspider.crawling.items import Purpose, visit_of
-from superspider.crawling.session import Component
-from superspider.urls.address import resolve
+from superspider.crawler.items import Purpose, visit_of
+from superspider.crawler.session import Component
+from superspider.inputs.config.credentials import has_login
+from superspider.model.urls.address import resolve
 
 _MAX_CHAIN_COOKIES = 50
 

@@ -6,11 +6,11 @@ from time import monotonic
 import scrapy.http
 from scrapy import Request
 
-from superspider.crawling.items import NoResponse, Purpose, Visit, visit_of
-from superspider.crawling.pace import MAX_OUTSIDE_WAIT, MAX_WAIT
-from superspider.crawling.session import Component
-from superspider.facts.crawl import Cut, Failure, Response
-from superspider.urls.waiting import retry_after
+from superspider.crawler.download.throttle import MAX_OUTSIDE_WAIT, MAX_WAIT
+from superspider.crawler.items import NoResponse, Purpose, Visit, visit_of
+from superspider.crawler.session import Component
+from superspider.model.facts.crawl import Cut, Failure, Response
+from superspider.model.retry_after import retry_after
 
 SITE_RETRIES = 2
 OUTSIDE_RETRIES = 1

@@ -7,15 +7,15 @@ import scrapy.http
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from superspider.crawling.items import NoResponse, Purpose, Skipped, Visit, visit_of
-from superspider.crawling.pace import MAX_OUTSIDE_WAIT
-from superspider.crawling.session import Component
-from superspider.facts.crawl import REDIRECT_CODES, Cut, Failure, Response
-from superspider.facts.skip import Skip
-from superspider.robots.file import MAX_REDIRECTS, RobotsFile, RobotsState, state_for
-from superspider.store.queue import SITE_LANE
-from superspider.store.site_files import access
-from superspider.urls.address import origin_of, resolve
+from superspider.crawler.download.throttle import MAX_OUTSIDE_WAIT
+from superspider.crawler.frontier.queue import SITE_LANE
+from superspider.crawler.items import NoResponse, Purpose, Skipped, Visit, visit_of
+from superspider.crawler.session import Component
+from superspider.model.facts.crawl import REDIRECT_CODES, Cut, Failure, Response
+from superspider.model.facts.skip import Skip
+from superspider.model.robots.file import MAX_REDIRECTS, RobotsFile, RobotsState, state_for
+from superspider.model.urls.address import origin_of, resolve
+from superspider.store.robots_files import access
 
 _NO_CONNECTION = (Failure.DNS, Failure.CONNECTION, Failure.TLS)
 

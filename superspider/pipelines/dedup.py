@@ -1,8 +1,8 @@
 """Store each distinct main text once, however many pages have it."""
 
-from superspider.crawling.items import Item
-from superspider.crawling.session import Component
-from superspider.facts.page import Content
+from superspider.crawler.items import Item
+from superspider.crawler.session import Component
+from superspider.model.facts.page import Content
 
 
 class DedupPipeline(Component):

@@ -2,13 +2,13 @@
 
 from scrapy.crawler import Crawler
 
-from superspider.crawling.items import Item, Purpose
-from superspider.crawling.pool import ParseFailed
-from superspider.crawling.session import Component
+from superspider.crawler.incremental import artifact_of, version_token
+from superspider.crawler.items import Item, Purpose
+from superspider.crawler.parsing.pool import ParseFailed
+from superspider.crawler.session import Component
 from superspider.extract.response import unparsed
 from superspider.extract.sitemap import Sitemap, read_sitemap
-from superspider.facts.crawl import Response
-from superspider.store.earlier import artifact_of, version_token
+from superspider.model.facts.crawl import Response
 
 
 class ExtractionPipeline(Component):

@@ -2,11 +2,11 @@
 
 import logging
 
-from superspider.crawling.session import Component
-from superspider.extensions.feeds import rows_finished
-from superspider.finish import finish
-from superspider.query.crawl import Crawl
-from superspider.store.plan import Status
+from superspider.crawler.extensions.feeds import rows_finished
+from superspider.crawler.session import Component
+from superspider.finish.run import finish
+from superspider.results.query.crawl import Crawl
+from superspider.store.status import Status
 
 _log = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ from scrapy.crawler import Crawler
 
 from superspider.audit.page_runner import PageRunner
 from superspider.audit.unfetched import ROBOTS_NOT_READ
-from superspider.crawling.items import Item, Purpose
-from superspider.crawling.session import Component
-from superspider.facts.crawl import RobotsAccess, Url
+from superspider.crawler.items import Item, Purpose
+from superspider.crawler.session import Component
+from superspider.model.facts.crawl import RobotsAccess, Url
 
 
 class PageRulesPipeline(Component):

@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from superspider.crawling.items import Item, Purpose, Stopping
-from superspider.crawling.rendering import (
+from superspider.crawler.browser.measurements import (
     NOT_INSTALLED,
     lack_rendering,
 )
-from superspider.crawling.session import Component
+from superspider.crawler.browser.templates import SAMPLES, Templates, template_of
+from superspider.crawler.items import Item, Purpose, Stopping
+from superspider.crawler.session import Component
 from superspider.extract.response import Extracted
-from superspider.facts.browser import Rendering
-from superspider.facts.crawl import Redirect
-from superspider.facts.page import Content
-from superspider.store.templates import SAMPLES, Templates, template_of
+from superspider.model.facts.browser import Rendering
+from superspider.model.facts.crawl import Redirect
+from superspider.model.facts.page import Content
 
 if TYPE_CHECKING:
-    from superspider.browser.pages import PageRenderer
+    from superspider.crawler.browser.pages import PageRenderer
 
 UNCHANGED = f"it was not rendered, as scripts changed none of {SAMPLES} pages of its template"
 
@@ -32,7 +32,7 @@ class RenderingPipeline(Component):
             raise NotConfigured
         self._pages: PageRenderer | None = None
         if not self.session.workers and find_spec("scrapy_playwright"):
-            from superspider.browser import pages
+            from superspider.crawler.browser import pages
 
             self._pages = pages.PageRenderer(crawler)
         self._renderer = self.session.workers or self._pages

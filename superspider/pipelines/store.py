@@ -1,7 +1,7 @@
 """Write each result to the crawl file, which queues the URLs that it leads to."""
 
-from superspider.crawling.items import Item
-from superspider.crawling.session import Component
+from superspider.crawler.items import Item
+from superspider.crawler.session import Component
 
 
 class StorePipeline(Component):

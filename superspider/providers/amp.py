@@ -7,8 +7,8 @@ from functools import partial
 
 from xxhash import xxh3_128_hexdigest
 
-from superspider.config.model import Config
-from superspider.facts.outside import AmpFaults, State
+from superspider.inputs.config.model import Config
+from superspider.model.facts.providers import AmpFaults, State
 from superspider.providers.provider import Access, Page, Provider, Store, Work, storing
 from superspider.providers.service import Call, Gap
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from superspider.config.model import Config
-from superspider.facts.outside import Related, Semantics, State
-from superspider.facts.page import HYPERLINK
+from superspider.inputs.config.model import Config
+from superspider.model.facts.page import HYPERLINK
+from superspider.model.facts.providers import Related, Semantics, State
 from superspider.providers import models
 from superspider.providers.provider import Access, Page, Provider, Store, Work, missing, storing
 from superspider.providers.service import Call, Gap

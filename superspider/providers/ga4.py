@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from superspider.facts.outside import State
+from superspider.model.facts.providers import State
+from superspider.model.urls.address import absolute, host_of
+from superspider.model.urls.hosts import name_of
 from superspider.providers import google
 from superspider.providers.provider import Provider, Store, Work
 from superspider.providers.service import Call, Gap
-from superspider.urls.address import absolute, host_of
-from superspider.urls.hosts import name_of
 
 ROWS_A_PAGE = 100_000
 _PAGES = (

@@ -7,9 +7,9 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from superspider.config.load import read_file
-from superspider.config.model import MB, Config
-from superspider.errors import InputError
+from superspider.inputs.config.load import read_file
+from superspider.inputs.config.model import MB, Config
+from superspider.model.errors import InputError
 from superspider.providers.provider import Access, Work, missing
 from superspider.providers.service import Refused
 

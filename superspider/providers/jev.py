@@ -10,11 +10,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from superspider.audit.again import judge_again
-from superspider.config.load import read_text
-from superspider.config.model import Config
-from superspider.errors import InputError
-from superspider.facts.outside import Decisions
+from superspider.audit.rejudge import judge_again
+from superspider.inputs.config.load import read_text
+from superspider.inputs.config.model import Config
+from superspider.model.errors import InputError
+from superspider.model.facts.providers import Decisions
 from superspider.providers.provider import Access, Provider, Store, Work, keyed, storing
 from superspider.providers.service import Call, Gap
 

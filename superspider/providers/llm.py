@@ -4,8 +4,8 @@ import re
 from functools import partial
 from typing import Any
 
-from superspider.facts.outside import Inferred
-from superspider.facts.page import Images
+from superspider.model.facts.page import Images
+from superspider.model.facts.providers import Inferred
 from superspider.providers import models
 from superspider.providers.provider import Page, Provider, Store, Work, storing
 from superspider.providers.service import Call, Gap

@@ -4,7 +4,7 @@ import json
 import os
 from typing import Any, NamedTuple
 
-from superspider.config.model import Config
+from superspider.inputs.config.model import Config
 from superspider.providers.provider import Access, keyed, missing
 
 DATA_ONLY = (

@@ -4,12 +4,12 @@ import os
 from functools import partial
 from typing import Any
 
-from superspider.config.model import FROM_THE_ENVIRONMENT, Config
-from superspider.facts.outside import Audit, PageSpeed, State
+from superspider.inputs.config.model import FROM_THE_ENVIRONMENT, Config
+from superspider.model.facts.providers import Audit, PageSpeed, State
+from superspider.model.urls.address import host_of
 from superspider.providers.google import checked
 from superspider.providers.provider import Access, Provider, Store, Work, keyed, storing
 from superspider.providers.service import Call, Gap
-from superspider.urls.address import host_of
 
 _GOOGLE = "https://pagespeedonline.googleapis.com"
 _CATEGORIES = ("performance", "accessibility", "best-practices", "seo")

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from superspider.config.model import Config
-from superspider.facts.outside import State
+from superspider.inputs.config.model import Config
+from superspider.model.facts.providers import State
 from superspider.providers import models
 from superspider.providers.service import Call, Gap, Service
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from superspider.config.model import Config
-from superspider.facts.outside import State
-from superspider.facts.text import unpack
+from superspider.inputs.config.model import Config
+from superspider.model.facts.providers import State
+from superspider.model.facts.text import unpack
 from superspider.providers.service import Gap, Service
 from superspider.store import tables
 from superspider.store.file import CrawlFile

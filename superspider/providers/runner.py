@@ -7,15 +7,15 @@ from contextlib import contextmanager
 from itertools import count
 
 from superspider.audit.record import Recorder
-from superspider.config.model import Config
-from superspider.facts.outside import State
+from superspider.inputs.config.model import Config
+from superspider.model.facts.providers import State
+from superspider.model.urls.address import absolute, host_of
+from superspider.model.urls.hosts import is_loopback
 from superspider.providers import amp, embeddings, ga4, jev, llm, pagespeed, search_console
 from superspider.providers.provider import Page, Provider, Store, Work
 from superspider.providers.service import Gap, Service
 from superspider.rules.registry import Scope
 from superspider.store.file import CrawlFile
-from superspider.urls.address import absolute, host_of
-from superspider.urls.hosts import is_loopback
 
 PROVIDERS = (
     search_console.PROVIDER,

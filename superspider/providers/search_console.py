@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote
 
-from superspider.config.model import Config
-from superspider.extract.search_export import read_search_export
-from superspider.facts.outside import Inspection, State
+from superspider.inputs.config.model import Config
+from superspider.inputs.files.search_console_export import read_search_export
+from superspider.model.facts.providers import Inspection, State
+from superspider.model.urls.address import absolute, strip_parameters
 from superspider.providers import google
 from superspider.providers.provider import Access, Provider, Store, Work, storing
 from superspider.providers.service import Call, Gap
-from superspider.urls.address import absolute, strip_parameters
 
 ROWS_A_PAGE = 25_000
 _MOST_ROWS = 1_000_000

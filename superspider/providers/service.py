@@ -13,9 +13,9 @@ from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
-from superspider.facts.outside import State
+from superspider.model.facts.providers import State
+from superspider.model.retry_after import retry_after
 from superspider.store.file import CrawlFile
-from superspider.urls.waiting import retry_after
 
 T = TypeVar("T")
 _RETRIES = 2

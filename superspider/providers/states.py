@@ -1,7 +1,7 @@
 """Give every URL its state with every provider, and its figures from the site-wide lists."""
 
 from superspider.audit.record import Recorder
-from superspider.facts.outside import State
+from superspider.model.facts.providers import State
 from superspider.providers.provider import Provider
 from superspider.providers.runner import PROVIDERS
 from superspider.rules.registry import Scope

@@ -1,7 +1,7 @@
 """The Accessibility tab: a rule for each of axe-core's. Some also run without a browser."""
 
-from superspider.config.model import Config
-from superspider.facts.browser import HTML_ENGINE, Accessibility
+from superspider.inputs.config.model import Config
+from superspider.model.facts.browser import HTML_ENGINE, Accessibility
 from superspider.rules.registry import OPPORTUNITY, WARNING, Scope, Tab
 
 TAB = Tab(

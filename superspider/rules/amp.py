@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from superspider.facts.markup import Amp, Notes, Source, Structure
-from superspider.facts.page import Annotations, Canonical
-from superspider.rules.fragments import INDEXABLE, faulty_targets, unknown_targets, unread
+from superspider.model.facts.markup import Amp, Notes, Source, Structure
+from superspider.model.facts.page import Annotations, Canonical
 from superspider.rules.registry import ERROR, WARNING, Hit, Scope, Tab
+from superspider.rules.shared_sql import INDEXABLE, faulty_targets, unknown_targets, unread
 
 MAX_CSS_BYTES = 75_000
 TAB = Tab(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from superspider.facts.markup import Structure
+from superspider.model.facts.markup import Structure
 from superspider.rules.registry import INFO, WARNING, Hit, Scope, Tab
 
 TAB = Tab(

@@ -2,9 +2,9 @@
 
 from typing import Unpack
 
-from superspider.config.model import Config
-from superspider.facts.crawl import Indexing, Response
-from superspider.facts.page import Content, Title
+from superspider.inputs.config.model import Config
+from superspider.model.facts.crawl import Indexing, Response
+from superspider.model.facts.page import Content, Title
 from superspider.rules import custom, directives, internal
 from superspider.rules.registry import INFO, WARNING, AboutSiteRule, Scope, Severity, Tab
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from superspider.facts.crawl import Url
-from superspider.facts.page import Canonical, Content, Declaration, Directives
+from superspider.model.facts.crawl import Url
+from superspider.model.facts.page import Canonical, Content, Declaration, Directives
+from superspider.model.urls.address import host_of, is_absolute
+from superspider.model.urls.hosts import registrable_domain
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
-from superspider.rules.sql_functions import is_absolute
-from superspider.urls.address import host_of
-from superspider.urls.hosts import registrable_domain
 
 TAB = Tab(
     "canonicals",

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from superspider.config.model import Config
-from superspider.facts.crawl import Indexing
-from superspider.facts.files import Pdf
-from superspider.facts.markup import Prose, Readability, Structure
-from superspider.facts.page import Content, Headings, Title
+from superspider.inputs.config.model import Config
+from superspider.model.facts.crawl import Indexing
+from superspider.model.facts.files import Pdf
+from superspider.model.facts.markup import Prose, Readability, Structure
+from superspider.model.facts.page import Content, Headings, Title
 from superspider.rules.registry import INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
 
 TAB = Tab(

@@ -1,6 +1,6 @@
 """The Custom tab: the user's own searches, extractors and assertions."""
 
-from superspider.facts.page import Title
+from superspider.model.facts.page import Title
 from superspider.rules.registry import ERROR, INFO, WARNING, Requirement, Scope, Tab
 
 TAB = Tab("custom", "Custom", Scope.PAGE, "segments")

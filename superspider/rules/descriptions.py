@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from superspider.config.model import Config
-from superspider.facts.page import Description, Title
+from superspider.inputs.config.model import Config
+from superspider.model.facts.page import Description, Title
 from superspider.rules import wording
 from superspider.rules.registry import OPPORTUNITY, WARNING, Hit, Scope, Tab
 

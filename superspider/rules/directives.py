@@ -7,8 +7,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from superspider.facts.crawl import Redirect, Response, RobotsAccess
-from superspider.facts.page import Directive, Directives
+from superspider.model.facts.crawl import Redirect, Response, RobotsAccess
+from superspider.model.facts.page import Directive, Directives
 from superspider.rules.registry import INFO, WARNING, Hit, Scope, Tab
 
 TAB = Tab(

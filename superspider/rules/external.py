@@ -2,10 +2,16 @@
 
 from collections.abc import Iterator
 
-from superspider.facts.crawl import NO_SUCH_HOST, Delivery, Redirect, Response, RobotsAccess
-from superspider.rules.fragments import KINDS
+from superspider.model.facts.crawl import (
+    NO_SUCH_HOST,
+    Delivery,
+    Redirect,
+    Response,
+    RobotsAccess,
+    turned_away,
+)
 from superspider.rules.registry import INFO, WARNING, Hit, Scope, Tab
-from superspider.rules.sql_functions import turned_away
+from superspider.rules.shared_sql import KINDS
 
 TAB = Tab(
     "external",

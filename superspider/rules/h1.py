@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from superspider.config.model import Config
-from superspider.facts.page import Heading, Headings
+from superspider.inputs.config.model import Config
+from superspider.model.facts.page import Heading, Headings
 from superspider.rules import wording
 from superspider.rules.registry import INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
 

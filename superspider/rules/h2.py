@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from superspider.config.model import Config
-from superspider.facts.page import Content, Headings
+from superspider.inputs.config.model import Config
+from superspider.model.facts.page import Content, Headings
 from superspider.rules import wording
 from superspider.rules.registry import INFO, OPPORTUNITY, Hit, Scope, Tab
 

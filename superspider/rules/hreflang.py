@@ -2,8 +2,7 @@
 
 from typing import Unpack
 
-from superspider.facts.page import Annotations, Canonical
-from superspider.rules.fragments import unread
+from superspider.model.facts.page import Annotations, Canonical
 from superspider.rules.registry import (
     ERROR,
     INFO,
@@ -14,6 +13,7 @@ from superspider.rules.registry import (
     Severity,
     Tab,
 )
+from superspider.rules.shared_sql import unread
 
 TAB = Tab(
     "hreflang",

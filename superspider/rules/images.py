@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from superspider.config.model import Config
-from superspider.facts.crawl import Response
-from superspider.facts.files import ImageFile
-from superspider.facts.page import Image, Images
-from superspider.rules.fragments import faulty_targets, unknown_targets
+from superspider.inputs.config.model import Config
+from superspider.model.facts.crawl import Response
+from superspider.model.facts.files import ImageFile
+from superspider.model.facts.page import Image, Images
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.shared_sql import faulty_targets, unknown_targets
 
 TAB = Tab(
     "images",

@@ -1,7 +1,7 @@
 """The rules of other tabs that take a model, or the user's validator."""
 
 from superspider.rules import amp, content, hreflang
-from superspider.rules.outside import provider_rule
+from superspider.rules.provider_rule import provider_rule
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Scope
 
 provider_rule(

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from superspider.config.model import Config
-from superspider.facts.crawl import Response
-from superspider.facts.files import Protections
-from superspider.facts.page import Outlinks
-from superspider.rules.fragments import (
+from superspider.inputs.config.model import Config
+from superspider.model.facts.crawl import Response
+from superspider.model.facts.files import Protections
+from superspider.model.facts.page import Outlinks
+from superspider.rules.registry import ERROR, OPPORTUNITY, WARNING, Hit, Scope, Tab, live_server
+from superspider.rules.shared_sql import (
     KINDS,
     faulty_targets,
     if_probed,
@@ -14,7 +15,6 @@ from superspider.rules.fragments import (
     unknown_targets,
     unprobed,
 )
-from superspider.rules.registry import ERROR, OPPORTUNITY, WARNING, Hit, Scope, Tab, live_server
 
 TAB = Tab(
     "internal",

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from superspider.facts.crawl import Url
-from superspider.facts.markup import Notes, Structure
-from superspider.facts.page import Content
+from superspider.model.facts.crawl import Url
+from superspider.model.facts.markup import Notes, Structure
+from superspider.model.facts.page import Content
 from superspider.rules.registry import WARNING, Hit, Scope, Tab
 
 TAB = Tab(

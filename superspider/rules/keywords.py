@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from superspider.facts.page import Keywords
+from superspider.model.facts.page import Keywords
 from superspider.rules import wording
 from superspider.rules.registry import INFO, Hit, Scope, Tab
 

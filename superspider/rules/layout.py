@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from superspider.config.model import Config
-from superspider.facts.browser import Layout, Phone, RenderAttempt, Rendering
-from superspider.facts.crawl import Redirect
+from superspider.inputs.config.model import Config
+from superspider.model.facts.browser import Layout, Phone, RenderAttempt, Rendering
+from superspider.model.facts.crawl import Redirect
 from superspider.rules import amp, images, mobile, response_codes, security, structured_data
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope
 from superspider.rules.rendering import needs_render

@@ -2,8 +2,7 @@
 
 from typing import Unpack
 
-from superspider.facts.page import Outlinks
-from superspider.rules.fragments import INDEXABLE, faulty_targets, unknown_targets
+from superspider.model.facts.page import Outlinks
 from superspider.rules.registry import (
     ERROR,
     INFO,
@@ -14,6 +13,7 @@ from superspider.rules.registry import (
     Severity,
     Tab,
 )
+from superspider.rules.shared_sql import INDEXABLE, faulty_targets, unknown_targets
 
 TAB = Tab(
     "links",

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from superspider.config.model import Config
-from superspider.facts.markup import Structure
-from superspider.facts.page import Annotations, Content
-from superspider.rules.fragments import unread
-from superspider.rules.outside import provider_rule
+from superspider.inputs.config.model import Config
+from superspider.model.facts.markup import Structure
+from superspider.model.facts.page import Annotations, Content
+from superspider.rules.provider_rule import provider_rule
 from superspider.rules.registry import ERROR, INFO, WARNING, Hit, Scope, Tab
+from superspider.rules.shared_sql import unread
 
 TAB = Tab(
     "mobile",

@@ -1,6 +1,6 @@
 """The PageSpeed tab: a rule for each of Lighthouse's audits, under its old and its new ids."""
 
-from superspider.rules.outside import provider_rule
+from superspider.rules.provider_rule import provider_rule
 from superspider.rules.registry import OPPORTUNITY, Scope, Tab
 
 TAB = Tab(

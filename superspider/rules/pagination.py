@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from superspider.facts.crawl import Indexing
-from superspider.facts.page import Annotations, Canonical, Content
-from superspider.rules.fragments import INDEXABLE, faulty_targets, unknown_targets, unread
+from superspider.model.facts.crawl import Indexing
+from superspider.model.facts.page import Annotations, Canonical, Content
 from superspider.rules.registry import INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.shared_sql import INDEXABLE, faulty_targets, unknown_targets, unread
 
 TAB = Tab(
     "pagination",

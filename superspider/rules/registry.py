@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NotRequired, TypedDict, Unpack, get_type_hints
 
-from superspider.config.model import Config
-from superspider.facts.markup import Notes
+from superspider.inputs.config.model import Config
+from superspider.model.facts.markup import Notes
 
 
 class Severity(StrEnum):

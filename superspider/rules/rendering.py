@@ -2,13 +2,19 @@
 
 from collections.abc import Callable, Iterator
 
-from superspider.config.model import Config
-from superspider.facts.browser import RENDERED_ONLY, Console, RenderAttempt, Rendering, Traffic
-from superspider.facts.crawl import Url
+from superspider.inputs.config.model import Config
+from superspider.model.facts.browser import (
+    RENDERED_ONLY,
+    Console,
+    RenderAttempt,
+    Rendering,
+    Traffic,
+)
+from superspider.model.facts.crawl import Url
+from superspider.model.urls.address import host_of
+from superspider.model.urls.hosts import registrable_domain
 from superspider.rules.javascript import TAB
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Severity
-from superspider.urls.address import host_of
-from superspider.urls.hosts import registrable_domain
 
 _SEND_IT = "Send the final value in the HTML."
 _UNSEEN = "Crawlers that run no scripts never see it, and Google sees it late."

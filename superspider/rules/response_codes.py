@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from superspider.facts.crawl import Delivery, Redirect, Response, RobotsAccess
-from superspider.facts.page import Document
+from superspider.model.facts.crawl import Delivery, Redirect, Response, RobotsAccess
+from superspider.model.facts.page import Document
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
 
 TAB = Tab(

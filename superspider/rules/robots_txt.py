@@ -1,9 +1,9 @@
 """The Directives tab's rules on robots.txt and llms.txt."""
 
-from superspider.robots.parser import MAX_BYTES
+from superspider.model.robots.parser import MAX_BYTES
 from superspider.rules.directives import TAB
-from superspider.rules.fragments import probed, unprobed
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Scope
+from superspider.rules.shared_sql import probed, unprobed
 
 _FILES = "scope JOIN robots_files USING (origin)"
 _ANSWER = "origin || '/robots.txt' AS file, coalesce(problem, status_code) AS answer"

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Unpack
 
-from superspider.facts.crawl import Delivery, Failure, Redirect, Response, Url
-from superspider.facts.files import Protections
-from superspider.facts.page import Forms, Outlinks
-from superspider.rules.fragments import if_probed, probed, unprobed
+from superspider.model.facts.crawl import Delivery, Failure, Redirect, Response, Url
+from superspider.model.facts.files import Protections
+from superspider.model.facts.page import Forms, Outlinks
+from superspider.model.urls.address import host_of
+from superspider.model.urls.hosts import is_loopback
 from superspider.rules.registry import (
     ERROR,
     INFO,
@@ -20,8 +21,7 @@ from superspider.rules.registry import (
     Tab,
     live_server,
 )
-from superspider.urls.address import host_of
-from superspider.urls.hosts import is_loopback
+from superspider.rules.shared_sql import if_probed, probed, unprobed
 
 TAB = Tab(
     "security",

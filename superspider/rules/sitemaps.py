@@ -2,8 +2,8 @@
 
 from typing import Unpack
 
-from superspider.facts.crawl import Redirect, Response, RobotsAccess
-from superspider.facts.page import Canonical, Directives
+from superspider.model.facts.crawl import Redirect, Response, RobotsAccess
+from superspider.model.facts.page import Canonical, Directives
 from superspider.rules.registry import (
     ERROR,
     INFO,

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from superspider.facts.crawl import Url
-from superspider.facts.markup import SOCIAL_IMAGE_KEYS, Social
-from superspider.facts.page import Canonical
+from superspider.model.facts.crawl import Url
+from superspider.model.facts.markup import SOCIAL_IMAGE_KEYS, Social
+from superspider.model.facts.page import Canonical
+from superspider.model.urls.address import is_absolute
 from superspider.rules import wording
-from superspider.rules.fragments import faulty_targets, unknown_targets
 from superspider.rules.registry import INFO, OPPORTUNITY, WARNING, Hit, Scope
-from superspider.rules.sql_functions import is_absolute
+from superspider.rules.shared_sql import faulty_targets, unknown_targets
 from superspider.rules.structured_data import TAB
 
 _PAGES = Scope.INDEXABLE_PAGE

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from superspider.facts.markup import StructuredData
-from superspider.rules.fragments import faulty_targets, unknown_targets
+from superspider.model.facts.markup import StructuredData
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Severity, Tab
+from superspider.rules.shared_sql import faulty_targets, unknown_targets
 
 TAB = Tab(
     "structured_data",

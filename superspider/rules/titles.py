@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from superspider.config.model import Config
-from superspider.facts.page import Headings, Title
+from superspider.inputs.config.model import Config
+from superspider.model.facts.page import Headings, Title
 from superspider.rules import wording
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
 

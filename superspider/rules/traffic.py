@@ -1,7 +1,7 @@
 """The rules on clicks, visits and what Google has indexed."""
 
 from superspider.rules import analytics
-from superspider.rules.outside import collected, list_gap, provider_rule
+from superspider.rules.provider_rule import collected, list_gap, provider_rule
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Scope, Severity
 from superspider.rules.search_console import TAB
 

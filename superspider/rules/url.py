@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from superspider.config.model import Config
-from superspider.facts.crawl import Url
-from superspider.facts.markup import Notes
-from superspider.facts.page import Content
-from superspider.rules.fragments import unread
+from superspider.inputs.config.model import Config
+from superspider.model.facts.crawl import Url
+from superspider.model.facts.markup import Notes
+from superspider.model.facts.page import Content
 from superspider.rules.registry import INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.shared_sql import unread
 
 TAB = Tab(
     "url",

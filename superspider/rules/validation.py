@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from superspider.config.model import MB, Config
-from superspider.facts.codes import LANGUAGES, REGIONS
-from superspider.facts.crawl import Cut, Response
-from superspider.facts.markup import Source, Structure
-from superspider.facts.page import Document, Outlinks
+from superspider.inputs.config.model import MB, Config
+from superspider.model.facts.codes import LANGUAGES, REGIONS
+from superspider.model.facts.crawl import Cut, Response
+from superspider.model.facts.markup import Source, Structure
+from superspider.model.facts.page import Document, Outlinks
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
 
 TAB = Tab(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from unicodedata import east_asian_width
 
-from superspider.facts.page import Tag
+from superspider.model.facts.page import Tag
 from superspider.rules.registry import Hit
 
 _TEMPLATE_SYNTAX = re.compile(

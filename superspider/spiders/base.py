@@ -8,16 +8,16 @@ from scrapy import Spider
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from superspider.crawling.items import Item, NoResponse, Skipped, Stopping, Visit, visit_of
-from superspider.crawling.progress import Progress
-from superspider.crawling.scheduler import Scheduler
-from superspider.crawling.session import Session
-from superspider.errors import InputError
-from superspider.extensions.logs import log_progress
-from superspider.prepare.new import new_crawl
-from superspider.prepare.resume import reopen_crawl
-from superspider.prepare.run import Run, Target
-from superspider.store.plan import Mode
+from superspider.crawler.extensions.logs import log_progress
+from superspider.crawler.items import Item, NoResponse, Skipped, Stopping, Visit, visit_of
+from superspider.crawler.progress import Progress
+from superspider.crawler.scheduler import Scheduler
+from superspider.crawler.session import Session
+from superspider.crawler.start.new import new_crawl
+from superspider.crawler.start.resume import reopen_crawl
+from superspider.crawler.start.target import Run, Target
+from superspider.model.errors import InputError
+from superspider.store.status import Mode
 
 
 class AuditSpider(Spider):

@@ -5,9 +5,9 @@ from typing import Any
 
 from scrapy import Spider
 
-from superspider.crawling.session import Session
-from superspider.errors import SuperSpiderError
-from superspider.prepare.checks import need_cluster
+from superspider.crawler.session import Session
+from superspider.crawler.start.checks import need_cluster
+from superspider.model.errors import SuperSpiderError
 
 
 class WorkerSpider(Spider):
@@ -25,14 +25,14 @@ class WorkerSpider(Spider):
     @classmethod
     def prepare(cls, arguments: dict[str, Any]) -> Any:
         need_cluster()
-        from superspider.cluster.joining import join
+        from superspider.crawler.cluster.joining import join
 
         scratch = TemporaryDirectory()
         given = {key: value for key, value in arguments.items() if not key.startswith("_")}
         return scratch, *join(given, Path(scratch.name))
 
     async def start(self) -> AsyncIterator[Any]:
-        from superspider.cluster.worker import Worker
+        from superspider.crawler.cluster.worker import Worker
 
         worker = Worker(self.crawler, self._member)
         self.logger.info("Working for the crawl of %s", self.session.file.get("target"))

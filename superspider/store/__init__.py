@@ -1,1 +1,1 @@
-"""The crawl file: one SQLite database with the frontier, the facts and the findings."""
+"""The crawl file: its schema, its migrations, and the tables of facts."""

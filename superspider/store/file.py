@@ -11,12 +11,12 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
-from superspider.config.credentials import without_programs
-from superspider.config.model import Config
-from superspider.errors import InputError, SuperSpiderError
-from superspider.rules.sql_functions import install
+from superspider.inputs.config.credentials import without_programs
+from superspider.inputs.config.model import Config
+from superspider.model.errors import InputError, SuperSpiderError
+from superspider.model.version import VERSION
+from superspider.store.sql_functions import install
 from superspider.store.tables import TABLES
-from superspider.version import VERSION
 
 NAME = "crawl.db"
 FORMAT = 1

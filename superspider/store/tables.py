@@ -9,8 +9,8 @@ from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import pydantic_core
 
-from superspider.facts.crawl import Url
-from superspider.facts.registry import FACTS, FactType, plain_type
+from superspider.model.facts.crawl import Url
+from superspider.model.facts.registry import FACTS, FactType, plain_type
 
 T = TypeVar("T")
 _SQL_TYPES = {bool: "INTEGER", int: "INTEGER", float: "REAL", str: "TEXT", list: "TEXT"}

@@ -9,11 +9,11 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from superspider.errors import InputError, SuperSpiderError
-from superspider.version import VERSION
+from superspider.model.errors import InputError, SuperSpiderError
+from superspider.model.version import VERSION
 from superspider.web import changes, crawls, results, site, watches
-from superspider.web.guard import Guard
-from superspider.web.shelf import Shelf
+from superspider.web.access import Guard
+from superspider.web.crawl_registry import Shelf
 
 _STATIC = Path(__file__).with_name("static")
 _PAGES = ("/", "/new", "/site", "/watches", "/crawls", "/crawls/{rest:path}")

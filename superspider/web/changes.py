@@ -7,17 +7,17 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Response
 
-from superspider.changes import compare_files, page_diff
-from superspider.compare.comparison import LABELS, Comparison
-from superspider.config.values import names
-from superspider.query.catalogue.registry import labels
-from superspider.query.urls import Row
-from superspider.reports.client import client_report
-from superspider.reports.documents import DOCUMENTS
-from superspider.reports.writers import Sheet
+from superspider.finish.baseline import compare_files, page_diff
+from superspider.inputs.config.values import names
+from superspider.results.compare.comparison import LABELS, Comparison
+from superspider.results.export.client import client_report
+from superspider.results.export.documents import DOCUMENTS
+from superspider.results.export.writers import Sheet
+from superspider.results.query.catalogue.registry import labels
+from superspider.results.query.urls import Row
+from superspider.web.crawl_registry import Shelved
 from superspider.web.files import Format, attachment, download
 from superspider.web.results import Limit, Offset
-from superspider.web.shelf import Shelved
 
 router = APIRouter(prefix="/api/crawls/{id}/compare/{old}")
 _one_at_a_time = Lock()

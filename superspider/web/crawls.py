@@ -5,9 +5,9 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict
 
-from superspider.query.urls import Row
+from superspider.results.query.urls import Row
+from superspider.web.crawl_registry import Shelved
 from superspider.web.form import NewCrawl, fields
-from superspider.web.shelf import Shelved
 
 router = APIRouter(prefix="/api")
 

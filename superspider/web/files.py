@@ -10,8 +10,8 @@ from fastapi import Response
 from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
-from superspider.reports.export import write_sheet
-from superspider.reports.writers import Sheet, write_text
+from superspider.results.export.export import write_sheet
+from superspider.results.export.writers import Sheet, write_text
 
 Format = Literal["csv", "xlsx", "json"]
 

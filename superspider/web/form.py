@@ -7,14 +7,14 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 from xxhash import xxh3_64_hexdigest
 
-from superspider.config.credentials import VARIABLES
-from superspider.config.load import flag
-from superspider.config.model import OPTIONS, Config
-from superspider.errors import InputError, unknown
-from superspider.prepare.run import Source, Upload
-from superspider.query.urls import Row
-from superspider.urls.address import typed
-from superspider.web.shelf import Shelf
+from superspider.crawler.start.target import Source, Upload
+from superspider.inputs.config.credentials import VARIABLES
+from superspider.inputs.config.load import flag
+from superspider.inputs.config.model import OPTIONS, Config
+from superspider.model.errors import InputError, unknown
+from superspider.model.urls.address import typed
+from superspider.results.query.urls import Row
+from superspider.web.crawl_registry import Shelf
 
 FILES = ("robots_file", "word_list", "search_console_file")
 # Without its crawl file there is nothing to show. The rest suit only a terminal.

@@ -7,23 +7,23 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Response
 
-from superspider.compare.pages import text_diff
-from superspider.config.values import names
-from superspider.plan.tickets import FORMULA, Order, Plan
-from superspider.query.catalogue import REPORTS
-from superspider.query.charts import find_slice
-from superspider.query.columns import columns_of
-from superspider.query.crawl import Crawl
-from superspider.query.details import Direction
-from superspider.query.pictures import Colour
-from superspider.query.selection import Selection, UrlTable
-from superspider.query.urls import Row
-from superspider.reports.documents import DOCUMENTS
-from superspider.reports.overview import overview
-from superspider.reports.writers import Sheet
+from superspider.inputs.config.values import names
+from superspider.results.compare.pages import text_diff
+from superspider.results.export.documents import DOCUMENTS
+from superspider.results.export.overview import overview
+from superspider.results.export.writers import Sheet
+from superspider.results.plan.tickets import FORMULA, Order, Plan
+from superspider.results.query.catalogue import REPORTS
+from superspider.results.query.charts import find_slice
+from superspider.results.query.columns import columns_of
+from superspider.results.query.crawl import Crawl
+from superspider.results.query.details import Direction
+from superspider.results.query.selection import Selection, UrlTable
+from superspider.results.query.treemap_and_graph import Colour
+from superspider.results.query.urls import Row
+from superspider.web.crawl_registry import Shelved
 from superspider.web.files import Format, attachment, download
-from superspider.web.shelf import Shelved
-from superspider.web.windows import KeptIds
+from superspider.web.id_cache import KeptIds
 
 router = APIRouter(prefix="/api/crawls/{id}")
 Selected = Annotated[Selection, Depends()]

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import uvicorn
 
-from superspider.errors import InputError
+from superspider.model.errors import InputError
+from superspider.web.access import Guard, is_this_machine
 from superspider.web.app import make_app
-from superspider.web.guard import Guard, is_this_machine
-from superspider.web.shelf import Shelf
+from superspider.web.crawl_registry import Shelf
 
 
 def listen(host: str, port: int, *, or_any: bool = False) -> socket.socket:

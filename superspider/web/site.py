@@ -5,15 +5,15 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from superspider.graph.ask import BUDGET, ContextAssembler
-from superspider.graph.formats import FORMATS
-from superspider.graph.store import SiteGraph
-from superspider.jobs.graph import graph_of
-from superspider.query.urls import Row
-from superspider.readiness.forms import report_html
-from superspider.readiness.library import analyze_site, build_site_report
+from superspider.results.knowledge_graph.ask import BUDGET, ContextAssembler
+from superspider.results.knowledge_graph.formats import FORMATS
+from superspider.results.knowledge_graph.store import SiteGraph
+from superspider.results.query.urls import Row
+from superspider.web.crawl_registry import Shelf, Shelved
 from superspider.web.files import streamed
-from superspider.web.shelf import Shelf, Shelved
+from superspider.workflows.graph import graph_of
+from superspider.workflows.site_report.api import analyze_site, build_site_report
+from superspider.workflows.site_report.render import report_html
 
 router = APIRouter(prefix="/api")
 

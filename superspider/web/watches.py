@@ -6,12 +6,12 @@ from typing import Literal
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict
 
-from superspider.errors import SuperSpiderError
-from superspider.query.urls import Row
-from superspider.watch import library
-from superspider.watch.publish import FEEDS
-from superspider.watch.store import ROOT, Watch, names_in
-from superspider.web.shelf import Shelved
+from superspider.model.errors import SuperSpiderError
+from superspider.results.query.urls import Row
+from superspider.web.crawl_registry import Shelved
+from superspider.workflows.watch import api
+from superspider.workflows.watch.publish import FEEDS
+from superspider.workflows.watch.store import ROOT, Watch, names_in
 
 router = APIRouter(prefix="/api/watches")
 _EVENTS = 50
@@ -40,7 +40,7 @@ def watches(shelf: Shelved) -> list[Row]:
 @router.post("", status_code=201)
 def add(shelf: Shelved, wanted: NewWatch) -> Row:
     """Store a watch."""
-    return _state(shelf, library.create_watch(**wanted.model_dump()).name)
+    return _state(shelf, api.create_watch(**wanted.model_dump()).name)
 
 
 @router.post("/{name}/run", status_code=202)
@@ -50,7 +50,7 @@ def run(shelf: Shelved, name: str) -> Row:
 
     def work() -> None:
         try:
-            library.run_watch(watch)
+            api.run_watch(watch)
         except SuperSpiderError as error:
             _problems[name] = str(error)
         finally:
@@ -66,7 +66,7 @@ def run(shelf: Shelved, name: str) -> Row:
 @router.post("/{name}/remove")
 def remove(name: str) -> Row:
     """Remove it with its events. Its crawls stay."""
-    library.remove_watch(name)
+    api.remove_watch(name)
     return {"name": name}
 
 

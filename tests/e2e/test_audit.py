@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import pytest
 from openpyxl import load_workbook
 
-from superspider.query.catalogue import REPORTS
-from superspider.query.tabs import views_of
+from superspider.results.query.catalogue import REPORTS
+from superspider.results.query.tabs import views_of
 from superspider.rules.registry import TABS
 from tests.files import pdf, png
 from tests.serving import Reply, page, redirect

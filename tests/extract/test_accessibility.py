@@ -1,7 +1,7 @@
 import pytest
 
 from superspider.extract.rendered import csp_weaknesses
-from superspider.facts.browser import Accessibility
+from superspider.model.facts.browser import Accessibility
 from superspider.rules.accessibility import WITHOUT_A_BROWSER
 from tests.reading import read
 

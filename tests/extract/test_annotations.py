@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from superspider.extract.directives import rules_for_google
 from superspider.extract.link_header import parse_link_header
 from superspider.extract.redirects import parse_refresh
-from superspider.facts.crawl import Redirect
-from superspider.facts.page import Annotations, Canonical, Directives
+from superspider.model.facts.crawl import Redirect
+from superspider.model.facts.page import Annotations, Canonical, Directives
 from tests.files import pdf
 from tests.reading import read
 

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from superspider.audit.page_runner import PageRunner
-from superspider.config.model import Config
 from superspider.extract.response import extract
 from superspider.extract.schema.features import FEATURES
-from superspider.facts.crawl import Url
-from superspider.facts.markup import StructuredData
+from superspider.inputs.config.model import Config
+from superspider.model.facts.crawl import Url
+from superspider.model.facts.markup import StructuredData
 from superspider.store.tables import to_json
 from tests.reading import ADDRESS, job, read
 

@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 
 from superspider.extract.pixels import width
 from superspider.extract.response import extract
-from superspider.facts.crawl import Delivery
-from superspider.facts.markup import StructuredData
-from superspider.facts.page import PAGE_FACTS, Content, Description, Headings, Title
-from superspider.facts.text import unpack
+from superspider.model.facts.crawl import Delivery
+from superspider.model.facts.markup import StructuredData
+from superspider.model.facts.page import PAGE_FACTS, Content, Description, Headings, Title
+from superspider.model.facts.text import unpack
 from tests.reading import job, read, targets
 
 

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from superspider.extract.dom import Page
 from superspider.extract.media import parse_srcset
-from superspider.facts.page import Forms, Images, Outlinks
-from superspider.urls.address import resolve
+from superspider.model.facts.page import Forms, Images, Outlinks
+from superspider.model.urls.address import resolve
 from tests.reading import ADDRESS, job, links, read, targets
 
 SITE = "https://example.com"

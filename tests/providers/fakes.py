@@ -7,7 +7,7 @@ from collections import Counter
 from datetime import UTC, date, datetime
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from superspider.crawling.decode import decode
+from superspider.crawler.download.decompress import decode
 from tests.providers import site
 from tests.serving import Handler, Reply, Server
 

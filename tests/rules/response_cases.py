@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from superspider.facts.crawl import NO_SUCH_HOST, Cut, Failure
+from superspider.model.facts.crawl import NO_SUCH_HOST, Cut, Failure
 from tests.files import pdf, png
 from tests.reading import ADDRESS, job
 

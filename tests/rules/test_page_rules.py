@@ -1,18 +1,18 @@
 import pytest
 
 from superspider.audit.page_runner import PageRunner
-from superspider.config.model import Config
 from superspider.extract.response import extract
-from superspider.facts.crawl import Cut, RobotsAccess, Url
+from superspider.inputs.config.model import Config
+from superspider.model.facts.crawl import Cut, RobotsAccess, Url
 from superspider.rules.registry import RULES, Outcome, PageRule
-from tests.change.test_compare import BASELINE_CASES
-from tests.change.test_redirects import MAP_CASES
+from tests.crawler.browser.site import FAILING as RENDERED_CASES
 from tests.providers.site import CASES as PROVIDER_CASES
 from tests.reading import ADDRESS, job
-from tests.render.site import FAILING as RENDERED_CASES
+from tests.results.test_compare import BASELINE_CASES
 from tests.rules.response_cases import CASES, canonical, title
 from tests.rules.sites import SITES
 from tests.rules.test_site_rules import CASES as CRAWLED_CASES
+from tests.workflows.test_redirects import MAP_CASES
 
 
 def judge(code, fetched, **settings):

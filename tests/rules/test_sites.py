@@ -5,8 +5,8 @@ from functools import cache
 import pytest
 
 import superspider
+from tests.many_hosts import absolute, crawl_web
 from tests.rules.sites import SITES
-from tests.web import absolute, crawl_web
 
 OUTCOMES = ("failed", "passed", "not_measured")
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from superspider.extract.dom import MAX_ITEMS, Page
-from superspider.facts.markup import Block, Problem
+from superspider.model.facts.markup import Block, Problem
 
 _SCHEMA_ORG = re.compile(r"^(?:https?://(?:www\.)?schema\.org/|schema:)")
 _MAX_DEPTH = 50

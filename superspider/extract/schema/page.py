@@ -8,8 +8,8 @@ from superspider.extract.dom import MAX_ITEMS, Page
 from superspider.extract.schema import vocabulary
 from superspider.extract.schema.items import Item, Items, blocks_of
 from superspider.extract.schema.rich_results import RichResults
-from superspider.facts.markup import StructuredData
-from superspider.facts.page import Link
+from superspider.model.facts.markup import StructuredData
+from superspider.model.facts.page import Link
 
 
 def read(page: Page) -> tuple[StructuredData, list[Link]]:

@@ -14,8 +14,8 @@ from superspider.extract.schema.features import (
 )
 from superspider.extract.schema.items import Item, Items
 from superspider.extract.schema.vocabulary import as_date, as_number, kinds_of, wrong_form
-from superspider.facts.markup import Problem
-from superspider.urls.address import origin_of, resolve
+from superspider.model.facts.markup import Problem
+from superspider.model.urls.address import origin_of, resolve
 
 EXPIRING = {"priceValidUntil": "Offer", "validThrough": "JobPosting"}
 _SUBJECT_ROLES = (None, "mainEntity")

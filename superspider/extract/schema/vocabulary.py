@@ -10,8 +10,8 @@ from importlib.resources import files
 from typing import Any
 
 from superspider.extract.schema.items import Item, short
-from superspider.facts.codes import CURRENCIES
-from superspider.facts.markup import Problem
+from superspider.model.facts.codes import CURRENCIES
+from superspider.model.facts.markup import Problem
 
 _DATE = re.compile(
     r"(\d{4})(?:-(\d\d)(?:-(\d\d)"

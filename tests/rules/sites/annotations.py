@@ -1,8 +1,8 @@
 """hreflang, pagination, AMP and mobile alternates: what pages say about each other."""
 
+from tests.many_hosts import SITE
 from tests.rules.sites.site import NOINDEX, Site, body, canonical, essay, head, linked
 from tests.serving import Reply, page, redirect, text
-from tests.web import SITE
 
 
 def _tags(written):

@@ -3,9 +3,9 @@
 import gzip
 
 from tests.files import png
+from tests.many_hosts import SITE
 from tests.rules.sites.site import NOINDEX, Site, canonical, essay, head, image, linked
 from tests.serving import Reply, page, redirect, text
-from tests.web import SITE
 
 _NAMESPACE = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
 

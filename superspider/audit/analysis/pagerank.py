@@ -1,0 +1,44 @@
+"""PageRank by power iteration, over links that are streamed from a temporary file."""
+
+from tempfile import TemporaryFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from superspider.audit.analysis.edges import Ints
+
+DAMPING = 0.85
+_TOLERANCE = 1e-10
+_MAX_ROUNDS = 200
+
+
+class PageRank:
+    def __init__(self, is_node: NDArray[np.bool_]) -> None:
+        self._is_node = is_node
+        self._out = np.zeros(len(is_node))
+        self._file = TemporaryFile()  # noqa: SIM115
+        self._batches = 0
+
+    def add(self, sources: Ints, targets: Ints) -> None:
+        """Each pair once."""
+        inside = self._is_node[sources] & self._is_node[targets]
+        self._out += np.bincount(sources[inside], minlength=len(self._out))
+        np.save(self._file, np.stack([sources[inside], targets[inside]]))
+        self._batches += 1
+
+    def solve(self) -> NDArray[np.float64]:
+        """A page with no links shares its rank among all."""
+        even = self._is_node / max(self._is_node.sum(), 1)
+        rank: NDArray[np.float64] = even
+        with self._file as file:
+            for _ in range(_MAX_ROUNDS):
+                share = rank / np.maximum(self._out, 1)
+                passed = np.zeros(len(rank))
+                file.seek(0)
+                for _ in range(self._batches):
+                    sources, targets = np.load(file)
+                    passed += np.bincount(targets, share[sources], len(rank))
+                previous, rank = rank, DAMPING * passed + (1 - DAMPING * passed.sum()) * even
+                if np.abs(rank - previous).sum() < _TOLERANCE:
+                    break
+        return rank

@@ -1,0 +1,1 @@
+"""A running crawl: its start, frontier, downloads, parsing, browser and cluster."""

@@ -1,0 +1,82 @@
+"""Render a fetched page, and put the effective facts in the place of the raw ones."""
+
+import asyncio
+from time import monotonic
+
+from scrapy.crawler import Crawler
+
+from superspider.crawler.browser.measurements import add_measurements, lack_rendering, note_redirect
+from superspider.crawler.browser.page_load import Redirected, RenderFailed
+from superspider.crawler.browser.renderer import NoBrowser, Renderer
+from superspider.crawler.items import Item, NoResponse, Purpose, Skipped
+from superspider.crawler.parsing.pool import ParseFailed
+from superspider.crawler.session import Component
+from superspider.extract.rendered import RenderJob, as_utf8, effective
+from superspider.extract.response import Extracted
+from superspider.model.facts.browser import Phone, RenderAttempt
+
+
+class PageRenderer(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.renderer = Renderer(crawler)
+        self._tabs = asyncio.Semaphore(self.session.config.render_tabs)
+
+    async def render(self, item: Item) -> None:
+        raw, with_phone = item.extracted, self.session.config.renders_phone
+        assert raw
+        async with self._tabs:
+            await self.session.going.wait()
+            self.session.in_flight += 1
+            started, error = monotonic(), None
+            try:
+                await self._render(item, raw)
+            except NoBrowser as absence:
+                return lack_rendering(raw.facts, str(absence), with_phone=with_phone, tried=False)
+            except Redirected as redirect:
+                note_redirect(raw, str(redirect))
+            except (RenderFailed, ParseFailed) as failure:
+                error, reason = str(failure), "rendering failed, so the raw HTML is judged"
+                lack_rendering(raw.facts, reason, with_phone=with_phone, tried=True)
+            finally:
+                self.session.in_flight -= 1
+        (item.extracted or raw).facts.add(
+            RenderAttempt(error, round(1000 * (monotonic() - started)))
+        )
+        return None
+
+    async def _render(self, item: Item, raw: Extracted) -> None:
+        renderer, visit, parser = self.renderer, item.visit, self.session.parser
+        desktop = await renderer.render(visit, item.body, renderer.desktop)
+        phone = problem = None
+        if self.session.config.renders_phone:
+            try:
+                body = await self._as_phone(item)
+                phone = (await renderer.render(visit, body, renderer.phone)).visited
+            except Redirected:
+                problem = "a phone is redirected to another URL"
+            except RenderFailed:
+                problem = "rendering as a phone failed"
+        job, seen = parser.job(visit, item.body), desktop.visited.seen
+        both = RenderJob(job, raw, seen, desktop.loads, phone.seen if phone else None)
+        page = await parser.pool.run(effective, both)
+        add_measurements(page.facts, job.response, seen, desktop.console, desktop.loads)
+        if problem:
+            page.facts.lack((Phone,), problem)
+        rendered = as_utf8(job, seen["html"])
+        page.custom = await parser.custom(rendered, page)
+        item.extracted, item.raw, item.rendered_html = page, raw, rendered.body
+        shots = {"desktop": desktop.visited.screenshot, "mobile": phone and phone.screenshot}
+        item.screenshots = {device: shot for device, shot in shots.items() if shot}
+
+    async def _as_phone(self, item: Item) -> bytes:
+        """The server may send a phone other HTML."""
+        visit = self.session.visit(item.visit.address, Purpose.PROBE)
+        visit.as_phone = True
+        try:
+            response = await self.crawler.engine.download_async(visit.request())
+        except (NoResponse, Skipped):
+            raise RenderFailed from None
+        if response.status != 200 or (visit.response and visit.response.cut):
+            raise Redirected if 300 <= response.status < 400 else RenderFailed
+        return response.body

@@ -1,0 +1,101 @@
+"""Render pages in a few tabs, through scrapy-playwright."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from typing import NamedTuple
+
+from playwright.async_api import Error as BrowserError
+from scrapy.crawler import Crawler
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+
+from superspider.crawler.browser.launch import launch_options
+from superspider.crawler.browser.network import Answer, Network, headers_for_the_browser
+from superspider.crawler.browser.page_load import RenderFailed, Sitting
+from superspider.crawler.browser.tab import Device, Tab, Visited
+from superspider.crawler.items import Visit, phone_agent
+from superspider.crawler.session import Component
+from superspider.inputs.config.browser_files import axe_source, saved_storage
+from superspider.model.facts.browser import Console, Load
+
+NO_BROWSER = "no browser was found. Install Chromium, or run: playwright install chromium"
+
+
+class NoBrowser(Exception):
+    pass
+
+
+class Render(NamedTuple):
+    visited: Visited
+    console: Console
+    loads: tuple[Load, ...]
+
+
+class Renderer(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        config = self.session.config
+        logging.getLogger("scrapy-playwright").setLevel(logging.CRITICAL)
+        self._handler = ScrapyPlaywrightDownloadHandler(crawler)
+        self._handler.process_request_headers = None
+        self._handler.config.launch_options = launch_options(config)
+        self._handler.config.max_pages_per_context = 2
+        self._handler.config.target_closed_max_retries = 0
+        self._network = Network(crawler)
+        self._axe = axe_source() if config.accessibility else None
+        storage = saved_storage(config.storage_state).items()
+        self._saved = {
+            o: items for o, items in storage if self.session.frontier.addresses.is_internal(f"{o}/")
+        }
+        self._idle: dict[Device, list[Tab]] = defaultdict(list)
+        self._starting = asyncio.Lock()
+        self._problem: str | None = None
+        self.desktop = Device("desktop", 1920, 1080, config.user_agent)
+        self.phone = Device("mobile", 375, 812, phone_agent(config.user_agent))
+
+    async def render(self, visit: Visit, body: bytes, device: Device) -> Render:
+        """The browser is given the bytes that were fetched, so that only scripts make a difference.
+
+        Raises NoBrowser, RenderFailed or Redirected.
+        """
+        await self.start()
+        load = Load(visit.address, "document", 200, None, None, None, False, True)
+        document = Answer(load, headers_for_the_browser(visit), body)
+        sitting = Sitting(self._network, visit.address, document, as_phone=device.is_phone)
+        idle, config = self._idle[device], self.session.config
+        tab = idle.pop() if idle else Tab(self._handler, device, config, self._axe, self._saved)
+        try:
+            visited = await tab.visit(sitting)
+        except BaseException:
+            await asyncio.shield(tab.close())
+            raise
+        if tab.is_worn:
+            await tab.close()
+        else:
+            idle.append(tab)
+        if len(visited.seen["html"]) > config.max_page_bytes:
+            raise RenderFailed("its DOM is over --max-page-bytes")
+        return Render(
+            visited, sitting.console(), tuple(sorted(set(sitting.loads), key=lambda load: load[:2]))
+        )
+
+    async def close(self) -> None:
+        await self._handler.close()
+
+    async def start(self) -> None:
+        """Also after the browser has died."""
+        async with self._starting:
+            if self._problem is None and not hasattr(self._handler, "browser"):
+                self._idle.clear()
+                try:
+                    if not hasattr(self._handler, "browser_provider"):  # Made after the start.
+                        await self._handler._launch()
+                    await self._handler._maybe_launch_browser()
+                except BrowserError as error:
+                    cause = error.message.partition("\n")[0]
+                    is_absent = "exist" in cause
+                    self._problem = (
+                        NO_BROWSER if is_absent else f"Chromium did not start: {cause[:200]}"
+                    )
+        if self._problem:
+            raise NoBrowser(self._problem)

@@ -1,0 +1,1 @@
+"""One crawl over several machines. Its modules need the `cluster` extra."""

@@ -1,0 +1,88 @@
+"""The process that holds the crawl file, and so the frontier, the leases and the pace."""
+
+import asyncio
+from time import monotonic
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from superspider.crawler.cluster import wire
+from superspider.crawler.cluster.leases import Leases
+from superspider.crawler.cluster.redis_state import Board, connect
+from superspider.crawler.items import Item, Skipped, Visit
+from superspider.crawler.session import Component
+from superspider.inputs.config.credentials import has_login
+from superspider.inputs.config.model import OPTIONS, Group
+from superspider.model.facts.skip import Skip
+
+_ALONE_SECONDS = 600
+_NOT_FOR_WORKERS = (Group.OUTPUT, Group.EXPORT, Group.CHANGE, Group.PROVIDERS, Group.CLUSTER)
+
+
+class Coordinator(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        file, config = self.session.file, self.session.config
+        self._board = Board(connect(str(config.redis)), self.session.cluster_id)
+        stored = file.get("config").items()  # These hold no secret.
+        plan = {
+            "version": wire.version(),
+            "config": {n: v for n, v in stored if OPTIONS[n].group not in _NOT_FOR_WORKERS},
+            "hosts": [host for (host,) in file.db.execute("SELECT host FROM hosts")],
+            "named_hosts": file.db.execute("SELECT * FROM named_hosts").fetchall(),
+            "meta": {
+                key: file.get(key)
+                for key in ("mode", "target", "secrets", "credential_origins", "robots_substitute")
+            },
+        }
+        self._leases = Leases(self._board, plan)
+        self._login = has_login(config)
+        self.session.workers, self.session.take_turn = self, self._take_turn
+        crawler.signals.connect(self._leases.close, signals.spider_closed)
+
+    @property
+    def count(self) -> int:
+        return self._leases.workers
+
+    @property
+    def trouble(self) -> str | None:
+        if not self._leases.is_connected:
+            return "Waiting for Redis"
+        refused = f" (one was refused: {self._leases.refusal})" * bool(self._leases.refusal)
+        return None if self.count else f"Waiting for workers{refused}"
+
+    async def fetch(self, visit: Visit) -> bytes:
+        result = await self._run("fetch", self._job(visit))
+        if result["skip"]:
+            raise Skipped(Skip(result["skip"]))
+        visit.response, visit.set_cookies = (
+            wire.load_response(result["response"]),
+            result["cookies"],
+        )
+        visit.extracted = wire.load_extracted(result["extracted"])
+        return wire.unpack(result["body"])
+
+    async def render(self, item: Item) -> None:
+        cookies = [] if self._login else item.visit.set_cookies
+        job = {**self._job(item.visit), "body": wire.pack(item.body), "cookies": cookies}
+        self.session.in_flight += 1
+        try:
+            wire.load_rendered(item, await self._run("render", job))
+        finally:
+            self.session.in_flight -= 1
+
+    async def _run(self, kind: str, job: wire.Message) -> wire.Message:
+        result = asyncio.ensure_future(self._leases.run(kind, job))
+        try:
+            while not (await asyncio.wait([result], timeout=1))[0]:
+                if monotonic() - self._leases.worked_at > _ALONE_SECONDS:
+                    self.session.stop(f"{self.trouble} came to nothing in ten minutes.")
+            return result.result()
+        finally:
+            result.cancel()
+
+    def _job(self, visit: Visit) -> wire.Message:
+        return {"visit": wire.dump_visit(visit), "interval": self.session.pace(visit).interval}
+
+    async def _take_turn(self, visit: Visit) -> None:
+        await self._board.take_turn(visit.lane, self.session.pace(visit).interval)

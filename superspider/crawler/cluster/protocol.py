@@ -1,0 +1,19 @@
+"""What the components of a crawl ask of its workers, if it has any."""
+
+from typing import Protocol
+
+from superspider.crawler.items import Item, Visit
+
+
+class Workers(Protocol):
+    @property
+    def count(self) -> int: ...
+
+    @property
+    def trouble(self) -> str | None:
+        """Why no work is being done."""
+
+    async def fetch(self, visit: Visit) -> bytes:
+        """Sets the visit's response, and what was extracted. Returns the body."""
+
+    async def render(self, item: Item) -> None: ...

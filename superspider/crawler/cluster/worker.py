@@ -1,0 +1,160 @@
+"""Take jobs from Redis, do them with the crawler's own components, and send the results back."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from importlib.util import find_spec
+from itertools import count
+from threading import Event, Thread
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from redis import RedisError
+from scrapy.crawler import Crawler
+
+from superspider.crawler.browser.measurements import NOT_INSTALLED
+from superspider.crawler.cluster import wire
+from superspider.crawler.cluster.joining import PATIENCE, Membership
+from superspider.crawler.cluster.redis_state import BEAT
+from superspider.crawler.items import Item, NoResponse, Skipped, Stopping, Visit
+from superspider.crawler.parsing.pool import GAVE_UP, ParseFailed
+from superspider.crawler.session import Component
+from superspider.extract.response import Extracted, unparsed
+from superspider.inputs.config.credentials import has_login
+from superspider.model.urls.address import host_of
+
+if TYPE_CHECKING:
+    from superspider.crawler.browser.pages import PageRenderer
+
+_FETCHES = 32
+Work = Callable[[Visit, wire.Message], Awaitable[wire.Message]]
+
+
+class Worker(Component):
+    def __init__(self, crawler: Crawler, member: Membership) -> None:
+        super().__init__(crawler)
+        self.done = 0
+        self._member, self._board = member, member.board
+        self._holding: set[int] = set()
+        self._intervals: dict[str, float] = {}
+        self._ended = Event()
+        self._pages: PageRenderer | None = None
+        self.session.take_turn = self._take_turn
+
+    async def run(self) -> None:
+        try:
+            await self._open_browser()
+            Thread(target=self._beat, daemon=True).start()
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._take(tasks, "fetch", _FETCHES, self._fetch))
+                if self._pages:
+                    tabs = self.session.config.render_tabs
+                    tasks.create_task(self._take(tasks, "render", tabs, self._render))
+        finally:
+            self._ended.set()
+            self.session.parser.pool.close()
+            if self._pages:
+                await self._pages.renderer.close()
+
+    async def _open_browser(self) -> None:
+        """Without one, its pages would be judged otherwise than those of the other workers."""
+        if not self.session.config.renders:
+            return
+        if not find_spec("scrapy_playwright"):
+            self._member.refuse(NOT_INSTALLED)
+        from superspider.crawler.browser.pages import PageRenderer
+        from superspider.crawler.browser.renderer import NoBrowser
+
+        self._pages = PageRenderer(self.crawler)
+        try:
+            await self._pages.renderer.start()
+        except NoBrowser as absence:
+            self._member.refuse(str(absence))
+
+    def _beat(self) -> None:
+        seen_at = monotonic()
+        for beat in count(1):
+            with suppress(RedisError):
+                if plan := self._board.plan():
+                    seen_at = monotonic()
+                if plan and plan.get("ended"):
+                    break
+                word = {"beat": beat, "holding": list(self._holding.copy()), "refused": None}
+                self._board.report(self._member.name, word)
+            if monotonic() - seen_at > PATIENCE or self._ended.wait(BEAT):
+                break
+        self._ended.set()
+
+    async def _take(self, tasks: asyncio.TaskGroup, kind: str, most: int, work: Work) -> None:
+        free = asyncio.Semaphore(most)
+        while not (self._ended.is_set() or self.session.stopping):
+            job = None
+            try:
+                await asyncio.wait_for(free.acquire(), BEAT)
+            except TimeoutError:
+                continue
+            try:
+                job = await asyncio.to_thread(self._board.pop, kind)
+            except RedisError:
+                await asyncio.sleep(BEAT)
+            if job:
+                self._holding.add(job["id"])
+                tasks.create_task(self._do(job, work)).add_done_callback(lambda _: free.release())
+            else:
+                free.release()
+        self.session.stop()
+
+    async def _do(self, job: wire.Message, work: Work) -> None:
+        """A job that is dropped here goes out again, as it is no longer held."""
+        visit = wire.load_visit(job["visit"])
+        self._intervals[visit.lane] = job["interval"]
+        if visit.internal:
+            self.session.frontier.addresses.add_host(host_of(visit.address))
+        with suppress(Stopping, RedisError):
+            async with self.session.interruptible():
+                result = await work(visit, job)
+            await asyncio.to_thread(self._board.push, "results", {**result, "id": job["id"]})
+            self.done += 1
+        self._holding.discard(job["id"])
+
+    async def _fetch(self, visit: Visit, _: wire.Message) -> wire.Message:
+        body, visit.response = b"", None
+        try:
+            body = (await self.crawler.engine.download_async(visit.request())).body
+        except Skipped as skipped:
+            return {"skip": skipped.skip}
+        except NoResponse:
+            pass
+        is_unchanged = visit.extra_headers and visit.response and visit.response.status_code == 304
+        return {
+            "skip": None,
+            "response": wire.dump_response(visit.response),
+            # With a login they are credentials, and stay in this worker's jar.
+            "cookies": [] if has_login(self.session.config) else visit.set_cookies,
+            "body": wire.pack(body),
+            "extracted": None
+            if is_unchanged
+            else wire.dump_extracted(await self._read(visit, body)),
+        }
+
+    async def _render(self, visit: Visit, job: wire.Message) -> wire.Message:
+        assert self._pages
+        visit.set_cookies, body = job["cookies"], wire.unpack(job["body"])
+        item = Item(visit, body, extracted=await self._read(visit, body))
+        if item.extracted is None:
+            item.extracted = unparsed(self.session.parser.job(visit, body), GAVE_UP)
+        else:
+            await self._pages.render(item)
+        return wire.dump_rendered(item)
+
+    async def _read(self, visit: Visit, body: bytes) -> Extracted | None:
+        """None leaves it to the crawl's own process."""
+        parser = self.session.parser
+        try:
+            return await parser.extract(visit, parser.job(visit, body))
+        except ParseFailed:
+            return None
+
+    async def _take_turn(self, visit: Visit) -> None:
+        interval = self._intervals.get(visit.lane, self.session.pace(visit).interval)
+        await self._board.take_turn(visit.lane, interval)

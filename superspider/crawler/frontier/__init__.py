@@ -1,0 +1,1 @@
+"""Decide which URLs are fetched, and in which order."""

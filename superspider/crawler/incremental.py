@@ -1,0 +1,201 @@
+"""What an incremental crawl may take over from an earlier one."""
+
+import zlib
+from dataclasses import replace
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import lru_cache
+from importlib.metadata import version
+from json import loads
+from pathlib import Path
+from typing import NamedTuple
+
+from xxhash import xxh3_64_hexdigest, xxh3_128_hexdigest
+
+from superspider.extract import protections
+from superspider.extract.challenge import bot_challenge
+from superspider.extract.custom import CustomValue
+from superspider.extract.dom import Page
+from superspider.extract.fingerprints import StoredText
+from superspider.extract.response import Extracted
+from superspider.extract.schema.rich_results import EXPIRING
+from superspider.inputs.config.credentials import has_login, without_secrets
+from superspider.inputs.config.model import Config
+from superspider.model.facts.crawl import Cut, Indexing, Response, RobotsAccess, Url
+from superspider.model.facts.files import Protections
+from superspider.model.facts.markup import StructuredData
+from superspider.model.facts.page import Content
+from superspider.model.facts.registry import FACTS, Facts
+from superspider.model.version import VERSION
+from superspider.store import tables
+from superspider.store.file import CrawlFile
+
+_EXTRACTING = {
+    *("max_links_per_url", "max_page_bytes", "max_pdf_bytes", "strip_param", "structured_data"),
+    *("custom_extractors", "custom_searches", "accessibility"),
+    *("render", "render_auto", "render_mobile", "screenshots"),
+}
+DECIDING_HEADERS = ("link", "refresh", "x-robots-tag")
+_EXTRACTED_HEADERS = (*DECIDING_HEADERS, "content-type", "referrer-policy")
+_OF_THE_BODY = ("content-length", "content-encoding", "content-type", "transfer-encoding")
+_CONFIRMED = """
+    status_code status content_type kind size_bytes transfer_bytes content_encoding read_bytes cut
+""".split()
+_KINDS = {f.table: k for k, f in FACTS.items() if k not in (Url, Response, RobotsAccess, Indexing)}
+
+
+class Artifact(NamedTuple):
+    """What a URL's facts were made from, and by what. They are reused only if all of it matches."""
+
+    content_hash: str
+    type: str
+    """The kind of body, whether it was read, and the headers that extraction looks at."""
+    token: str | None
+    """Null if the facts must not be reused."""
+    reused: bool = False
+
+
+def version_token(config: Config) -> str:
+    versions = (VERSION, version("turbohtml"), [fact.version for fact in FACTS.values()])
+    return xxh3_64_hexdigest(f"{versions}{config.model_dump_json(include=_EXTRACTING)}".encode())
+
+
+def type_of(response: Response, wanted: bool) -> str:
+    headers = [response.header_values(name) for name in _EXTRACTED_HEADERS]
+    has_policy = bool(response.header("content-security-policy"))
+    digest = xxh3_64_hexdigest(ascii((headers, has_policy)).encode())
+    return f"{response.kind} {'read' if wanted else 'checked'} {digest}"
+
+
+def artifact_of(
+    response: Response, body: bytes, wanted: bool, extracted: Extracted, token: str | None
+) -> Artifact:
+    if response.cut not in (None, Cut.NOT_NEEDED) or any(value.error for value in extracted.custom):
+        token = None
+    data = extracted.facts.get(StructuredData)
+    if token and data and any(name in block.source for block in data.blocks for name in EXPIRING):
+        token = _for_today(token)
+    return Artifact(xxh3_128_hexdigest(body), type_of(response, wanted), token)
+
+
+def _for_today(token: str) -> str:
+    """Whether an offer has expired depends on the day."""
+    return f"{token} {datetime.now(UTC).date()}"
+
+
+class Stored(NamedTuple):
+    id: int
+    profile_id: int
+    response: Response
+    artifact: Artifact
+    is_current: bool
+    has_bytes: bool
+
+
+class Earlier:
+    def __init__(self, path: Path, config: Config) -> None:
+        self._file = CrawlFile.open(path)
+        self._db = self._file.db
+        self._config = config
+        self._token = version_token(config)
+        self._fact_names = lru_cache(maxsize=None)(self._find_fact_names)
+        # A validator vouches for one variant of a page, which the request's headers choose.
+        old = self._file.config
+        self._same_requests = (old.user_agent, list(old.header), old.resolve) == (
+            config.user_agent,
+            without_secrets(config)["header"],
+            config.resolve,
+        ) and has_login(config) == bool(self._file.get("secrets").keys() - {"proxy"})
+
+    def close(self) -> None:
+        self._file.close()
+
+    def find(self, address: str) -> Stored | None:
+        row = self._db.execute(
+            "SELECT id, profile_id, content_hash, type, token,"
+            " EXISTS (SELECT 1 FROM sources WHERE url_id = id)"
+            " FROM urls JOIN artifacts ON url_id = id WHERE address = ?",
+            (address,),
+        ).fetchone()
+        response = row and tables.load(self._db, Response, row[0])
+        if not response or response.status_code != 200:
+            return None
+        artifact = Artifact(*row[2:5])
+        is_current = artifact.token in (self._token, _for_today(self._token))
+        return Stored(row[0], row[1], response, artifact, is_current, row[5] and not response.cut)
+
+    def conditions(self, stored: Stored, *, internal: bool, wanted: bool) -> dict[str, str]:
+        """None where a 304 would leave us with neither usable facts nor the bytes."""
+        response = stored.response
+        needs_bytes = self._config.store_html and internal and response.kind == "html"
+        has_facts = stored.is_current and stored.artifact.type == type_of(response, wanted)
+        if not self._same_requests or not (stored.has_bytes or (has_facts and not needs_bytes)):
+            return {}
+        found = {"If-None-Match": response.header("etag"), "If-Modified-Since": _dated(response)}
+        return {name: value for name, value in found.items() if value and value.isprintable()}
+
+    def body(self, stored: Stored) -> bytes:
+        sql = "SELECT body FROM sources WHERE url_id = ?"
+        return zlib.decompress(self._file.scalar(sql, stored.id))
+
+    def matches(self, stored: Stored, response: Response, body: bytes | None, wanted: bool) -> bool:
+        """`body` is None after a 304."""
+        return (
+            stored.is_current
+            and (response.status_code, response.cut) == (200, stored.response.cut)
+            and stored.artifact.type == type_of(response, wanted)
+            and (body is None or stored.artifact.content_hash == xxh3_128_hexdigest(body))
+            and not bot_challenge(response, body or b"")
+        )
+
+    def extracted(self, stored: Stored, address: str, response: Response) -> Extracted:
+        db, (names, gaps) = self._db, self._fact_names(stored.profile_id)
+        facts = Facts(*(tables.load(db, kind, stored.id) for kind in names))
+        facts.gaps.update(gaps)
+        # The rest of this fact comes from headers that change at will, such as the ETag.
+        fresh, old = protections.read(Page(address, response, None)), facts[Protections]
+        facts.add(replace(fresh, has_csp=old.has_csp, referrer_policy=old.referrer_policy))
+        links = db.execute(
+            "SELECT address, kind, anchor, rel, position, line FROM links"
+            " JOIN urls ON id = target_id WHERE source_id = ? ORDER BY ordinal",
+            (stored.id,),
+        ).fetchall()
+        content = facts.get(Content)
+        sql = "SELECT body, minhash FROM texts WHERE hash = ?"
+        text = StoredText(*db.execute(sql, (content.text_hash,)).fetchone()) if content else None
+        values = db.execute("SELECT name, value FROM custom_values WHERE url_id = ?", (stored.id,))
+        return Extracted(facts, links, text, [CustomValue(n, loads(v)) for n, v in values])
+
+    def _find_fact_names(self, profile_id: int) -> tuple[list[type], dict[type, str]]:
+        *_, facts, gaps = loads(
+            self._file.scalar("SELECT profile FROM profiles WHERE id = ?", profile_id)
+        )
+        return [_KINDS[n] for n in facts if n in _KINDS], {
+            _KINDS[n]: r for n, r in gaps if n in _KINDS
+        }
+
+
+def confirmed(stored: Response, answer: Response) -> Response:
+    """The stored response, brought up to date by a 304 (RFC 9111, section 4.3.4)."""
+    fresh = [header for header in answer.headers if header[0] not in _OF_THE_BODY]
+    renewed = {name for name, _ in fresh}
+    return replace(
+        answer,
+        headers=(*fresh, *(header for header in stored.headers if header[0] not in renewed)),
+        **{name: getattr(stored, name) for name in _CONFIRMED},
+    )
+
+
+def _dated(response: Response) -> str | None:
+    """A date within the second of the fetch could hide a change in that same second."""
+    modified = response.header("last-modified")
+    try:
+        date = response.header("date")
+        fetched = (
+            parsedate_to_datetime(date)
+            if date
+            else datetime.fromisoformat(response.fetched_at or "")
+        )
+        return modified if parsedate_to_datetime(modified or "") < fetched else None
+    except (ValueError, TypeError, OverflowError):
+        return None

@@ -1,0 +1,127 @@
+"""What travels with a request, and what travels through the pipelines."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+
+from scrapy import Request
+from scrapy.exceptions import IgnoreRequest
+
+from superspider.audit.page_runner import Judgement
+from superspider.crawler.frontier.probes import Probe
+from superspider.crawler.frontier.queue import Ticket
+from superspider.crawler.frontier.sitemaps import SitemapFile
+from superspider.crawler.incremental import Artifact, Stored
+from superspider.extract.response import Extracted
+from superspider.extract.sitemap import Sitemap
+from superspider.model.facts.crawl import Response, RobotsAccess
+from superspider.model.facts.skip import Skip
+
+
+class Purpose(Enum):
+    URL = auto()
+    SITEMAP = auto()
+    ROBOTS = auto()
+    PROBE = auto()
+    BROWSER = auto()
+    """What a page asks for while it is rendered."""
+    LEASED = auto()
+    """A URL on a worker. Its crawl has seen to robots.txt, and sees to retries."""
+
+
+def phone_agent(user_agent: str) -> str:
+    phone = "Mozilla/5.0 (Linux; Android 14) AppleWebKit/537.36 (KHTML, like Gecko) Mobile"
+    return f"{phone} Safari/537.36 {user_agent}"
+
+
+@dataclass(eq=False)
+class Visit:
+    """One address on its way through the downloader, retries included."""
+
+    address: str
+    internal: bool
+    lane: str
+    purpose: Purpose
+    ticket: Ticket | SitemapFile | Probe | None = None
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    access: RobotsAccess | None = None
+    response: Response | None = None
+    earlier: list[Response] = field(default_factory=list)
+    not_before: float = 0.0
+    cookies: str | None = field(default=None, repr=False)
+    """Those set so far in its redirect chain, as JSON."""
+    set_cookies: list[str] = field(default_factory=list, repr=False)
+    stored: Stored | None = field(default=None, repr=False)
+    """What the earlier crawl has of it, in an incremental one."""
+    may_ask: bool = True
+    """Whether the request may be conditional."""
+    unchanged: bool = False
+    """A 304 stands in for the body."""
+    is_start: bool = False
+    extracted: Extracted | None = field(default=None, repr=False)
+    """By the worker that fetched it."""
+    as_phone: bool = False
+    method: str = "GET"
+    body: bytes | None = field(default=None, repr=False)
+    extra_headers: dict[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def wanted(self) -> bool:
+        """Its content matters, not only its status."""
+        return (
+            self.internal
+            or isinstance(self.ticket, Probe)
+            or (isinstance(self.ticket, Ticket) and self.ticket.wanted)
+        )
+
+    @property
+    def anonymous(self) -> bool:
+        return isinstance(self.ticket, Probe) and self.ticket.name == "anonymous"
+
+    def dropped(self) -> "Visit":
+        """One of which nothing is stored."""
+        return Visit(self.address, self.internal, self.lane, self.purpose)
+
+    def request(self, callback: Any = None, errback: Any = None) -> Request:
+        meta = {"visit": self, "verbatim_url": True, "download_slot": self.lane}
+        return Request(self.address, callback, meta=meta, dont_filter=True, errback=errback)
+
+
+def visit_of(request: Request) -> Visit:
+    visit: Visit = request.meta["visit"]
+    return visit
+
+
+@dataclass(eq=False)
+class Item:
+    """A finished visit. Each pipeline adds its part."""
+
+    visit: Visit
+    body: bytes = field(default=b"", repr=False)
+    skip: Skip | None = None
+    extracted: Extracted | None = None
+    raw: Extracted | None = None
+    """Before scripts, if `extracted` is of the rendered page."""
+    rendered_html: bytes = field(default=b"", repr=False)
+    screenshots: dict[str, bytes] = field(default_factory=dict, repr=False)
+    artifact: Artifact | None = None
+    sitemap: Sitemap | None = None
+    judgement: Judgement | None = None
+
+
+class Skipped(IgnoreRequest):
+    def __init__(self, skip: Skip) -> None:
+        super().__init__(skip.text)
+        self.skip = skip
+
+
+class NoResponse(IgnoreRequest):
+    """The visit's `response` holds the cause."""
+
+    def __init__(self, *, attempted: bool = True) -> None:
+        super().__init__()
+        self.attempted = attempted
+
+
+class Stopping(IgnoreRequest):
+    """The crawl is stopping. The URL stays in the queue."""

@@ -1,0 +1,1 @@
+"""Run extraction in other processes."""

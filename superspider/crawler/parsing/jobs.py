@@ -1,0 +1,62 @@
+"""Run extraction, in the pool where a body could hang it."""
+
+from superspider.crawler.items import Visit
+from superspider.crawler.parsing.pool import ParseFailed, ParserPool
+from superspider.extract.custom import CustomJob, CustomValue, run_custom
+from superspider.extract.response import Extracted, Job, extract
+from superspider.inputs.config.model import Config
+from superspider.model.facts.page import Title
+
+_CUSTOM_SECONDS = 3
+_PATIENCE = 3
+
+
+class Parser:
+    def __init__(self, config: Config, *, surveys: bool) -> None:
+        self._surveys = surveys
+        self.pool = ParserPool(config.max_page_bytes)
+        self._config = config
+        self._hangs = 0
+
+    def job(self, visit: Visit, body: bytes) -> Job:
+        assert visit.response
+        config = self._config
+        return Job(
+            visit.address,
+            visit.response,
+            body,
+            visit.wanted,
+            config.max_links_per_url,
+            config.strip_param,
+            config.structured_data,
+            config.accessibility,
+            is_start=visit.is_start,
+            is_surveyed=self._surveys,
+        )
+
+    async def extract(self, visit: Visit, job: Job) -> Extracted:
+        """Raises ParseFailed."""
+        if visit.extracted:
+            return visit.extracted
+        if not job.is_heavy:
+            return extract(job)  # With nothing to parse, there is nothing to guard against.
+        extracted = await self.pool.run(extract, job)
+        is_whole = job.response.status_code == 200 and not job.response.cut
+        if visit.internal and is_whole and extracted.facts.get(Title) is not None:
+            extracted.custom = await self.custom(job, extracted)
+        return extracted
+
+    async def custom(self, job: Job, extracted: Extracted) -> list[CustomValue]:
+        """A job of its own, so that a selector that hangs does not take the page's facts along."""
+        extractors, searches = self._config.custom_extractors, self._config.custom_searches
+        wanted = (*extractors, *searches)
+        problem = "the extractors were given up after hanging on other pages"
+        if wanted and self._hangs < _PATIENCE:
+            text = extracted.text and extracted.text.body
+            custom = CustomJob(job.body, job.response.content_type, text, extractors, searches)
+            try:
+                return await self.pool.run(run_custom, custom, _CUSTOM_SECONDS + len(wanted))
+            except ParseFailed as failure:
+                self._hangs += 1
+                problem = str(failure)
+        return [CustomValue(each.name, None, problem) for each in wanted]

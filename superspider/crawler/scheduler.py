@@ -1,0 +1,107 @@
+"""Hand Scrapy the crawl file's queue, so that no slow host holds up another."""
+
+from collections import Counter, deque
+from typing import Any
+
+from scrapy import Request
+from scrapy.core.scheduler import BaseScheduler
+from scrapy.crawler import Crawler
+
+from superspider.crawler.frontier.queue import Ticket
+from superspider.crawler.frontier.sitemaps import SitemapFile
+from superspider.crawler.items import Purpose, Visit
+from superspider.crawler.session import Component
+
+_IN_FLIGHT = 128
+"""Over all hosts, for the site's URLs and again for outside ones."""
+
+
+class Scheduler(Component, BaseScheduler):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._frontier = self.session.frontier
+        self._retries: deque[Request] = deque()
+        self._ready: dict[bool, dict[str, None]] = {True: {}, False: {}}
+        self._by_lane: Counter[str] = Counter()
+        self._by_side: Counter[bool] = Counter()
+        self._sitemap: SitemapFile | None = None
+        self._frontier.queue.on_work = self._wake
+        self._frontier.queue.announce()
+
+    def has_pending_requests(self) -> bool:
+        if self.session.stopping:
+            return False
+        unread = self._frontier.sitemaps.current not in (None, self._sitemap)
+        return bool(
+            self._retries or unread or any(self._ready.values()) or self._frontier.probes.waiting()
+        )
+
+    def enqueue_request(self, request: Request) -> bool:
+        """Only retries come this way. New URLs come through the crawl file."""
+        self._retries.append(request)
+        return True
+
+    def next_request(self) -> Request | None:
+        if self.session.stopping:
+            return None
+        if self._retries:
+            return self._retries.popleft()
+        visit = (
+            self._next_sitemap()
+            or self._next_url(True)
+            or self._next_url(False)
+            or self._next_probe()
+        )
+        spider: Any = self.crawler.spider
+        return visit.request(spider.parse, spider.failed) if visit else None
+
+    def release(self, visit: Visit) -> None:
+        """The visit has left the downloader."""
+        if isinstance(visit.ticket, Ticket):
+            self._by_lane[visit.lane] -= 1
+            if not self._by_lane[visit.lane]:
+                del self._by_lane[visit.lane]
+            self._by_side[visit.internal] -= 1
+            self._wake(visit.lane, visit.internal)
+
+    def _wake(self, lane: str, internal: bool) -> None:
+        self._ready[internal][lane] = None
+
+    def _next_sitemap(self) -> Visit | None:
+        current = self._frontier.sitemaps.current
+        if current is None or current == self._sitemap:
+            return None
+        self._sitemap = current
+        visit = self.session.visit(current.address, Purpose.SITEMAP)
+        visit.ticket = current
+        return visit
+
+    def _next_probe(self) -> Visit | None:
+        probe = self._frontier.probes.lease(self.session.connections(True))
+        if probe is None:
+            return None
+        visit = self.session.visit(probe.at, Purpose.PROBE)
+        visit.ticket, visit.cookies, visit.as_phone = probe, probe.cookies, probe.name == "mobile"
+        return visit
+
+    def _next_url(self, internal: bool) -> Visit | None:
+        session = self.session
+        machines = max(session.workers.count, 1) if session.workers else 1
+        if internal and session.awaiting_render >= 2 * session.config.render_tabs * machines:
+            return None
+        ready = self._ready[internal]
+        # Twice the connections, so that one never idles while its next request is prepared.
+        most = 2 * self.session.connections(internal)
+        while ready and self._by_side[internal] < max(most, _IN_FLIGHT):
+            lane = next(iter(ready))
+            del ready[lane]
+            if self._by_lane[lane] < most and (
+                ticket := self._frontier.queue.lease(lane, internal)
+            ):
+                self._by_lane[lane] += 1
+                self._by_side[internal] += 1
+                ready[lane] = None
+                visit = Visit(ticket.address, internal, lane, Purpose.URL, ticket)
+                visit.cookies, visit.is_start = ticket.cookies, self._frontier.is_start(ticket)
+                return visit
+        return None

@@ -1,0 +1,75 @@
+"""Refuse settings that name something which does not exist."""
+
+from collections.abc import Container
+
+from superspider.audit.analysis.custom import STORED_COLUMNS
+from superspider.audit.rule_settings import Choices
+from superspider.inputs.config.browser_files import axe_source
+from superspider.inputs.config.load import flag
+from superspider.inputs.config.model import OPTIONS, Config
+from superspider.inputs.files.search_console_export import read_search_export
+from superspider.inputs.files.word_list import read_word_list
+from superspider.model.errors import InputError, unknown
+from superspider.providers.jev import read_questions
+from superspider.providers.provider import missing
+from superspider.results.export.export import Export
+from superspider.results.query.columns import SOURCES
+
+_PROVIDER_FILES = ("search_console_file", "google_credentials", "jev_questions", "amp_validator")
+
+
+def check(config: Config, named: Container[str] = OPTIONS) -> Config:
+    """Returns the settings with the paths made absolute. Only the `named` files must be there."""
+    Choices(config)
+    if config.chromium and not config.chromium.is_file():
+        raise InputError(f"There is no browser at {config.chromium}.")
+    if config.accessibility and config.renders:
+        axe_source()
+    if config.scrapyd and not config.redis:
+        raise InputError(
+            "--scrapyd needs --redis. For many sites, see: superspider schedule --help"
+        )
+    if config.redis:
+        need_cluster()
+    config = _with_provider_files(config, named)
+    names = [each.name for each in (*config.custom_extractors, *config.custom_searches)]
+    for name in names:
+        if name in (*SOURCES, "detail") or names.count(name) > 1:
+            raise InputError(f"There is a column called {name!r} already. Choose another name.")
+    segments = [segment.name for segment in config.segments]
+    used = [each.segment for each in config.custom_extractors]
+    for segment in (*used, *(each.segment for each in config.custom_assertions)):
+        if segment is not None and segment not in segments:
+            raise (
+                unknown("segment", segment, segments)
+                if segments
+                else InputError(f"There is no segment {segment!r}.")
+            )
+    for assertion in config.custom_assertions:
+        if assertion.column not in (*STORED_COLUMNS, *names):
+            raise unknown("measured column", assertion.column, [*STORED_COLUMNS, *names])
+    Export(config, with_defaults=True)
+    if config.word_list is None or "word_list" not in named:
+        return config
+    path = config.word_list.resolve()
+    read_word_list(path)
+    return config.model_copy(update={"word_list": path})
+
+
+def need_cluster() -> None:
+    if lacks := missing("scrapy_redis", "cluster"):
+        raise InputError(f"{lacks}.")
+
+
+def _with_provider_files(config: Config, named: Container[str]) -> Config:
+    if config.inspect_urls and not config.search_console:
+        raise InputError("--inspect-urls needs --search-console PROPERTY.")
+    paths = {name: path for name in _PROVIDER_FILES if (path := getattr(config, name))}
+    for name, path in paths.items():
+        if not path.is_file() and name in named:
+            raise InputError(f"Bad value for {flag(name)}: there is no file at {path}.")
+    if config.search_console_file and config.search_console_file.exists():
+        read_search_export(config.search_console_file)
+    if config.jev and config.jev_questions:
+        read_questions(config)
+    return config.model_copy(update={name: path.absolute() for name, path in paths.items()})

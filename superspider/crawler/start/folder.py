@@ -1,0 +1,58 @@
+"""The folder that a crawl goes into."""
+
+import re
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from superspider.crawler.start.target import Target
+from superspider.inputs.config.model import Config
+from superspider.model.errors import InputError
+from superspider.results.export.export import refuse_to_replace
+from superspider.results.query.catalogue import REPORTS
+from superspider.store.file import NAME, CrawlFile
+
+
+def make_folder(config: Config, name: str, reports: list[str], target: Target) -> Path:
+    folder = config.output
+    try:
+        if folder is None:
+            return _dated_folder(name)
+        paths = [folder / NAME, *(folder / name for name in reports)]
+        if any(map(target.is_read_from, paths)) or any(
+            target.is_read_from(folder / f"{r}.{kind}")
+            for r in REPORTS
+            for kind in ("csv", "json", "xlsx")
+        ):
+            raise InputError(f"A report would replace {target.source}. Choose another --output.")
+        if not config.overwrite:
+            refuse_to_replace(paths)
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {error.filename}: {error.strerror}.") from None
+    return folder
+
+
+def _dated_folder(name: str) -> Path:
+    parent = Path("reports", re.sub(r"[^\w.-]+", "_", Path(name).name).strip("._") or "site")
+    parent.mkdir(parents=True, exist_ok=True)
+    stamp = datetime.now().astimezone().strftime("%Y-%m-%d_%H-%M-%S")
+    folder, attempts = parent / stamp, count(2)
+    while True:
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            folder = parent / f"{stamp}_{next(attempts)}"
+        else:
+            return folder
+
+
+def reports_of(folder: Path) -> list[Path]:
+    """What the folder's crawl wrote. Left beside a new crawl, it would pass for that one's."""
+    try:
+        old = CrawlFile.open(folder / NAME)
+    except InputError:
+        return []
+    names = old.get("reports", [])
+    old.close()
+    return [folder / Path(name).name for name in names]

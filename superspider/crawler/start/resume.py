@@ -1,0 +1,100 @@
+"""Take up a stored crawl again."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from superspider.audit.site_runner import forget_site_findings
+from superspider.crawler.frontier.frontier import Frontier
+from superspider.crawler.start.baseline import with_baseline_for
+from superspider.crawler.start.checks import check
+from superspider.crawler.start.target import Run, substitute_robots
+from superspider.inputs.config import credentials
+from superspider.inputs.config.browser_files import with_saved_cookies
+from superspider.inputs.config.load import flag, merge, validate
+from superspider.inputs.config.model import OPTIONS, Config, Group
+from superspider.model.errors import InputError
+from superspider.model.urls.hosts import name_of
+from superspider.store.file import CrawlFile, locate, storage_errors
+from superspider.store.status import Status
+
+# What was stored under one value of these cannot be continued under another.
+_FIXED = frozenset(
+    {
+        name
+        for name, o in OPTIONS.items()
+        if o.group in (Group.SCOPE, Group.LIMITS, Group.CUSTOM, Group.RULES, Group.THRESHOLDS)
+    }
+    | {"credential_host", "staging", "store_html", "structured_data"}
+    | {"render", "render_auto", "render_mobile", "screenshots", "accessibility"}
+) - {"max_urls", "robots_file"}
+
+
+def reopen_crawl(crawl: str | Path | None, given: Mapping[str, Any]) -> Run:
+    path = locate(crawl)
+    with storage_errors(path):
+        file = CrawlFile.open(path, write=True)
+        try:
+            config = _continued_config(file, merge(given))
+            if file.get("status") in (Status.STOPPED, Status.FAILED):
+                frontier = Frontier(file, config)
+                frontier.retry_outage()
+                frontier.save()
+            file.set(status=Status.RUNNING, config=credentials.without_secrets(config))
+            file.db.execute("UPDATE urls SET skip = NULL WHERE state IN ('seen', 'queued')")
+            file.db.execute("DELETE FROM urls WHERE state = 'file'")
+            forget_site_findings(file)
+            file.commit()
+        except BaseException:
+            file.close()
+            raise
+    return Run(file, config)
+
+
+def hosted_by(crawl: str | Path | None) -> dict[str, Any] | None:
+    file = CrawlFile.open(locate(crawl))
+    hosted: dict[str, Any] | None = file.get("hosted")
+    file.close()
+    return hosted
+
+
+def _continued_config(file: CrawlFile, given: dict[str, Any]) -> Config:
+    needed: dict[str, list[str]] = file.get("secrets")
+    stored = file.get("config")
+    given = {**credentials.from_environment(needed), **given}
+    names = (name_of(host) for (host,) in file.db.execute("SELECT host FROM hosts"))
+    config = validate(with_saved_cookies({**stored, **given}, names))
+    if "header" in given:
+        named = {header.partition(":")[0].lower() for header in config.header}
+        kept = [h for h in stored["header"] if h.partition(":")[0].lower() not in named]
+        config = config.model_copy(update={"header": (*kept, *config.header)})
+    if "baseline" in given:
+        config = with_baseline_for(file.path, config)
+    config = check(config, given)
+
+    for name in sorted(_FIXED):
+        if getattr(config, name) != getattr(file.config, name):
+            raise InputError(
+                f"{flag(name)} contradicts the stored crawl, where it is {stored[name]!r}. "
+                "Leave it out, or start a new crawl."
+            )
+    if "robots_file" in given and substitute_robots(config) != file.get("robots_substitute"):
+        raise InputError("--robots-file differs from the one in the stored crawl.")
+    if (
+        "output" in given
+        and config.output
+        and config.output.resolve() != file.path.parent.resolve()
+    ):
+        raise InputError(f"A crawl resumes in its own folder, {file.path.parent}.")
+
+    present = credentials.secrets_in(config)
+    for name, parts in needed.items():
+        if name not in present or set(parts) - set(present[name]):
+            which = f" ({', '.join(parts)})" if parts else ""
+            raise InputError(
+                f"This crawl used {flag(name)}{which}, which is never stored. "
+                f"Give it again, or set {credentials.VARIABLES[name]}."
+            )
+    if credentials.has_login(config) and not needed.keys() - {"proxy"}:
+        raise InputError("This crawl began without a login. Start a new crawl to use one.")
+    return config

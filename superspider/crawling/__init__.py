@@ -1,1 +1,0 @@
-"""What the Scrapy components share: scheduler, downloader, pace, guard and parser pool."""

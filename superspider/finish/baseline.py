@@ -1,0 +1,151 @@
+"""Compare two crawl files, and keep a crawl's comparison with its baseline."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from superspider.audit.analysis.pairing import mapped, origin_map, pair_up, scope_changes
+from superspider.audit.rejudge import JUDGING_SETTINGS, judge_again, rule_versions
+from superspider.finish.steps import conclude
+from superspider.model.errors import InputError
+from superspider.results.compare.comparison import Comparison
+from superspider.results.compare.coverage import Sight
+from superspider.results.compare.findings import Change, Finding, FindingChanges, settings_changes
+from superspider.results.compare.pages import link_changes, text_diff, url_changes, value_changes
+from superspider.results.query.crawl import Crawl
+from superspider.results.query.findings import severity_counts
+from superspider.results.query.health import health
+from superspider.results.query.urls import Row
+from superspider.store.file import CrawlFile
+from superspider.store.status import Status
+
+_MEASURING = (
+    "render",
+    "render_auto",
+    "render_mobile",
+    "accessibility",
+    "structured_data",
+    "mobile_parity",
+    "custom_extractors",
+    "custom_searches",
+    "user_agent",
+    *"page_speed search_console ga4 jev jev_model llm embeddings".split(),
+)
+
+
+def compare_files(
+    old_path: Path,
+    new_path: Path,
+    map_host: Sequence[str] = (),
+    announce: Callable[[str], None] = lambda _: None,
+) -> Comparison:
+    """If the two were judged differently, a copy of the old one is judged as the new one was."""
+    with ExitStack() as stack:
+        old, new = (stack.enter_context(closing(CrawlFile.open(p))) for p in (old_path, new_path))
+        mapping = origin_map(old, new, map_host)
+        scope, judging = scope_changes(old, new, mapping), _differences(old, new, JUDGING_SETTINGS)
+        about: Row = {
+            "old": _about(old),
+            "new": _about(new),
+            "host_map": mapping,
+            "setup": [
+                {"kind": kind, "name": name, "before": before, "after": after}
+                for kind, found in (
+                    ("scope", scope),
+                    ("judging", judging),
+                    ("measuring", _differences(old, new, _MEASURING)),
+                    ("version", _versions(old, new)),
+                )
+                for name, (before, after) in found.items()
+            ],
+        }
+        is_its_baseline = new.config.baseline == str(old.path.resolve())
+        by_settings: Iterator[Finding] = iter(())
+        if new.get("rule_versions") != rule_versions():
+            new = stack.enter_context(_judged_as(new, new))
+        if judging or old.get("rule_versions") != rule_versions():
+            announce("Judging the earlier crawl by the later one's settings")
+            as_stored, old = old, stack.enter_context(_judged_as(old, new))
+            old.db.create_function("mapped", 1, partial(mapped, mapping))
+            by_settings = settings_changes(old, as_stored)
+        pair_up(new, old, mapping)
+        for file in (old, new):
+            file.db.execute("SAVEPOINT reading")  # Else each small query locks the file anew.
+        sight = Sight(old, new, scope.keys())
+        about["pages_failing"] = sight.failing_now
+        return Comparison(
+            about,
+            chain(FindingChanges(old, new, sight, with_events=is_its_baseline), by_settings),
+            chain(url_changes(new, sight), value_changes(new), link_changes(new)),
+        )
+
+
+def page_diff(old_path: Path, new_path: Path, address: str, map_host: Sequence[str]) -> list[str]:
+    """The change in a page's main text. The address may be either crawl's."""
+    with closing(CrawlFile.open(old_path)) as old, closing(CrawlFile.open(new_path)) as new:
+        mapping = origin_map(old, new, map_host)
+        later = str(mapped(mapping, address))
+        earlier = str(mapped({target: source for source, target in mapping.items()}, later))
+        before, after = Crawl(old).main_text(earlier), Crawl(new).main_text(later)
+    if before is None or after is None:
+        which = "earlier" if before is None else "later"
+        raise InputError(f"The {which} crawl did not measure the text of {address}")
+    return text_diff(before, after)
+
+
+def keep_changes(file: CrawlFile, announce: Callable[[str], None]) -> None:
+    """If the baseline has since been moved away, what was kept stays."""
+    baseline = file.config.baseline
+    if baseline and Path(baseline).exists():
+        announce("Comparing with the baseline")
+        with compare_files(Path(baseline), file.path, file.config.map_host, announce) as found:
+            file.db.execute("DELETE FROM changes")
+            keys = ("code", "severity", "address", "detail", "reason")
+            file.db.executemany(
+                "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)",
+                ((kind, *map(row.get, keys)) for kind in Change for row in found.rows(kind)),
+            )
+            file.set(comparison=found.summary())
+        file.commit()
+
+
+def _about(file: CrawlFile) -> Row:
+    summary = Crawl(file).summary()
+    return {
+        "folder": str(file.path.parent),
+        **{key: file.get(key) for key in ("target", "started_at", "status", "problem")},
+        "pages": summary.pages,
+        "health": health(file)["score"],
+        "findings": severity_counts(file),
+    }
+
+
+def _differences(old: CrawlFile, new: CrawlFile, names: Sequence[str]) -> dict[str, list[object]]:
+    before, after = (file.config.model_dump(mode="json") for file in (old, new))
+    return {name: [before[name], after[name]] for name in names if before[name] != after[name]}
+
+
+def _versions(old: CrawlFile, new: CrawlFile) -> dict[str, list[object]]:
+    found = {}
+    for key, prefix in (("rule_versions", "rule"), ("fact_versions", "fact")):
+        before, after = old.get(key), new.get(key)
+        for name in sorted(before.keys() | after.keys()):
+            if before.get(name) != after.get(name):
+                found[f"{prefix} {name}"] = [before.get(name), after.get(name)]
+    return found
+
+
+@contextmanager
+def _judged_as(file: CrawlFile, model: CrawlFile) -> Iterator[CrawlFile]:
+    settings = model.config.model_dump(mode="json", include=set(JUDGING_SETTINGS))
+    with TemporaryDirectory() as folder:
+        path = file.copy_to(Path(folder, "crawl.db"))
+        with closing(CrawlFile.open(path, write=True)) as copy:
+            copy.set(config={**file.get("config"), **settings, "baseline": None})
+            judge_again(copy)
+            conclude(copy, Status(copy.get("status")), copy.get("problem"))
+        with closing(CrawlFile.open(path)) as copy:
+            yield copy

@@ -1,0 +1,37 @@
+"""Open a stored crawl for reading. One that was killed is analysed first."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from superspider.finish.steps import conclude
+from superspider.results.query.crawl import Crawl
+from superspider.store.file import CrawlFile, is_locked, locate, storage_errors
+from superspider.store.status import Status
+
+
+def open_crawl(crawl: str | Path | None = None, *, live: bool = False) -> Crawl:
+    """Open a crawl.db or its folder; by default the newest under `reports/`.
+
+    A crawl that was killed is first analysed as far as it got. It can still be resumed. One that
+    is running is refused, unless `live` accepts what it has so far.
+    """
+    path = locate(crawl)
+    with storage_errors(path):
+        file = CrawlFile.open(path)
+        if file.get("status") == Status.RUNNING and not (live and is_locked(path)):
+            file.close()
+            file = CrawlFile.open(path, write=True)
+            try:
+                conclude(file, Status.INTERRUPTED)
+            finally:
+                file.close()
+            file = CrawlFile.open(path)
+    return Crawl(file)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Crawl]:
+    """For a server: the crawl may be running, and damage that a query meets is one clear line."""
+    with storage_errors(path), open_crawl(path, live=True) as crawl:
+        yield crawl

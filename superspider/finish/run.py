@@ -1,0 +1,50 @@
+"""The close-spider phase: analysis, the comparison with a baseline, then reports."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+from superspider.finish.baseline import keep_changes
+from superspider.finish.steps import Announce, conclude
+from superspider.inputs.config.model import OPTIONS, Config, Group
+from superspider.results.export.export import Export
+from superspider.results.query.crawl import Crawl
+from superspider.store.file import CrawlFile
+from superspider.store.status import Status
+
+
+def finish(
+    file: CrawlFile,
+    config: Config,
+    status: Status,
+    problem: str | None,
+    announce: Announce,
+    gather: Callable[[], None] = lambda: None,
+) -> None:
+    conclude(file, status, problem, announce, gather)
+    keep_changes(file, announce)
+    announce("Writing reports")
+    write_reports(file, config, announce)
+
+
+def write_reports(file: CrawlFile, config: Config, announce: Announce) -> None:
+    """What an earlier run wrote is written again, so that no stale report is left."""
+    asked = {name: getattr(config, name) for name, o in OPTIONS.items() if o.group is Group.EXPORT}
+    is_map = file.scalar("SELECT 1 FROM map_rows")
+    called_for = {
+        "rejected_lines": file.scalar("SELECT 1 FROM rejected_lines"),
+        "changes": config.baseline,
+        "redirect_map": is_map,
+        "redirect_suggestions": is_map and config.baseline,
+        "junit": config.fail_on,
+        "summary_md": config.fail_on,
+    }
+    asked["save_report"] = (*config.save_report, *filter(called_for.get, called_for))
+    requests = [*(r for r in file.get("exports", []) if r != json.loads(json.dumps(asked))), asked]
+    written: list[Path] = []
+    for request in requests:
+        written += Export(config.model_copy(update=request), with_defaults=True).write(
+            Crawl(file), file.path.parent, announce
+        )
+    file.set(exports=requests, reports=list(dict.fromkeys(path.name for path in written)))
+    file.commit()

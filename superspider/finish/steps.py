@@ -1,0 +1,80 @@
+"""The analysis of a crawl as a whole, then its site rules. Every step can be run again."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from superspider.audit.analysis.baseline import read_baseline
+from superspider.audit.analysis.carbon import weigh_pages
+from superspider.audit.analysis.chains import find_chains
+from superspider.audit.analysis.custom import check_custom
+from superspider.audit.analysis.duplicates import find_duplicates
+from superspider.audit.analysis.final_targets import find_endings, spread_notes
+from superspider.audit.analysis.hreflang import merge_hreflang
+from superspider.audit.analysis.in_sitemap import mark_listed
+from superspider.audit.analysis.link_graph import measure_graph
+from superspider.audit.analysis.page_groups import find_families
+from superspider.audit.analysis.paging import find_paging
+from superspider.audit.analysis.redirect_map import judge_map
+from superspider.audit.analysis.spelling import check_spelling
+from superspider.audit.analysis.units import find_units
+from superspider.audit.completeness import CUT_SHORT, why_partial
+from superspider.audit.failure import why_nothing_was_crawled
+from superspider.audit.record import Recorder
+from superspider.audit.rejudge import rule_versions
+from superspider.audit.site_runner import SiteRunner
+from superspider.audit.unfetched import judge_unfetched
+from superspider.model.facts.skip import Skip
+from superspider.providers.states import spread_states
+from superspider.results.plan.ranking import store_plan
+from superspider.results.query.cache import store_digests
+from superspider.rules.registry import Scope
+from superspider.store.file import CrawlFile
+from superspider.store.status import Mode, Status
+
+Announce = Callable[[str], None]
+
+
+def conclude(
+    file: CrawlFile,
+    status: Status,
+    problem: str | None = None,
+    announce: Announce = lambda _: None,
+    gather: Callable[[], None] = lambda: None,
+) -> None:
+    """`gather` calls the providers, once it is known which pages matter most."""
+    db, config = file.db, file.config
+    recorder = Recorder(file)
+    announce("Analysing links")
+    judge_unfetched(file, recorder, Skip.NOT_REACHED if status in CUT_SHORT else Skip.MAX_URLS)
+    find_chains(db)
+    find_endings(db)
+    whole_site = file.get("mode") == Mode.SITE
+    measure_graph(db, file.scalar("SELECT id FROM urls WHERE listed = 0") if whole_site else None)
+    looked = file.scalar("SELECT 1 FROM sitemaps WHERE status_code NOT NULL") is not None
+    file.set(sitemaps_complete=mark_listed(db, looked=looked))
+    for step in (spread_notes, merge_hreflang, find_paging, find_families):
+        step(db)
+    announce("Comparing pages")
+    find_duplicates(
+        db, recorder.profile_ids(Scope.INDEXABLE_PAGE), config.near_duplicates_threshold
+    )
+    check_spelling(db, config)
+    weigh_pages(db, config)
+    check_custom(file)
+    find_units(file)
+    read_baseline(file)
+    judge_map(db)
+    if status is Status.FINISHED:
+        gather()
+        recorder = Recorder(file)
+    spread_states(file, recorder)
+    SiteRunner(file, recorder, why_partial(file, status)).run(announce)
+    if status not in CUT_SHORT and (problem := why_nothing_was_crawled(file)):
+        status = Status.FAILED
+    file.set(rule_versions=rule_versions())
+    file.set(status=status, problem=problem, analysed_at=datetime.now(UTC).isoformat())
+    announce("Summing up")
+    store_digests(file)
+    announce("Finding causes")
+    store_plan(file)
+    file.commit()

@@ -1,0 +1,113 @@
+"""Merge a config file with what the user gave directly, and refuse what is wrong."""
+
+import json
+import tomllib
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from superspider.inputs.config.model import MB, OPTIONS, Config
+from superspider.model.errors import InputError, unknown
+
+_NAMES = {alias: name for name, option in OPTIONS.items() for alias in (name, *option.aliases)}
+_SHORTCUTS = {
+    "all": "save_all_reports create_sitemap create_images_sitemap create_hreflang_sitemap carbon"
+    " accessibility",
+    "screenshots_full_page": "screenshots_full_page screenshots",
+    "xlsx": "consolidate_spreadsheets",
+}
+
+
+def flag(name: str) -> str:
+    """The option that users are told to type for a setting."""
+    aliases = OPTIONS[name].aliases
+    return "--" + (aliases[0] if aliases else name).replace("_", "-")
+
+
+def read_file(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > limit:
+        raise InputError(f"{path} is over the limit of {limit // MB} MB.")
+    return content
+
+
+def merge(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings under their own names. Those given directly win over the `config` file's."""
+    direct = dict(given)
+    file = direct.pop("config", None)
+    stored = _named(_read_config(Path(file).expanduser())) if file else {}
+    return {**_expanded(stored), **_expanded(_named(direct))}
+
+
+def _expanded(settings: dict[str, Any]) -> dict[str, Any]:
+    for shortcut, implied in _SHORTCUTS.items():
+        if getattr(validate({shortcut: settings.pop(shortcut, False)}), shortcut):
+            settings = {**dict.fromkeys(implied.split(), True), **settings}
+    return settings
+
+
+def validate(settings: Mapping[str, Any]) -> Config:
+    for name, value in settings.items():
+        if isinstance(value, bool) and Config.model_fields[name].annotation is not bool:
+            raise InputError(f"Bad value for {flag(name)}: it is not an on/off setting.")
+    try:
+        config = Config.model_validate(settings)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        message = fault["msg"].removeprefix("Value error, ")
+        setting, *within = fault["loc"]
+        place = "".join(f", entry {p + 1}" if isinstance(p, int) else f", {p}" for p in within)
+        raise InputError(f"Bad value for {flag(str(setting))}{place}: {message}.") from None
+    if config.proxy and config.resolve:
+        raise InputError("--resolve has no effect with --proxy: the proxy looks hosts up itself.")
+    return config
+
+
+def _named(settings: Mapping[str, Any]) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    for key, value in settings.items():
+        name = _NAMES.get(key.replace("-", "_"))
+        if name is None:
+            raise unknown("setting", key, _NAMES)
+        if name in named and named[name] != value:
+            raise InputError(f"The setting {name} is given twice, the second time as {key!r}.")
+        if value is not None:
+            named[name] = value
+    return named
+
+
+def read_text(path: Path) -> str:
+    content = read_file(path, MB)
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not in UTF-8. Save it as UTF-8.") from None
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    text, kind = read_text(path), "TOML"
+    try:
+        if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
+            kind = "JSON"
+        settings = (
+            json.loads(text, object_pairs_hook=_once) if kind == "JSON" else tomllib.loads(text)
+        )
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid {kind}: {error}.") from None
+    if not isinstance(settings, dict):
+        raise InputError(f"{path} must hold an object of settings.")
+    return settings
+
+
+def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, count in Counter(key for key, _ in pairs).most_common(1):
+        if count > 1:
+            raise ValueError(f"{key!r} is given twice")
+    return dict(pairs)

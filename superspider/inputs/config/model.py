@@ -1,0 +1,447 @@
+"""Every setting. Options, `-a` arguments, config keys and their docs all derive from here."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from superspider.inputs.config import values
+from superspider.inputs.config.custom import Assertion, Extractor, Mute, Search, Segment
+from superspider.model.version import VERSION
+
+MB = 1024 * 1024
+FROM_THE_ENVIRONMENT = "env"
+
+
+class Group(StrEnum):
+    SHORTCUTS = "Shortcuts"
+    OUTPUT = "Output"
+    EXPORT = "Export"
+    SCOPE = "Scope"
+    LIMITS = "Limits"
+    REQUESTS = "Requests"
+    MODULES = "Modules"
+    RENDERING = "Rendering"
+    PROVIDERS = "Outside data"
+    CLUSTER = "More machines"
+    CHANGE = "Change"
+    CUSTOM = "Custom"
+    RULES = "Rules"
+    THRESHOLDS = "Thresholds"
+
+
+@dataclass(frozen=True)
+class Option:
+    """How a setting appears on the command line."""
+
+    group: Group
+    help: str
+    metavar: str | None
+    aliases: tuple[str, ...]
+    """Shorter names, which also serve as config keys and `-a` arguments."""
+
+
+def setting(
+    default: Any, group: Group, help: str, metavar: str | None = None, *aliases: str, **bounds: Any
+) -> Any:
+    info = Field(default, **bounds)
+    info.metadata.append(Option(group, help, metavar, aliases))
+    return info
+
+
+def _outside(
+    default: Any, help: str, metavar: str | None = None, *aliases: str, **bounds: Any
+) -> Any:
+    return setting(default, Group.PROVIDERS, help, metavar, *aliases, **bounds)
+
+
+def _threshold(default: float, help: str) -> Any:
+    return setting(default, Group.THRESHOLDS, help, "N", ge=0)
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(values.names)]
+Patterns = Annotated[tuple[str, ...], BeforeValidator(values.patterns)]
+Headers = Annotated[tuple[str, ...], BeforeValidator(values.headers)]
+Cookies = Annotated[tuple[str, ...], BeforeValidator(values.cookies)]
+Overrides = Annotated[tuple[str, ...], BeforeValidator(values.overrides)]
+Hosts = Annotated[tuple[str, ...], BeforeValidator(values.hosts)]
+Login = Annotated[str, AfterValidator(values.login)]
+Proxy = Annotated[str, AfterValidator(values.proxy)]
+OneLine = Annotated[str, AfterValidator(values.one_line)]
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+Format = Annotated[Literal["csv", "json", "xlsx"], BeforeValidator(values.lower)]
+Gravity = Annotated[Literal["error", "warning", "opportunity"], BeforeValidator(values.lower)]
+BaseUrl = Annotated[str, AfterValidator(values.base_url)]
+
+Property = Annotated[str, AfterValidator(values.search_property)]
+PropertyId = Annotated[str, AfterValidator(values.analytics_property)]
+Chat = Annotated[Literal["openai", "anthropic", "gemini", "ollama"], BeforeValidator(values.lower)]
+Embedder = Annotated[Literal["local", "openai", "gemini", "ollama"], BeforeValidator(values.lower)]
+Device = Annotated[Literal["mobile", "desktop"], BeforeValidator(values.lower)]
+LlmColumns = Annotated[
+    tuple[Literal["intent", "sentiment", "language", "alt_text"], ...],
+    BeforeValidator(values.names),
+]
+
+Records = BeforeValidator(values.records)
+Severities = Annotated[tuple[str, ...], BeforeValidator(values.severities)]
+Share = Annotated[float, AfterValidator(values.share)]
+Energy = Annotated[tuple[float, float, float], BeforeValidator(values.numbers)]
+
+
+class Config(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+        hide_input_in_errors=True,
+    )
+
+    all: bool = setting(
+        False, Group.SHORTCUTS, "Every report, the sitemaps, --carbon and --accessibility."
+    )
+    xlsx: bool = setting(False, Group.SHORTCUTS, "All the chosen reports in one workbook.")
+
+    output: UserPath | None = setting(
+        None, Group.OUTPUT, "Folder for the results, instead of reports/<host>/<time>.", "DIR"
+    )
+    overwrite: bool = setting(False, Group.OUTPUT, "Replace results that are in the folder.")
+    project_name: str | None = setting(None, Group.OUTPUT, "A name for the crawl.", "NAME")
+    save_crawl: bool = setting(True, Group.OUTPUT, "Keep crawl.db after a finished crawl.")
+    store_html: bool = setting(False, Group.OUTPUT, "Keep each page's source in crawl.db.")
+    quiet: bool = setting(False, Group.OUTPUT, "Print errors only.")
+
+    save_report: Names = setting((), Group.EXPORT, "Also write these reports.", "A,B")
+    save_all_reports: bool = setting(False, Group.EXPORT, "Write every report.")
+    export_format: Format = setting("csv", Group.EXPORT, "csv, json or xlsx.", "FORMAT", "format")
+    export_tabs: Names = setting(
+        (), Group.EXPORT, "Write the rows of these filters.", "TAB:FILTER,..."
+    )
+    export_custom_summary: Names = setting(
+        (), Group.EXPORT, "Write every URL with only these columns.", "KEY,..."
+    )
+    consolidate_spreadsheets: bool = setting(
+        False, Group.EXPORT, "Write one workbook with a sheet for each report."
+    )
+    create_sitemap: bool = setting(False, Group.EXPORT, "Write a sitemap of the indexable pages.")
+    create_images_sitemap: bool = setting(False, Group.EXPORT, "Write one with their images.")
+    create_hreflang_sitemap: bool = setting(False, Group.EXPORT, "Write one with their alternates.")
+
+    include: Patterns = setting(
+        (), Group.SCOPE, "Crawl only the site's pages whose address matches.", "REGEX"
+    )
+    exclude: Patterns = setting(
+        (), Group.SCOPE, "Skip any address that matches. Wins over include.", "REGEX"
+    )
+    crawl_all_subdomains: bool = setting(
+        False, Group.SCOPE, "Treat every subdomain as part of the site.", None, "subdomains"
+    )
+    no_external: bool = setting(False, Group.SCOPE, "Contact no host outside the site.")
+    crawl_images: bool = setting(True, Group.SCOPE, "Check images.")
+    check_links: bool = setting(
+        False, Group.SCOPE, "In a list, page or sitemap crawl, also fetch what the pages point to."
+    )
+    strip_param: Names = setting(
+        (), Group.SCOPE, "Drop these parameters from the site's links. * is a wildcard.", "NAME"
+    )
+    ignore_robots: bool = setting(False, Group.SCOPE, "Fetch what the site's robots.txt forbids.")
+    robots_file: UserPath | None = setting(
+        None, Group.SCOPE, "Use this file in place of the site's robots.txt.", "FILE"
+    )
+    url_column: str | None = setting(
+        None, Group.SCOPE, "The header or number of the column that holds a list's URLs.", "COLUMN"
+    )
+    old_column: str | None = setting(None, Group.SCOPE, "The same for a map's old URLs.", "COLUMN")
+    new_column: str | None = setting(None, Group.SCOPE, "And for its new ones.", "COLUMN")
+    base_url: BaseUrl | None = setting(
+        None, Group.SCOPE, "Where a folder will be deployed, or the site of a map's paths.", "URL"
+    )
+    list_encoding: str | None = setting(
+        None, Group.SCOPE, "The list's encoding, such as windows-1251. Else detected.", "NAME"
+    )
+
+    max_urls: int = setting(
+        100_000,
+        Group.LIMITS,
+        "Fetch this many of the site's URLs, and as many outside ones. 0 lifts the limit.",
+        "N",
+        ge=0,
+    )
+    max_depth: int | None = setting(
+        None, Group.LIMITS, "Follow this many links from the start URL.", "N", ge=0
+    )
+    max_urls_per_depth: int | None = setting(
+        None, Group.LIMITS, "Fetch this many pages at each depth.", "N", ge=1
+    )
+    max_folder_depth: int | None = setting(
+        None, Group.LIMITS, "Skip pages that lie more folders down.", "N", ge=0
+    )
+    max_query_params: int | None = setting(
+        None, Group.LIMITS, "Skip pages with more query parameters.", "N", ge=0
+    )
+    max_url_length: int = setting(10_000, Group.LIMITS, "Skip longer addresses.", "N", ge=1)
+    max_page_bytes: int = setting(10 * MB, Group.LIMITS, "Cut a page here.", "N", ge=1)
+    max_pdf_bytes: int = setting(
+        100 * MB, Group.LIMITS, "Read the metadata of PDFs up to this size.", "N", ge=0
+    )
+    max_links_per_url: int = setting(
+        10_000, Group.LIMITS, "Keep this many links of a page, and as many resources.", "N", ge=1
+    )
+    max_redirects: int = setting(10, Group.LIMITS, "Follow this many hops.", "N", ge=0)
+    max_urls_per_pattern: int = setting(
+        1000,
+        Group.LIMITS,
+        "Fetch this many URLs of a pattern that only repeats itself. 0 lifts the cap.",
+        "N",
+        ge=0,
+    )
+
+    max_workers: int = setting(
+        5, Group.REQUESTS, "Connections to the site.", "N", "concurrency", ge=1, le=500
+    )
+    rate: float | None = setting(
+        None,
+        Group.REQUESTS,
+        "Requests a second to the site: 10, or no limit on loopback. 0 lifts the limit.",
+        "N",
+        ge=0,
+    )
+    timeout: float = setting(30, Group.REQUESTS, "Time for a whole request.", "SECONDS", gt=0)
+    user_agent: OneLine = setting(
+        f"SuperSpider/{VERSION}", Group.REQUESTS, "The User-Agent header.", "TEXT"
+    )
+    header: Headers = setting((), Group.REQUESTS, "Send a header.", "'NAME: VALUE'", repr=False)
+    cookie: Cookies = setting((), Group.REQUESTS, "Send a cookie.", "NAME=VALUE", repr=False)
+    auth: Login | None = setting(
+        None, Group.REQUESTS, "Log in with HTTP Basic.", "USER:PASSWORD", repr=False
+    )
+    credential_host: Hosts = setting(
+        (), Group.REQUESTS, "Also send the login, cookies and headers to this host.", "HOST"
+    )
+    credentials_from_env: bool = setting(
+        False,
+        Group.REQUESTS,
+        "Read SUPERSPIDER_AUTH, SUPERSPIDER_COOKIE, SUPERSPIDER_HEADER and SUPERSPIDER_PROXY.",
+    )
+    proxy: Proxy | None = setting(None, Group.REQUESTS, "Use an HTTP proxy.", "URL", repr=False)
+    resolve: Overrides = setting((), Group.REQUESTS, "Reach a host at this address.", "HOST:IP")
+    insecure: bool = setting(False, Group.REQUESTS, "Do not verify certificates.")
+    staging: bool = setting(
+        False, Group.REQUESTS, "Crawl and audit pages that robots.txt or noindex hide on purpose."
+    )
+
+    structured_data: bool = setting(True, Group.MODULES, "Read and check structured data.")
+    mobile_parity: bool = setting(
+        False, Group.MODULES, "Fetch each indexable page again as a phone, and compare."
+    )
+    carbon: bool = setting(False, Group.MODULES, "Estimate each page's emissions per view.")
+    green_hosting: bool = setting(
+        False, Group.MODULES, "The site's data centre runs on renewables."
+    )
+    carbon_operational_kwh: Energy = setting(
+        (0.055, 0.059, 0.080),
+        Group.MODULES,
+        "kWh per GB in the data centre, network and device.",
+        "A,B,C",
+    )
+    carbon_embodied_kwh: Energy = setting(
+        (0.012, 0.013, 0.081), Group.MODULES, "The same, for making the equipment.", "A,B,C"
+    )
+    carbon_grid_intensity: float = setting(494, Group.MODULES, "Grams of CO2 per kWh.", "N", ge=0)
+    word_list: UserPath | None = setting(
+        None,
+        Group.MODULES,
+        "Check spelling against a list of words, or a Hunspell .dic file.",
+        "FILE",
+    )
+    word_list_language: str | None = setting(
+        None,
+        Group.MODULES,
+        "Its language. Else a Hunspell file's name says, or the site's commonest.",
+        "CODE",
+    )
+    ignore_words: Names = setting((), Group.MODULES, "Spellings to accept.", "A,B")
+
+    render: bool = setting(False, Group.RENDERING, "Run each page's scripts in Chromium.")
+    render_auto: bool = setting(
+        False, Group.RENDERING, "Render only the templates that scripts change."
+    )
+    render_mobile: bool = setting(False, Group.RENDERING, "Render each page as a phone too.")
+    screenshots: bool = setting(
+        False, Group.RENDERING, "Keep a picture as a desktop and as a phone."
+    )
+    screenshots_full_page: bool = setting(
+        False, Group.RENDERING, "Of the whole page, not the screen."
+    )
+    accessibility: bool = setting(
+        False, Group.RENDERING, "Check with axe-core when rendering, else with checks on the HTML."
+    )
+    render_wait: int = setting(500, Group.RENDERING, "The wait after load.", "MS", ge=0, le=60_000)
+    render_timeout: float = setting(30, Group.RENDERING, "Time for a render.", "SECONDS", gt=0)
+    render_tabs: int = setting(5, Group.RENDERING, "Pages rendered at once.", "N", ge=1, le=64)
+    chromium: UserPath | None = setting(
+        None, Group.RENDERING, "The browser. Else it is on the PATH, or Playwright's own.", "FILE"
+    )
+    storage_state: UserPath | None = setting(
+        None, Group.RENDERING, "Log in with a storage state that Playwright saved.", "FILE"
+    )
+
+    page_speed: OneLine | None = _outside(
+        None, "Run PageSpeed Insights with this key, or with env for PAGESPEED_API_KEY.", "KEY"
+    )
+    page_speed_max_urls: int = _outside(50, "Pages to run it on.", "N", ge=1)
+    page_speed_strategy: Device = _outside("mobile", "mobile or desktop.", "DEVICE")
+    search_console: Property | None = _outside(
+        None, "Read this property: https://example.com/ or sc-domain:example.com.", "PROPERTY"
+    )
+    search_console_file: UserPath | None = _outside(
+        None, "Or read an export from its web interface: CSV, XLSX or zip.", "FILE"
+    )
+    inspect_urls: int = _outside(0, "Inspect this many pages of the property.", "N", ge=0, le=2000)
+    ga4: PropertyId | None = _outside(None, "Read the GA4 property with this number.", "ID")
+    google_credentials: UserPath | None = _outside(
+        None, "A service account's key, in place of GOOGLE_ACCESS_TOKEN.", "FILE"
+    )
+    jev: bool = _outside(False, "Send each page's text to Jev, for five decisions.")
+    jev_model: OneLine = _outside("jev-latest", "Name a version to pin it.", "NAME")
+    jev_max_urls: int = _outside(500, "Pages to send to Jev.", "N", ge=1)
+    jev_questions: UserPath | None = _outside(None, "Your own questions and thresholds.", "FILE")
+    llm: Chat | None = _outside(
+        None, "Send each page's text to openai, anthropic, gemini or ollama.", "PROVIDER"
+    )
+    llm_model: OneLine | None = _outside(None, "Else a small one of that provider's.", "NAME")
+    llm_columns: LlmColumns = _outside(
+        ("intent", "sentiment", "language", "alt_text"), "What the model fills.", "A,B"
+    )
+    llm_prompt: str | None = _outside(None, "Your own question about each page.", "TEXT")
+    llm_max_calls: int = _outside(100, "Pages to send to the model, one call each.", "N", ge=1)
+    embeddings: Embedder | None = _outside(
+        None, "Compare pages by meaning: local, openai, gemini or ollama.", "PROVIDER"
+    )
+    embeddings_model: OneLine | None = _outside(
+        None, "Else a small one of that provider's.", "NAME"
+    )
+    embeddings_max_urls: int = _outside(2000, "Pages to compare.", "N", ge=1)
+    amp_validator: UserPath | None = _outside(
+        None, "Run amphtml-validator on AMP pages.", "PROGRAM"
+    )
+    provider_timeout: float = _outside(90, "Time for one call to a service.", "SECONDS", gt=0)
+
+    redis: OneLine | None = setting(
+        None, Group.CLUSTER, "Lease the URLs to workers through this Redis.", "URL"
+    )
+    scrapyd: Names = setting((), Group.CLUSTER, "Start those workers on these nodes.", "URL,URL")
+    workers_per_node: int = setting(1, Group.CLUSTER, "How many on each.", "N", ge=1, le=64)
+
+    baseline: str | None = setting(
+        None,
+        Group.CHANGE,
+        "An earlier crawl to compare with, or last for the site's newest.",
+        "CRAWL",
+    )
+    map_host: Names = setting(
+        (), Group.CHANGE, "Take a host of the baseline for one of this crawl.", "OLD=NEW"
+    )
+    incremental: bool = setting(
+        False, Group.CHANGE, "Reuse what has not changed since the baseline, or the last crawl."
+    )
+    fail_on: Gravity | None = setting(
+        None,
+        Group.CHANGE,
+        "Exit with 1 on a finding this grave: error, warning or opportunity. With a baseline,"
+        " only on a new one.",
+        "SEVERITY",
+    )
+
+    segments: Annotated[tuple[Segment, ...], Records] = setting(
+        (), Group.CUSTOM, "Named parts of the site.", "JSON"
+    )
+    custom_extractors: Annotated[tuple[Extractor, ...], Records] = setting(
+        (), Group.CUSTOM, "CSS, XPath or regex extractors, each a column.", "JSON"
+    )
+    custom_searches: Annotated[tuple[Search, ...], Records] = setting(
+        (), Group.CUSTOM, "Patterns to count on each page, each a column.", "JSON"
+    )
+    custom_assertions: Annotated[tuple[Assertion, ...], Records] = setting(
+        (), Group.CUSTOM, "What a column must hold.", "JSON"
+    )
+
+    enable: Names = setting(
+        (), Group.RULES, "Run these rules, which are off by default.", "CODE,..."
+    )
+    disable: Names = setting((), Group.RULES, "Do not run these rules.", "CODE,...")
+    severity: Severities = setting(
+        (), Group.RULES, "Give a rule another severity.", "CODE=SEVERITY"
+    )
+    mute: Annotated[tuple[Mute, ...], BeforeValidator(values.mutes)] = setting(
+        (), Group.RULES, "Set a rule's findings aside on matching URLs.", "'CODE REGEX REASON'"
+    )
+    staging_hosts: Hosts = setting((), Group.RULES, "Hosts that a live site must not name.", "HOST")
+
+    title_max_chars: int = _threshold(60, "Longest title.")
+    title_min_chars: int = _threshold(30, "Shortest title.")
+    title_max_pixels: int = _threshold(561, "Widest title.")
+    title_min_pixels: int = _threshold(200, "Narrowest title.")
+    title_max_word_repeats: int = _threshold(2, "Most uses of one word in a title.")
+    meta_description_max_chars: int = _threshold(155, "Longest description.")
+    meta_description_min_chars: int = _threshold(70, "Shortest description.")
+    meta_description_max_pixels: int = _threshold(985, "Widest description.")
+    meta_description_min_pixels: int = _threshold(400, "Narrowest description.")
+    h1_max_chars: int = _threshold(70, "Longest H1.")
+    home_redirects_min_paths: int = _threshold(10, "Redirects to the home page that make a mass.")
+    canonical_min_similarity: int = _threshold(50, "Per cent of text shared with the canonical.")
+    h2_max_chars: int = _threshold(70, "Longest H2.")
+    h2_needed_words: int = _threshold(300, "Words above which a page needs an H2.")
+    alt_max_chars: int = _threshold(100, "Longest alt text.")
+    image_max_kb: int = _threshold(100, "Largest image.")
+    social_image_max_kb: int = _threshold(5120, "Largest sharing image.")
+    low_content_word_count: int = _threshold(200, "Fewest words of main text.")
+    no_content_word_count: int = _threshold(10, "Fewest words that are content at all.")
+    text_shrank_percent: int = _threshold(50, "Most of its words that a page may lose.")
+    text_shrank_min_words: int = _threshold(200, "Words from which that loss counts.")
+    soft_404_max_words: int = _threshold(300, "Words from which a page is no error page.")
+    near_duplicates_threshold: Share = setting(
+        0.9, Group.THRESHOLDS, "Similarity of near duplicates, from 0.5 to 1, or 50 to 100.", "N"
+    )
+    semantic_similarity_threshold: float = _threshold(0.95, "Cosine of pages that say the same.")
+    off_topic_threshold: float = _threshold(0.4, "Least cosine with the site's mean.")
+    difficult_reading_ease: int = _threshold(50, "Flesch score under which text is difficult.")
+    very_difficult_reading_ease: int = _threshold(30, "And under which it is very difficult.")
+    slow_response_ms: int = _threshold(1000, "Longest wait for a page's first byte.")
+    compress_above_kb: int = _threshold(2, "Largest text that may go uncompressed.")
+    cache_min_days: int = _threshold(7, "Shortest cache lifetime of an asset.")
+    certificate_min_days: int = _threshold(14, "Fewest days left on a certificate.")
+    noindex_max_percent: int = _threshold(80, "Largest share of noindexed pages.")
+    url_max_chars: int = _threshold(115, "Longest URL.")
+    url_max_parameters: int = _threshold(3, "Most query parameters.")
+    facet_max_variants: int = _threshold(100, "Most filter combinations of one path.")
+    dom_max_elements: int = _threshold(1400, "Most elements.")
+    dom_max_depth: int = _threshold(32, "Deepest nesting.")
+    high_crawl_depth: int = _threshold(3, "Most clicks from the start URL.")
+    max_internal_outlinks: int = _threshold(1000, "Most internal links on a page.")
+    max_external_outlinks: int = _threshold(10, "Most distinct external links in the main text.")
+
+    @property
+    def obeys_robots(self) -> bool:
+        return not (self.ignore_robots or (self.staging and not self.robots_file))
+
+    @property
+    def renders(self) -> bool:
+        return self.render or self.render_auto or self.renders_phone
+
+    @property
+    def renders_phone(self) -> bool:
+        return self.render_mobile or self.screenshots
+
+    def segments_of(self, address: str) -> list[str]:
+        return list(dict.fromkeys(s.name for s in self.segments if s.holds(address)))
+
+
+OPTIONS: dict[str, Option] = {
+    name: next(item for item in info.metadata if isinstance(item, Option))
+    for name, info in Config.model_fields.items()
+}

@@ -1,1 +1,0 @@
-"""Start and resume crawls."""

@@ -1,0 +1,39 @@
+"""The tools on a crawl's graph."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from superspider.mcp.context import Desk
+from superspider.mcp.replies import MEASURED, Which, reply
+from superspider.results.export.writers import save_text
+from superspider.results.knowledge_graph.ask import BUDGET, LEAST_BUDGET, ContextAssembler
+from superspider.results.knowledge_graph.formats import FORMATS
+from superspider.results.query.urls import Row
+from superspider.workflows.graph import graph_of
+
+
+class Knowledge:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+
+    def ask(
+        self,
+        question: str,
+        budget: Annotated[int, Field(ge=LEAST_BUDGET, le=4000)] = BUDGET,
+        crawl: Which = None,
+    ) -> Row:
+        """The site's passages that best fit a question, within a token budget, with their URLs."""
+        with self._desk.open(crawl) as opened, graph_of(opened.path) as graph:
+            context = ContextAssembler(graph).assemble(question, budget)
+            return reply(
+                opened, "The passages are quoted. Their order is inferred.", **context.as_dict()
+            )
+
+    def export_graph(
+        self, format: Literal["jsonl", "cypher", "graphml"] = "jsonl", crawl: Which = None
+    ) -> Row:
+        """Write the graph of pages, sections, links and entities into the crawl's folder."""
+        with self._desk.open(crawl) as opened, graph_of(opened.path) as graph:
+            path = save_text(opened.path.with_name(f"graph.{format}"), FORMATS[format](graph))
+            return reply(opened, MEASURED, path=str(path), counts=graph.counts())

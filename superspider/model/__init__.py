@@ -1,0 +1,1 @@
+"""The vocabulary that every layer shares: facts, URLs, robots.txt and errors."""

@@ -1,0 +1,33 @@
+"""The parts of a site, by its paths."""
+
+import re
+from urllib.parse import unquote
+
+from superspider.model.urls.address import path_of
+
+_HOUSEKEEPING = re.compile(
+    r"(?:^|/)[*_.]*(?:"
+    r"(?:wp-)?admin(?:istrator)?|(?:wp-)?log-?(?:in|out)|sign-?(?:in|up|out)|register|auth|password"
+    r"|(?:my-?)?accounts?|carts?|basket|checkouts?|orders?|search(?:results?)?"
+    r"|assets?|static|css|js|scripts?|styles?|fonts?|images?|img|(?<=_)n[eu]xt|cgi-bin|cdn-cgi"
+    r"|wp-(?:includes|content|json)|xmlrpc"
+    r")(?:\.\w+)?(?:[/*?$]|$)"
+    r"|[?&*](?:s|q|search|query|add-to-cart)="
+    r"|\.(?:css|js|map|png|jpe?g|gif|svg|webp|ico|woff2?|ttf)[*$]?$",
+    re.IGNORECASE,
+)
+_FILE = re.compile(r"\.(?!(?:[sx]?html?|php|aspx?|jsp|cfm)$)[a-z][a-z\d]{1,4}$", re.IGNORECASE)
+
+
+def is_housekeeping(path: str) -> bool:
+    """Whether a path, or a pattern of robots.txt, is for admin, login, cart, search or assets."""
+    return _HOUSEKEEPING.search(path) is not None
+
+
+def looks_like_a_file(address: str) -> bool:
+    return _FILE.search(path_of(address)) is not None
+
+
+def section_of(address: str) -> str:
+    """Its top folder. A page at the top is a section by itself."""
+    return "/" + unquote(path_of(address).split("/")[1])

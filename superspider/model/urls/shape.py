@@ -1,0 +1,83 @@
+"""What the shape of an address suggests about the page behind it."""
+
+import re
+
+from superspider.model.urls.address import origin_of, parameters_of, path_of, target_of
+
+_DIGITS = re.compile(r"\d+")
+_DATED = re.compile(
+    r"calendar|kalender|agenda|[?&/](?:[a-z_-]*date|day|week|month|year|ym)[=/]"
+    r"|(?<!\d)\d{4}[-/_](?:0?[1-9]|1[0-2])(?!\d)",
+    re.IGNORECASE,
+)
+_SESSION = re.compile(r"[?&;](?:sid|[a-z]*sess(?:ion)?_?(?:id)?)=", re.IGNORECASE)
+_PAGE_IN_PATH = re.compile(r"(?<=/)(?:page|pagina|seite)[-_/]?\d+(?:\.html?|/)?$", re.IGNORECASE)
+_PAGE_PARAMETER = re.compile(
+    r"(?:page|paged|pg|pagina|seite|page_?(?:no|num|number)|offset|start)=\d+", re.IGNORECASE
+)
+
+
+def pattern_of(address: str) -> str:
+    """A label shared by the addresses that one page template is likely to make."""
+    segments = path_of(address).strip("/").split("/")
+    rest = ["*"] * (len(segments) - 1) if len(segments) < 4 else ["**"]
+    path = "/".join([_DIGITS.sub("{n}", segments[0].partition(";")[0]), *rest])
+    parameters = parameters_of(address)
+    if len(parameters) > 1:
+        path += "?*&*"
+    elif parameters:
+        name, has_value, _ = parameters[0].partition("=")
+        path += f"?{name}=*" if has_value else "?*"
+    return f"{origin_of(address)}/{path}"
+
+
+def is_endless(address: str) -> bool:
+    """Whether the address holds a date, a session or a page parameter, which never run out."""
+    target = target_of(address)
+    numbered = any(map(_PAGE_PARAMETER.fullmatch, parameters_of(address)))
+    return numbered or bool(_DATED.search(target) or _SESSION.search(target))
+
+
+def can_explode(address: str) -> bool:
+    """Whether the address has the shape of a facet, a calendar or a session."""
+    parameters = parameters_of(address)
+    return (
+        len(parameters) > 1
+        or any("," in piece or "%2C" in piece for piece in parameters)
+        or path_of(address).strip("/").count("/") > 2
+        or is_endless(address)
+    )
+
+
+def repeats_itself(address: str) -> bool:
+    """Whether the path grew by resolving one relative link again and again: /a/b/a/b/a/b/a/b."""
+    segments = [segment for segment in path_of(address).split("/") if segment]
+    if len(segments) < 4:
+        return False
+    words = [segment for segment in segments if not segment.isdigit() and len(segment) > 1]
+    return any(words.count(word) > 3 for word in set(words[-4:])) or (
+        len(segments) > 12 and len(set(segments)) * 4 <= len(segments)
+    )
+
+
+def page_number(address: str) -> int | None:
+    """An offset gives 1 for the first page, and else None, as the page's size is unknown."""
+    written = next(filter(_PAGE_PARAMETER.fullmatch, parameters_of(address)), None)
+    if written is None and (in_path := _PAGE_IN_PATH.search(address.partition("?")[0])):
+        written = in_path[0]
+    if written is None:
+        return None
+    number = int(_DIGITS.findall(written)[0][:9])
+    if written.lower().startswith(("offset", "start")):
+        return None if number else 1
+    return number
+
+
+def series_of(address: str) -> str | None:
+    """The address without its page number; None if it has none."""
+    parameters = parameters_of(address)
+    kept = [piece for piece in parameters if not _PAGE_PARAMETER.fullmatch(piece)]
+    path, numbered = _PAGE_IN_PATH.subn("", address.partition("?")[0])
+    if not numbered and len(kept) == len(parameters):
+        return None
+    return path + ("?" + "&".join(kept) if kept else "")

@@ -1,1 +1,0 @@
-"""Named reports, and a writer for each format."""

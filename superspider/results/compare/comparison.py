@@ -1,0 +1,145 @@
+"""The result of comparing two crawls. It lies in a temporary database, and is read by windows."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from threading import Lock
+from typing import Self
+
+from superspider.model.errors import unknown
+from superspider.results.compare.findings import Change, Finding
+from superspider.results.compare.pages import Entry
+from superspider.results.query.findings import BY_SEVERITY, detail_of
+from superspider.results.query.urls import Row
+from superspider.rules.registry import RULES
+
+_BATCH = 2000
+_LISTS = ("hreflang_codes", "structured_data_types")
+_OF_URLS = ("status_code", "kind", "reason")
+ENTRY_KEYS = {
+    "urls_added": _OF_URLS[:2],
+    "urls_gone": _OF_URLS[:2],
+    "urls_newly_seen": _OF_URLS,
+    "urls_not_rechecked": _OF_URLS,
+    "fields_changed": ("field", "before", "after"),
+    "text_changed": ("words_before", "words_after"),
+    "links_added": ("target", "anchor"),
+    "links_removed": ("target", "anchor"),
+}
+LABELS = {
+    "introduced": "Findings introduced",
+    "resolved": "Findings resolved",
+    "changed": "Findings changed",
+    "not_rechecked": "Findings not rechecked",
+    "newly_measured": "Findings newly measured",
+    "by_settings": "Findings due to settings",
+    "urls_added": "URLs added",
+    "urls_gone": "URLs gone",
+    "urls_newly_seen": "URLs newly seen",
+    "urls_not_rechecked": "URLs not rechecked",
+    "fields_changed": "Fields changed",
+    "text_changed": "Texts changed",
+    "links_added": "Links added",
+    "links_removed": "Links removed",
+}
+
+
+class Comparison:
+    def __init__(self, about: Row, findings: Iterable[Finding], entries: Iterable[Entry]) -> None:
+        self.about = about
+        """`old` and `new`, the `host_map`, and the changes of `setup`."""
+        self._db = db = sqlite3.connect("", check_same_thread=False)
+        self._lock = Lock()
+        db.execute("PRAGMA cache_size = -32000")
+        fields = ", ".join(Finding._fields)
+        db.execute(f"CREATE TABLE unsorted ({fields})")
+        db.executemany(
+            f"INSERT INTO unsorted VALUES (?{', ?' * (len(Finding._fields) - 1)})", findings
+        )
+        db.execute("CREATE TABLE entries (change, address, a, b, c)")
+        db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", entries)
+        db.executescript(
+            f"""
+            CREATE TABLE findings AS SELECT {fields} FROM unsorted
+            ORDER BY change, {BY_SEVERITY}, count(*) OVER (PARTITION BY change, code) DESC,
+                     code, address;
+            DROP TABLE unsorted;
+            CREATE INDEX findings_by_change ON findings (change);
+            CREATE INDEX entries_by_change ON entries (change);
+            """
+        )
+        sql = "SELECT change, count(*) FROM {} GROUP BY 1"
+        found = {
+            k: n for table in ("findings", "entries") for k, n in db.execute(sql.format(table))
+        }
+        self.counts: dict[str, int] = {kind: found.get(kind, 0) for kind in LABELS}
+
+    def rows(
+        self, kind: str, offset: int = 0, limit: int | None = None, code: str | None = None
+    ) -> Iterator[Row]:
+        """`code` narrows a kind of finding to one rule."""
+        if kind not in LABELS:
+            raise unknown("kind of change", kind, LABELS)
+        table, ruled = ("entries", "1") if kind in ENTRY_KEYS else ("findings", "code = ?2")
+        sql = (
+            f"SELECT rowid, * FROM {table} WHERE change = ?1 AND (?2 IS NULL OR {ruled})"
+            " AND rowid > ?3 ORDER BY rowid LIMIT ?4 OFFSET ?5"
+        )
+        last, left = 0, self.counts[kind] if limit is None else limit
+        while batch := self._fetch(sql, kind, code, last, min(left, _BATCH), offset):
+            last, left, offset = batch[-1][0], left - len(batch), 0
+            for _, _, *values in batch:
+                yield _entry(kind, *values) if kind in ENTRY_KEYS else _finding(*values)
+
+    def by_rule(self, kind: str) -> list[Row]:
+        """The gravest first, and among equals the most widespread."""
+        sql = (
+            "SELECT code, severity, count(*), address, reason, min(rowid) FROM findings"
+            " WHERE change = ? GROUP BY code ORDER BY min(rowid)"
+        )
+        keys = ("code", "severity", "urls", "example", "reason")
+        return [
+            {**dict(zip(keys, row, strict=False)), "title": RULES[row[0]].title}
+            for row in self._fetch(sql, kind)
+        ]
+
+    def summary(self) -> Row:
+        return {
+            **self.about,
+            "counts": self.counts,
+            "rules": {kind.value: self.by_rule(kind) for kind in Change},
+        }
+
+    def close(self) -> None:
+        self._db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _fetch(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
+        with self._lock:
+            return self._db.execute(sql, parameters).fetchall()
+
+
+def _finding(*values: object) -> Row:
+    found = Finding(Change.CHANGED, *values)  # type: ignore[arg-type]
+    row = {
+        "code": found.code,
+        "severity": found.severity,
+        "address": found.address,
+        "detail": detail_of(found.code, found.hits, found.evidence),
+        "reason": found.reason,
+    }
+    if found.hits_before and found.evidence_before:
+        row["before"] = detail_of(found.code, found.hits_before, found.evidence_before)
+    return row
+
+
+def _entry(kind: str, address: str, *values: object) -> Row:
+    row: Row = {"address": address, **dict(zip(ENTRY_KEYS[kind], values, strict=False))}
+    if row.get("field") in _LISTS:
+        row.update(before=json.loads(row["before"]), after=json.loads(row["after"]))
+    return row

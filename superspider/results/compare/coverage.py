@@ -1,0 +1,148 @@
+"""How much each of two paired crawls saw, and so what an absence from it proves."""
+
+from collections.abc import Set
+from functools import cached_property, lru_cache
+
+from superspider.audit.completeness import why_partial
+from superspider.rules.registry import UNITS, Hit, Rule
+from superspider.store.file import CrawlFile
+from superspider.store.status import Status
+
+NOT_WHOLE = "this was no crawl of the whole site"
+UNLINKED = "nothing leads to it any more, so it was not fetched"
+# These change which URLs can be found, with no URL skipped to show it.
+_REACH = {"mode", "start", "login", "crawl_all_subdomains", "strip_param"}
+_FAILING = "(coalesce({0}.status_code, 500) >= 500 OR {0}.status_code IN (401, 403, 408, 429))"
+
+
+class Sight:
+    def __init__(self, old: CrawlFile, new: CrawlFile, scope_changes: Set[str]) -> None:
+        self._old, self._new = old, new
+        self._scope_changes = scope_changes
+        self._target_is_sound = lru_cache(maxsize=10_000)(self._find_target_is_sound)
+        self.was_a_row = lru_cache(maxsize=1)(lambda url_id: _is_a_row(old, url_id))
+        self.is_a_row = lru_cache(maxsize=1)(lambda url_id: _is_a_row(new, url_id))
+        self.why_not_working = lru_cache(maxsize=1)(self._find_why_not_working)
+
+    @cached_property
+    def failing_now(self) -> int:
+        """Pages that were read before, and now fail or turn us away. Their links are unknown."""
+        return self._failing("was", "now", "main")
+
+    @cached_property
+    def why_not_whole(self) -> str | None:
+        """Why a URL that the new crawl did not find may still be linked."""
+        new = self._new
+        if reason := why_partial(new, Status(new.get("status"))):
+            return NOT_WHOLE if new.get("mode") != "site" else reason
+        if self._scope_changes & _REACH:
+            return "the crawls differ in scope"
+        if self._old.get("sitemaps_complete") and not new.get("sitemaps_complete"):
+            return "not every sitemap could be read"
+        return "some pages failed, so their links are unknown" if self.failing_now else None
+
+    @property
+    def why_unknown_now(self) -> str:
+        return (
+            f"it was not found again, and {self.why_not_whole}" if self.why_not_whole else UNLINKED
+        )
+
+    @cached_property
+    def why_unknown_before(self) -> str | None:
+        """Why a URL that the old crawl did not find may have been there all the same."""
+        old = self._old
+        if old.get("status") != Status.FINISHED:
+            return "the earlier crawl did not run to its end"
+        if self._scope_changes and why_partial(old, Status.FINISHED):
+            return "the earlier crawl covered less of the site"
+        if self._scope_changes & _REACH:
+            return "the crawls differ in scope"
+        failed = self._failing("now", "was", "old")
+        return "some pages failed in the earlier crawl" if failed else None
+
+    @cached_property
+    def covers_the_old(self) -> bool:
+        """Whether a rule that compares URLs met again all that it met before and is still there."""
+        new = self._new
+        if self.why_not_whole is None:
+            return True
+        if self.failing_now or self._old.get("sitemaps_complete") > new.get("sitemaps_complete"):
+            return False
+        return self._old.get("mode") == new.get("mode") and not new.scalar(
+            "SELECT 1 FROM pairs JOIN old.response AS was ON was.url_id = old_id WHERE internal"
+            " AND NOT EXISTS (SELECT 1 FROM main.response WHERE url_id = new_id)"
+        )
+
+    def is_provably_unlinked(self, old_id: int) -> bool:
+        """For a URL that was broken, and that the new crawl did not come across."""
+        was_broken = "SELECT 1 FROM endings WHERE url_id = ? AND state = 'broken'"
+        # No link led to one that only Search Console or GA4 knew, so none can have been removed.
+        was_broken += (
+            " AND (EXISTS (SELECT 1 FROM urls WHERE id = url_id AND coalesce(via, listed + 1))"
+        )
+        was_broken += " OR (SELECT in_sitemap FROM listing WHERE listing.url_id = endings.url_id))"
+        return self.why_not_whole is None and bool(self._old.scalar(was_broken, old_id))
+
+    def targets_are_mended(self, new_id: int, hits: list[Hit]) -> bool:
+        """For a page on which the rule could not judge some other target."""
+        if self._new.scalar("SELECT links_dropped IS NOT 0 FROM outlinks WHERE url_id = ?", new_id):
+            return False
+        names = (
+            "SELECT 1 FROM main.links JOIN main.urls ON id = target_id"
+            " WHERE source_id = ? AND address = ?"
+        )
+        return all(
+            "answer" in hit
+            and isinstance(target := hit.get("target"), str)
+            and (self._target_is_sound(target) or not self._new.scalar(names, new_id, target))
+            for hit in hits
+        )
+
+    def why_out_of_scope(self, new_id: int, rule: Rule) -> str:
+        if rule.scope in UNITS:
+            return "the later crawl did not look at that file or host"
+        reason = self._new.scalar(
+            "SELECT indexability_reason FROM indexing WHERE url_id = ?", new_id
+        )
+        now = f", as the URL is now not indexable ({reason.replace('_', ' ')})" if reason else ""
+        return f"the rule no longer applies{now}"
+
+    def _find_why_not_working(self, new_id: int) -> str | None:
+        answer = self._new.scalar(
+            "SELECT 'a bot challenge' FROM main.delivery"
+            " WHERE url_id = ?1 AND bot_challenge NOT NULL"
+            " UNION ALL SELECT coalesce(status_code, 'no response') FROM main.response"
+            " WHERE url_id = ?1 AND coalesce(status_code, 500) >= 400",
+            new_id,
+        )
+        return f"the URL now gives {answer}" if answer else None
+
+    def _find_target_is_sound(self, address: str) -> bool:
+        return bool(
+            self._new.scalar(
+                "SELECT 1 FROM main.urls LEFT JOIN main.endings ON url_id = id"
+                " WHERE address = ? AND urls.state = 'done' AND endings.state IS NOT 'unknown'",
+                address,
+            )
+        )
+
+    def _failing(self, read: str, failed: str, schema: str) -> int:
+        count: int = self._new.scalar(
+            f"""
+            SELECT count(*) FROM pairs JOIN old.response AS was ON was.url_id = old_id
+            JOIN main.response AS now ON now.url_id = new_id
+            WHERE internal AND {read}.status_code = 200 AND {read}.kind = 'html'
+            AND ({_FAILING.format(failed)} OR {failed}.url_id IN (
+                SELECT url_id FROM {schema}.delivery WHERE bot_challenge NOT NULL))
+            """
+        )
+        return count
+
+
+def _is_a_row(file: CrawlFile, url_id: int) -> bool:
+    sql = """
+        SELECT profile_id NOT NULL OR EXISTS (
+            SELECT 1 FROM main.units WHERE scope IN ('robots_file', 'sitemap_file') AND url_id = id)
+        FROM main.urls WHERE id = ?
+    """
+    return bool(file.scalar(sql, url_id))

@@ -1,0 +1,157 @@
+"""What became of each finding. One that was not looked at again is never resolved."""
+
+import json
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from superspider.audit.jev_overrides import OVERRULED, RETRACTED
+from superspider.results.compare.coverage import Sight
+from superspider.results.query.outcomes import NOTHING_TO_CHECK, Outcomes
+from superspider.rules.registry import INFERRED, RULES, UNITS, Hit, Outcome, SiteRule
+from superspider.store.file import CrawlFile
+
+NEEDS_WHOLE_CRAWL = "it takes a crawl of the whole site to decide"
+# These move with any edit above them, or with the clock.
+_INCIDENTAL = {"line", "lines", "where", "place", "milliseconds", "attempts", "days", "map_line"}
+_EVENTS = ", ".join(f"'{c}'" for c, r in RULES.items() if isinstance(r, SiteRule) and r.is_event)
+
+
+class Change(StrEnum):
+    INTRODUCED = "introduced"
+    RESOLVED = "resolved"
+    CHANGED = "changed"
+    NOT_RECHECKED = "not_rechecked"
+    NEWLY_MEASURED = "newly_measured"
+    BY_SETTINGS = "by_settings"
+
+
+class Finding(NamedTuple):
+    change: Change
+    code: str
+    severity: str
+    address: str
+    hits: int
+    evidence: str
+    reason: str | None = None
+    hits_before: int | None = None
+    evidence_before: str | None = None
+
+
+class FindingChanges:
+    def __init__(self, old: CrawlFile, new: CrawlFile, sight: Sight, *, with_events: bool) -> None:
+        """The two are paired already. `with_events` counts the new crawl's baseline findings."""
+        self._db = new.db
+        self._old, self._new = Outcomes(old), Outcomes(new)
+        self._sight = sight
+        self._not_ours = "" if with_events else _EVENTS
+
+    def __iter__(self) -> Iterator[Finding]:
+        yield from self._earlier_ones()
+        yield from self._later_ones()
+
+    def _earlier_ones(self) -> Iterator[Finding]:
+        for old_id, new_id, address, code, severity, *before, hits, evidence in self._db.execute(
+            f"""
+            SELECT old_id, new_id, address, was.code, was.severity, was.hits, mapped(was.evidence),
+                   now.hits, now.evidence
+            FROM old.findings AS was CROSS JOIN pairs ON old_id = was.url_id
+            LEFT JOIN main.findings AS now ON now.url_id = new_id AND now.code = was.code
+            WHERE was.code NOT IN ({_EVENTS})
+            AND (was.evidence IS NOT now.evidence OR was.hits <> now.hits)
+            """
+        ):
+            if evidence is None:
+                change, reason = self._fate(old_id, new_id, code, *before)
+                yield Finding(change, code, severity, address, *before, reason)  # type: ignore[call-arg]
+            elif before[0] != hits or _gist(before[1]) != _gist(evidence):
+                yield Finding(
+                    Change.CHANGED, code, severity, address, hits, evidence, None, *before
+                )
+
+    def _later_ones(self) -> Iterator[Finding]:
+        for old_id, code, *rest in self._db.execute(
+            f"""
+            SELECT (SELECT old_id FROM pairs WHERE new_id = url_id ORDER BY internal DESC),
+                   code, severity, address, hits, evidence
+            FROM main.findings AS now CROSS JOIN main.urls ON id = url_id
+            WHERE code NOT IN ({self._not_ours}) AND (code IN ({_EVENTS}) OR NOT EXISTS (
+                SELECT 1 FROM pairs CROSS JOIN old.findings AS was ON was.url_id = old_id
+                WHERE new_id = now.url_id AND was.code = now.code))
+            """
+        ):
+            reason = self._why_unseen_before(old_id, code)
+            change = Change.NEWLY_MEASURED if reason else Change.INTRODUCED
+            yield Finding(change, code, *rest)._replace(reason=reason)
+
+    def _why_unseen_before(self, old_id: int | None, code: str) -> str | None:
+        rule = RULES[code]
+        if isinstance(rule, SiteRule) and (rule.is_event or rule.needs_map):
+            return None
+        if old_id is None or not self._sight.was_a_row(old_id):
+            return self._sight.why_unknown_before
+        outcome, reason = self._old.standing(old_id, code) or (None, None)
+        if outcome is None and (code in OVERRULED.values() or getattr(rule, "is_outside", False)):
+            outcome, reason = self._old.stored(old_id, code)
+        if outcome in (Outcome.NOT_MEASURED, Outcome.ERROR) or RETRACTED in (reason or ""):
+            return reason
+        compares = isinstance(rule, SiteRule) and (rule.compares or rule.scope in UNITS)
+        return self._sight.why_unknown_before if compares else None
+
+    def _is_denied(self, new_id: int, code: str) -> bool:
+        question = next(question for question, its in OVERRULED.items() if its == code)
+        sql = "SELECT 1 FROM main.decisions WHERE url_id = ? AND instr(denied, ?)"
+        return bool(self._db.execute(sql, (new_id, question)).fetchone())
+
+    def _fate(
+        self, old_id: int, new_id: int | None, code: str, hits: int, evidence: str
+    ) -> tuple[Change, str | None]:
+        sight, rule = self._sight, RULES[code]
+        if new_id is None or not sight.is_a_row(new_id):
+            if sight.is_provably_unlinked(old_id) and not getattr(rule, "is_outside", False):
+                return Change.RESOLVED, "nothing leads to the broken URL any more"
+            return Change.NOT_RECHECKED, sight.why_unknown_now
+        if problem := sight.why_not_working(new_id):
+            return Change.NOT_RECHECKED, problem
+        standing = self._new.standing(new_id, code)
+        outcome, reason = standing or self._new.stored(new_id, code)
+        if INFERRED in json.loads(evidence)[0] and not self._is_denied(new_id, code):
+            return Change.NOT_RECHECKED, "Jev raised it, and has not decided against it"
+        if outcome is Outcome.NOT_MEASURED and standing is None:
+            if getattr(rule, "is_outside", False):
+                return Change.NOT_RECHECKED, reason
+            kept = json.loads(evidence)
+            if len(kept) == hits and sight.targets_are_mended(new_id, kept):
+                return Change.RESOLVED, "what it pointed to works, or is no longer named"
+        elif outcome is Outcome.PASSED or reason == NOTHING_TO_CHECK:
+            needs_all = isinstance(rule, SiteRule) and (rule.compares or reason)
+            if needs_all and not sight.covers_the_old:
+                return Change.NOT_RECHECKED, NEEDS_WHOLE_CRAWL
+            return Change.RESOLVED, reason or "the rule ran and passed"
+        return Change.NOT_RECHECKED, reason or sight.why_out_of_scope(new_id, rule)
+
+
+def settings_changes(judged: CrawlFile, as_stored: CrawlFile) -> Iterator[Finding]:
+    """The findings that come or go when the same crawl is judged under other settings."""
+    judged.db.execute("ATTACH ? AS stored", (f"{as_stored.path.resolve().as_uri()}?mode=ro",))
+    for one, other, reason in (
+        ("main", "stored", "only the later settings or rules raise it"),
+        ("stored", "main", "only the earlier settings or rules raised it"),
+    ):
+        for row in judged.db.execute(
+            f"""
+            SELECT code, severity, mapped(address), hits, mapped(evidence)
+            FROM {one}.findings AS one JOIN {one}.urls ON id = url_id
+            WHERE code NOT IN ({_EVENTS}) AND NOT EXISTS (
+                SELECT 1 FROM {other}.findings WHERE url_id = one.url_id AND code = one.code)
+            """
+        ):
+            if row[0] in RULES:
+                yield Finding(Change.BY_SETTINGS, *row)._replace(reason=reason)
+
+
+def _gist(evidence: str) -> list[str]:
+    def gist(hit: Hit) -> str:
+        return str({key: value for key, value in hit.items() if key not in _INCIDENTAL})
+
+    return sorted(map(gist, json.loads(evidence)))

@@ -1,0 +1,102 @@
+"""The URLs that came and went, and the links and texts that changed, between two paired crawls."""
+
+import difflib
+from collections.abc import Iterator
+
+from superspider.audit.analysis.pairing import both_measured, field_changes
+from superspider.model.facts.skip import Skip
+from superspider.results.compare.coverage import Sight
+from superspider.store.file import CrawlFile
+
+_MOST_DIFF_LINES = 5000
+Entry = tuple[str, str, object, object, object]
+"""The kind of change, the address, and up to three values."""
+
+
+def url_changes(new: CrawlFile, sight: Sight) -> Iterator[Entry]:
+    """For the site's own URLs."""
+    doubt = sight.why_unknown_before
+    for address, status, kind in new.db.execute(
+        """
+        SELECT address, status_code, kind FROM main.urls LEFT JOIN main.response ON url_id = id
+        WHERE internal AND profile_id AND NOT EXISTS (
+            SELECT 1 FROM pairs JOIN old.urls AS was ON was.id = old_id
+            WHERE new_id = urls.id AND was.profile_id)
+        ORDER BY address
+        """
+    ):
+        yield "urls_newly_seen" if doubt else "urls_added", address, status, kind, doubt
+    for address, status, kind, is_known, skip in new.db.execute(
+        """
+        SELECT pairs.address, status_code, kind, now.profile_id, now.skip
+        FROM pairs JOIN old.urls AS was ON was.id = old_id
+        LEFT JOIN old.response ON url_id = old_id LEFT JOIN main.urls AS now ON now.id = new_id
+        WHERE was.internal AND was.profile_id
+        AND (now.profile_id IS NULL OR now.skip NOT NULL AND was.skip IS NULL) ORDER BY 1
+        """
+    ):
+        reason = f"it was not fetched, as {Skip(skip).text}" if is_known else sight.why_unknown_now
+        is_gone = not is_known and sight.why_not_whole is None
+        yield "urls_gone" if is_gone else "urls_not_rechecked", address, status, kind, reason
+
+
+def value_changes(new: CrawlFile) -> Iterator[Entry]:
+    for change in field_changes(new):
+        yield "fields_changed", change.address, change.field, change.before, change.after
+    for address, before, after in new.db.execute(
+        f"SELECT pairs.address, was.word_count, now.word_count FROM {both_measured('content')}"
+        " AND was.text_hash <> now.text_hash ORDER BY 1"
+    ):
+        yield "text_changed", address, before, after, None
+
+
+def link_changes(new: CrawlFile) -> Iterator[Entry]:
+    """On the pages that both crawls read whole. A link is the pair of a page and a target."""
+    import numpy as np
+
+    db = new.db
+    # An old target that the new crawl never met gets the negative of its old id.
+    new_ids = np.zeros(new.scalar("SELECT coalesce(max(old_id), 0) + 1 FROM pairs"), np.int64)
+    for old_id, new_id in db.execute("SELECT old_id, new_id FROM pairs"):
+        new_ids[old_id] = new_id or -old_id
+    for address, old_id, new_id, *packed in db.execute(
+        f"""
+        SELECT pairs.address, old_id, new_id,
+               {_targets("old", "old_id")}, {_targets("main", "new_id")}
+        FROM {both_measured("outlinks")} AND NOT was.links_dropped AND NOT now.links_dropped
+        """
+    ):
+        before, after = (np.fromstring(each or "0", np.int64, sep=",") for each in packed)
+        had, has = new_ids[before].tolist(), after.tolist()
+        if had == has:
+            continue
+        differing = set(had).symmetric_difference(has) - {0}
+        for kind, schema, source, targets in (
+            ("links_added", "main", new_id, has),
+            ("links_removed", "old", old_id, had),
+        ):
+            sql = (
+                f"SELECT {'mapped' * (schema == 'old')}(address), anchor FROM {schema}.links"
+                f" JOIN {schema}.urls ON id = target_id WHERE source_id = ? AND ordinal = ?"
+            )
+            for ordinal in sorted(map(targets.index, differing.intersection(targets))):
+                target, anchor = db.execute(sql, (source, ordinal)).fetchone()
+                yield kind, address, target, anchor, None
+
+
+def _targets(schema: str, source: str) -> str:
+    """A page's targets by their ordinals, with 0 for whatever is no link."""
+    return (
+        f"(SELECT group_concat(target_id * (kind = 'link')) FROM {schema}.links"
+        f" WHERE source_id = {source})"
+    )
+
+
+def text_diff(before: str, after: str) -> list[str]:
+    """Lines that start with +, - or a space; and @@ between distant changes."""
+    one, other = (text.split("\n") for text in (before, after))
+    diff = difflib.unified_diff(one[:_MOST_DIFF_LINES], other[:_MOST_DIFF_LINES], lineterm="")
+    lines = list(diff)[2:]
+    if max(len(one), len(other)) > _MOST_DIFF_LINES:
+        lines.append(f"@@ Only the first {_MOST_DIFF_LINES:,} lines were compared.")
+    return lines

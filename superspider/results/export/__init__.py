@@ -1,0 +1,1 @@
+"""Write reports and documents as files, in each format."""

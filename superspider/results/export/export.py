@@ -1,0 +1,128 @@
+"""Work out which files the export settings ask for, and write them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from superspider.inputs.config.model import Config
+from superspider.model.errors import InputError, unknown
+from superspider.results.export.documents import DOCUMENTS
+from superspider.results.export.server_rules import write_server_rules
+from superspider.results.export.sitemaps import write_sitemaps
+from superspider.results.export.workbook import write_xlsx
+from superspider.results.export.writers import Sheet, whole, write_csv, write_json
+from superspider.results.query.catalogue import REPORTS
+from superspider.results.query.columns import columns_of
+from superspider.results.query.crawl import Crawl
+from superspider.results.query.selection import Selection
+from superspider.results.query.tabs import find_view
+from superspider.results.query.urls import Row
+
+WORKBOOK = "audit.xlsx"
+_SITEMAPS = {
+    "create_sitemap": ("sitemap.xml", "pages"),
+    "create_images_sitemap": ("sitemap_images.xml", "images"),
+    "create_hreflang_sitemap": ("sitemap_hreflang.xml", "hreflang"),
+}
+
+
+class Export:
+    def __init__(self, config: Config, *, with_defaults: bool) -> None:
+        """Refuses an unknown name. The default reports also stand in when nothing is asked for."""
+        self._config = config
+        self._columns = columns_of(config)
+        for kind, names, known in (
+            ("report", config.save_report, [*REPORTS, *DOCUMENTS]),
+            ("column", config.export_custom_summary, self._columns),
+        ):
+            for name in names:
+                if name not in known:
+                    raise unknown(kind, name, known)
+        views = (find_view(written, config) for written in config.export_tabs)
+        self._views = {f"{view.tab.id}_{view.filter}": view for view in views}
+        self._sitemaps = [
+            sitemap for setting, sitemap in _SITEMAPS.items() if getattr(config, setting)
+        ]
+        asked = config.save_report or self._views or config.export_custom_summary or self._sitemaps
+        self._documents = [
+            document
+            for name, document in DOCUMENTS.items()
+            if config.save_all_reports or name in config.save_report
+        ]
+        self._reports = [
+            name
+            for name, report in REPORTS.items()
+            if config.save_all_reports
+            or name in config.save_report
+            or (report.default and (with_defaults or not asked))
+        ]
+
+    def file_names(self) -> list[str]:
+        config = self._config
+        tables = [
+            *self._reports,
+            *self._views,
+            *["custom_summary"] * bool(config.export_custom_summary),
+        ]
+        names = [f"{name}.{config.export_format}" for name in tables]
+        if config.consolidate_spreadsheets and names:
+            names = [WORKBOOK, *(names if config.export_format == "json" else ())]
+        return [
+            *names,
+            *(document.file for document in self._documents),
+            *(name for name, _ in self._sitemaps),
+        ]
+
+    def write(
+        self, crawl: Crawl, folder: Path, announce: Callable[[str], None] = lambda _: None
+    ) -> list[Path]:
+        wanted = self.file_names()
+        written = []
+        if WORKBOOK in wanted:
+            with whole(folder / WORKBOOK) as partial:
+                write_xlsx(partial, (_told(sheet, announce) for sheet in self._sheets(crawl)))
+            written.append(folder / WORKBOOK)
+        format = self._config.export_format
+        for sheet in self._sheets(crawl):
+            if (path := folder / f"{sheet.name}.{format}").name in wanted:
+                written.append(write_sheet(path, _told(sheet, announce)))
+        written += [document.write(crawl, folder) for document in self._documents]
+        if "redirect_map" in self._reports:
+            written += write_server_rules(folder, crawl.report("redirect_map"))
+        for name, kind in self._sitemaps:
+            written += write_sitemaps(folder / name, crawl.sitemap_entries(kind), crawl.origin)
+        return written
+
+    def _sheets(self, crawl: Crawl) -> Iterator[Sheet]:
+        for name in self._reports:
+            yield Sheet(name, crawl.headings(name), crawl.report(name))
+        for name, view in self._views.items():
+            table = crawl.table(Selection(view.tab.id, view.filter))
+            yield Sheet(name, table.labels, table.rows())
+        if chosen := self._config.export_custom_summary:
+            labels = {key: self._columns[key].label for key in ("address", *chosen)}
+            yield Sheet("custom_summary", labels, crawl.urls(list(labels)))
+
+
+def _told(sheet: Sheet, announce: Callable[[str], None]) -> Sheet:
+    def rows() -> Iterator[Row]:
+        for number, row in enumerate(sheet.rows, 1):
+            if not number % 5000:
+                announce(f"Writing {sheet.name}, row {number:,}")
+            yield row
+
+    return sheet._replace(rows=rows())
+
+
+def write_sheet(path: Path, sheet: Sheet) -> Path:
+    with whole(path) as partial:
+        if path.suffix == ".xlsx":
+            write_xlsx(partial, [sheet])
+        else:
+            (write_json if path.suffix == ".json" else write_csv)(partial, sheet)
+    return path
+
+
+def refuse_to_replace(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if path.exists():
+            raise InputError(f"{path} exists already. Add --overwrite, or choose another --output.")

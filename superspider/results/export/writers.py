@@ -1,0 +1,100 @@
+"""Stream rows into a CSV or JSON file."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from superspider.model.errors import SuperSpiderError
+
+MAX_CELL = 32_000
+"""Excel holds 32,767 characters in a cell, and breaks the row when a CSV file has more."""
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+_FORMULA = tuple("=+-@＝＋－＠")
+_TEXTUAL = (str, list)
+_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+
+class Sheet(NamedTuple):
+    name: str
+    labels: dict[str, str]
+    """The heading for each key. A key without one appears only in JSON."""
+    rows: Iterable[dict[str, Any]]
+
+
+@contextmanager
+def whole(path: Path) -> Iterator[Path]:
+    """A file appears whole or not at all, so a full disk never leaves half of one."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: Iterable[str]) -> Path:
+    with whole(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        file.writelines([text] if isinstance(text, str) else text)
+    return path
+
+
+def save_text(path: Path, text: Iterable[str]) -> Path:
+    """To a path that the user named."""
+    try:
+        path.expanduser().parent.mkdir(parents=True, exist_ok=True)
+        return write_text(path.expanduser(), text)
+    except (OSError, ValueError) as error:
+        raise SuperSpiderError(
+            f"Cannot write {path}: {getattr(error, 'strerror', error)}."
+        ) from None
+
+
+def printable(text: str) -> str:
+    """Crawled text can neither move a terminal's cursor nor turn its line around."""
+    return text if text.isprintable() else _CONTROL.sub(" ", text)
+
+
+def plain(value: object) -> object:
+    """A value that fits a cell."""
+    if isinstance(value, list):
+        value = " | ".join(map(str, value))
+    if not isinstance(value, str):
+        return value
+    if len(value) > MAX_CELL // 2:  # Excel counts a character outside the basic plane as two.
+        cut = value.encode("utf-16-le")[: 2 * MAX_CELL].decode("utf-16-le", "ignore")
+        value = value if cut == value else cut + "…"
+    return printable(value)
+
+
+def cell(value: object) -> object:
+    """A value for CSV, where only an apostrophe keeps text from becoming a formula."""
+    if not value and type(value) is list:
+        return ""
+    if type(value) is not str or len(value) > MAX_CELL // 2 or not value.isprintable():
+        value = plain(value)
+    elif value[:1].isalnum():
+        return value
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA) else value
+
+
+def write_csv(path: Path, sheet: Sheet) -> None:
+    # Without the byte-order mark, Excel reads UTF-8 as the local code page.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(cell, sheet.labels.values()))
+        for row in sheet.rows:
+            values = map(row.__getitem__, sheet.labels)
+            writer.writerow([cell(v) if type(v) in _TEXTUAL else v for v in values])
+
+
+def write_json(path: Path, sheet: Sheet) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write("[")
+        for number, row in enumerate(sheet.rows):
+            file.write((",\n" if number else "\n") + _to_json(row))
+        file.write("\n]\n")

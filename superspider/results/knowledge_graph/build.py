@@ -1,0 +1,118 @@
+"""Make the graph of a stored crawl."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count
+
+from superspider.model.facts.markup import StructuredData
+from superspider.model.facts.page import HYPERLINK, Heading, Headings
+from superspider.model.facts.text import spaced, unpack_lines
+from superspider.results.knowledge_graph.entities import entities
+from superspider.results.knowledge_graph.store import SiteGraph, stamp_of
+from superspider.results.query.crawl import Crawl
+from superspider.store import tables
+
+_PASSAGE = re.compile(r"\S.{0,1200}(?:\Z|(?=\n))|\S.{0,1200}(?=\s)|\S{1,1200}", re.DOTALL)
+_PAGE_KEYS = "url title description language word_count depth link_score indexability".split()
+_PAGES = """
+    SELECT id, address, title, meta_description, language, word_count, crawl_depth, link_score,
+           indexability, body
+    FROM urls JOIN response ON response.url_id = id JOIN content USING (url_id)
+    JOIN texts ON hash = text_hash JOIN redirect USING (url_id) JOIN title USING (url_id)
+    JOIN description USING (url_id) JOIN document USING (url_id)
+    LEFT JOIN graph USING (url_id) LEFT JOIN indexing USING (url_id)
+    WHERE internal AND status_code = 200 AND redirect_url IS NULL
+    ORDER BY indexability IS NOT 'indexable', turn
+"""
+_LINKS = f"""
+    INSERT OR IGNORE INTO edges
+    SELECT source_id, 'LINKS_TO', target.id, anchor FROM crawl.links
+    JOIN nodes AS source ON source.id = source_id
+    LEFT JOIN crawl.endings ON url_id = target_id
+    JOIN nodes AS target ON target.id = coalesce(final_id, target_id)
+    WHERE links.kind = '{HYPERLINK}' AND target.id <> source_id
+    AND source.kind = 'Page' AND target.kind = 'Page' ORDER BY source_id, ordinal
+"""
+
+
+class GraphBuilder:
+    def __init__(self, crawl: Crawl) -> None:
+        self._crawl = crawl
+
+    def build(self) -> SiteGraph:
+        file, graph = self._crawl.file, SiteGraph()
+        self._db = graph.db
+        self._db.execute("ATTACH ? AS crawl", (f"{file.path.resolve().as_uri()}?mode=ro",))
+        self._db.execute("CREATE TEMP TABLE indexed (hash INTEGER PRIMARY KEY)")
+        self._db.execute("INSERT INTO origin VALUES (?)", (stamp_of(file.path),))
+        self._ids = count((file.scalar("SELECT max(id) FROM urls") or 0) + 1)
+        for url_id, *values, body in file.db.execute(_PAGES):
+            page = dict(zip(_PAGE_KEYS, values, strict=True))
+            self._add(page["url"], "Page", page, id=url_id)
+            headings = tables.load(file.db, Headings, url_id)
+            outline = [h for h in (headings.outline if headings else ()) if h.starts_at is not None]
+            self._add_sections(
+                url_id, page["url"], page["title"] or "", outline, unpack_lines(body)
+            )
+            if data := tables.load(file.db, StructuredData, url_id):
+                self._add_entities(url_id, page["url"], data)
+        self._db.execute(_LINKS)
+        self._db.commit()
+        self._db.execute("DETACH crawl")
+        return graph
+
+    def _add(self, key: str, kind: str, properties: object, text: str = "", id: int = 0) -> int:
+        """The first to name an entity describes it."""
+        row = (id or next(self._ids), key, kind, json.dumps(properties), text)
+        self._db.execute("INSERT OR IGNORE INTO nodes VALUES (?, ?, ?, ?, ?)", row)
+        return int(self._db.execute("SELECT id FROM nodes WHERE key = ?", (key,)).fetchone()[0])
+
+    def _join(self, source: int, kind: str, target: int, label: str = "") -> None:
+        self._db.execute(
+            "INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?)", (source, kind, target, label)
+        )
+
+    def _add_sections(
+        self, page_id: int, address: str, title: str, outline: list[Heading], lines: list[str]
+    ) -> None:
+        seen: Counter[str] = Counter()
+        for trail, level, text in _sections(outline, lines):
+            heading = trail[-1] if trail else ""
+            seen[heading] += 1
+            key = f"{address}#section={heading}" + f" ({seen[heading]})" * (seen[heading] > 1)
+            about = {"url": address, "heading": heading, "trail": " › ".join(trail), "level": level}
+            section_id = self._add(key, "Section", about, text)
+            self._join(page_id, "HAS_SECTION", section_id)
+            for passage in _PASSAGE.finditer(text):
+                # Text that many pages repeat is found on the first.
+                sql = "INSERT OR IGNORE INTO indexed VALUES (?)"
+                if self._db.execute(sql, (hash(passage[0]),)).rowcount:
+                    place = (page_id, section_id, passage.start(), len(passage[0]))
+                    made = self._db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?)", place)
+                    self._db.execute(
+                        "INSERT INTO search (rowid, title, heading, text) VALUES (?, ?, ?, ?)",
+                        (made.lastrowid, *map(spaced, (title, heading, passage[0]))),
+                    )
+
+    def _add_entities(self, page_id: int, address: str, data: StructuredData) -> None:
+        found = list(entities(address, data.blocks)) if data.blocks else []
+        ids = {entity.key: self._add(entity.key, "Entity", entity.properties) for entity in found}
+        for entity in found:
+            if entity.parent:
+                self._join(ids[entity.parent], "REFERS_TO", ids[entity.key], entity.relation)
+            else:
+                self._join(page_id, "DESCRIBES", ids[entity.key])
+
+
+def _sections(outline: list[Heading], lines: list[str]) -> Iterator[tuple[list[str], int, str]]:
+    """Each with the headings above it, its level, and its text from its own heading on."""
+    starts = [heading.starts_at or 0 for heading in outline]
+    if lead := "\n".join(filter(None, lines[: starts[0] if starts else None])):
+        yield [], 0, lead
+    above: list[Heading] = []
+    for heading, start, end in zip(outline, starts, [*starts[1:], None], strict=False):
+        above = [*(each for each in above if each.level < heading.level), heading]
+        text = "\n".join(filter(None, lines[start:end]))
+        yield [each.text[:300] for each in above], heading.level, text

@@ -1,0 +1,156 @@
+"""Sort a crawl's findings into causes: by what follows from what, shared evidence, and pattern."""
+
+import json
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
+
+from superspider.audit.analysis.edges import Ints
+from superspider.results.plan.broken import LINKERS, BrokenUrls, usual_position
+from superspider.results.plan.cause import Cause
+from superspider.results.plan.rule_relations import CAUSES, POLISH, SITE_CAUSES
+from superspider.results.plan.site import Site
+from superspider.rules.registry import RULES, UNITS
+from superspider.store.file import CrawlFile
+
+# The parts of evidence that can be the same thing on many pages. A length or a line is not.
+_SHARABLE = ("target", "image", "href", "message", "text", "tags", "parameter", "rule", "fault")
+_A_GROUP = 3
+_MOST_GROUPS = 6
+_Column = partial(array, "i")
+
+
+@lru_cache(maxsize=4096)
+def _values(evidence: str) -> tuple[str, ...]:
+    """One for each hit; empty for a hit with nothing to share."""
+    found = (
+        next((hit[key] for key in _SHARABLE if hit.get(key)), "") for hit in json.loads(evidence)
+    )
+    return tuple(
+        dict.fromkeys(", ".join(map(str, v)) if isinstance(v, list) else str(v) for v in found)
+    )
+
+
+class Clusters:
+    def __init__(self, file: CrawlFile, site: Site) -> None:
+        self._file = file
+        self._site = site
+        self._broken = BrokenUrls(file)
+        self._ids: dict[str, array[int]] = defaultdict(_Column)
+        self._hashes: dict[str, array[int]] = defaultdict(partial(array, "q"))
+        """Beside each id, the hash of one piece of its evidence; 0 for none."""
+        self._following: dict[str, dict[str, array[int]]] = defaultdict(
+            lambda: defaultdict(_Column)
+        )
+        fired = "SELECT 1 FROM findings WHERE code = ? AND severity <> 'info'"
+        self._site_causes = {code: c for code, c in SITE_CAUSES.items() if file.scalar(fired, c)}
+        rows = file.db.execute(
+            "SELECT url_id, code, evidence FROM findings WHERE +severity <> 'info' ORDER BY url_id"
+        )
+        for url_id, found in groupby(rows, itemgetter(0)):
+            self._sort(url_id, {code: evidence for _, code, evidence in found})
+
+    def causes(self) -> list[Cause]:
+        found = self._broken.causes(self._site)
+        for code in list(self._ids):
+            own = list(self._split(code))
+            for following, column in self._following[code].items():
+                self._fold(own, following, np.array(column))
+            found += own
+        return found
+
+    def _sort(self, url_id: int, findings: dict[str, str]) -> None:
+        broken = self._broken
+        if root := broken.root_by_id.get(url_id):
+            is_root = (url_id, broken.codes[root])
+            broken.folded[root].update(code for code in findings if (root, code) != is_root)
+            return
+        for code, evidence in findings.items():
+            values = _values(evidence)
+            roots = {broken.root_by_address.get(value) for value in values}
+            for each in filter(None, roots):
+                broken.folded[each][code] += 1
+            if None not in roots:
+                continue
+            if (cause := self._cause_of(code, findings)) != code:
+                self._following[cause][code].append(url_id)
+                continue
+            for value in values:
+                if value not in broken.root_by_address:
+                    self._ids[code].append(url_id)
+                    self._hashes[code].append(hash(value))
+
+    def _cause_of(self, code: str, findings: dict[str, str]) -> str:
+        for cause in CAUSES.get(code, ()):
+            if cause in findings:
+                return self._cause_of(cause, findings)
+        return self._site_causes.get(code, code)
+
+    def _split(self, code: str) -> Iterator[Cause]:
+        ids, hashes = np.array(self._ids.pop(code)), np.array(self._hashes.pop(code))
+        if RULES[code].scope in UNITS and code != "robots_txt_changed":
+            yield Cause(code, np.unique(ids), in_one_place=True)
+            return
+        values, counts = np.unique(hashes[hashes != 0], return_counts=True)
+        least = max(_A_GROUP, len(np.unique(ids)) // 10)
+        by_urls: dict[bytes, Cause] = {}
+        shared = [
+            (self._value(code, ids[hashes == value][0], value), value)
+            for value in values[counts >= least]
+        ]
+        taken = np.zeros(len(ids), bool)
+        for text, value in sorted(shared, key=lambda each: (-np.sum(hashes == each[1]), each[0])):
+            own = ids[hashes == value]
+            if own.tobytes() in by_urls or len(by_urls) < _MOST_GROUPS:
+                by_urls.setdefault(own.tobytes(), self._sharing(code, own, text)).shared.append(
+                    text
+                )
+                taken |= hashes == value
+        yield from by_urls.values()
+        yield from self._by_pattern(code, np.unique(ids[~taken]))
+
+    def _value(self, code: str, url_id: int, hashed: int) -> str:
+        sql = "SELECT evidence FROM findings WHERE url_id = ? AND code = ?"
+        return next(
+            v for v in _values(self._file.scalar(sql, int(url_id), code)) if hash(v) == hashed
+        )
+
+    def _sharing(self, code: str, ids: Ints, value: str) -> Cause:
+        target = self._file.scalar("SELECT id FROM urls WHERE address = ?", value)
+        position = usual_position(dict(self._file.db.execute(LINKERS, (target,))))
+        return Cause(
+            code, ids, self._site.common_pattern(ids), position=position, in_one_place=True
+        )
+
+    def _by_pattern(self, code: str, ids: Ints) -> Iterator[Cause]:
+        """A fault on most pages of a pattern is its template's. On most of the site, it is one."""
+        site = self._site
+        everywhere = len(ids) >= max(_A_GROUP, site.pages / 2)
+        counts = np.bincount(site.pattern[ids], minlength=len(site.patterns))
+        full = np.flatnonzero(
+            (counts >= max(_A_GROUP, len(ids) // 10)) & (2 * counts >= site.pattern_sizes)
+        )
+        widest = sorted(
+            filter(site.is_section, full.tolist()), key=lambda n: (-counts[n], site.patterns[n])
+        )
+        for number in () if everywhere or code in POLISH else widest[:_MOST_GROUPS]:
+            own = site.pattern[ids] == number
+            yield Cause(code, ids[own], site.patterns[number], in_one_place=True)
+            ids = ids[~own]
+        if len(ids):
+            yield Cause(code, ids, site.common_pattern(ids), in_one_place=everywhere)
+
+    def _fold(self, causes: list[Cause], code: str, ids: Ints) -> None:
+        if RULES[causes[0].code].scope in UNITS:
+            causes[0].folded[code] += len(ids)
+            causes[0].reached = np.union1d(causes[0].reached, ids)
+            return
+        for cause in causes:
+            if (own := np.isin(ids, cause.ids)).any():
+                cause.folded[code] += int(own.sum())
+                ids = ids[~own]

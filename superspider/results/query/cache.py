@@ -1,0 +1,34 @@
+"""Answers that take a pass over every URL. The analysis stores them, so that opening is quick."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
+
+from superspider.store.file import CrawlFile
+from superspider.store.status import Status
+
+T = TypeVar("T")
+_DIGESTS: dict[str, Callable[[CrawlFile], Any]] = {}
+
+
+def digested(compute: Callable[[CrawlFile], T]) -> Callable[[CrawlFile], T]:
+    """For a function that returns bytes, or what JSON holds. A running crawl is asked anew."""
+    _DIGESTS[compute.__name__] = compute
+
+    @wraps(compute)
+    def recall(file: CrawlFile) -> Any:
+        stored = file.scalar("SELECT value FROM digests WHERE name = ?", compute.__name__)
+        if stored is None or file.get("status") == Status.RUNNING:
+            return compute(file)
+        return stored if isinstance(stored, bytes) else json.loads(stored)
+
+    return recall
+
+
+def store_digests(file: CrawlFile) -> None:
+    file.db.execute("DELETE FROM digests")
+    for name, compute in _DIGESTS.items():
+        value = compute(file)
+        stored = value if isinstance(value, bytes) else json.dumps(value)
+        file.db.execute("INSERT INTO digests VALUES (?, ?)", (name, stored))

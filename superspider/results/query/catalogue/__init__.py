@@ -1,0 +1,19 @@
+"""The named reports. Each is a query that knows no format."""
+
+from importlib import import_module
+
+from superspider.results.query.catalogue.registry import REPORTS, Report
+
+__all__ = ["REPORTS", "Report"]
+
+for _module in (
+    "overview",
+    "links",
+    "indexing",
+    "content",
+    "technical",
+    "browser",
+    "providers",
+    "change",
+):
+    import_module(f"{__name__}.{_module}")

@@ -1,0 +1,111 @@
+"""The ways to declare a report."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from superspider.inputs.config.model import Config
+from superspider.results.query.columns import columns_of
+from superspider.results.query.findings import finding_rows
+from superspider.results.query.urls import ROWS, Row, url_rows
+from superspider.store.file import CrawlFile
+
+_ACRONYMS = {
+    "Url": "URL",
+    "Urls": "URLs",
+    "Ms": "(ms)",
+    "Bytes": "(bytes)",
+    "Html": "HTML",
+    "Tls": "TLS",
+    "Id": "ID",
+    "Ids": "IDs",
+}
+
+
+@dataclass(frozen=True)
+class Report:
+    name: str
+    help: str
+    keys: Callable[[CrawlFile | None], dict[str, str]]
+    """Each key with its heading in a spreadsheet. Some keys come from the crawl's own data."""
+    rows: Callable[[CrawlFile], Iterator[Row]]
+    default: bool = False
+
+
+REPORTS: dict[str, Report] = {}
+
+
+def labels(keys: str) -> dict[str, str]:
+    def label(key: str) -> str:
+        return " ".join(_ACRONYMS.get(word, word) for word in key.title().split("_"))
+
+    return {key: label(key) for key in (written.rstrip("?[]") for written in keys.split())}
+
+
+def report(
+    name: str,
+    help: str,
+    keys: str,
+    rows: Callable[[CrawlFile], Iterator[Row]],
+    *,
+    default: bool = False,
+) -> None:
+    REPORTS[name] = Report(name, help, lambda _: labels(keys), rows, default)
+
+
+def query(file: CrawlFile, keys: str, sql: str, *parameters: object) -> Iterator[Row]:
+    """A key that ends in `?` is a truth value, and one that ends in `[]` is a JSON array."""
+    names = list(labels(keys))
+    readers = {"?": bool, "]": json.loads}
+    special = [
+        (name, readers[key[-1]])
+        for name, key in zip(names, keys.split(), strict=True)
+        if key[-1] in readers
+    ]
+    for values in file.db.execute(sql, parameters):
+        row = dict(zip(names, values, strict=True))
+        for name, read in special:
+            row[name] = None if row[name] is None else read(row[name])  # type: ignore[operator]
+        yield row
+
+
+def sql_report(name: str, help: str, keys: str, sql: str, *, default: bool = False) -> None:
+    report(name, help, keys, lambda file: query(file, keys, sql), default=default)
+
+
+def url_report(name: str, help: str, keys: str, where: str) -> None:
+    """Some columns of some URLs."""
+    chosen = ["address", *keys.split()]
+
+    def headings(_: CrawlFile | None) -> dict[str, str]:
+        columns = columns_of(Config.model_construct())
+        return {key: columns[key].label for key in chosen}
+
+    REPORTS[name] = Report(
+        name, help, headings, lambda file: url_rows(file, f"{ROWS} AND {where}", keys=chosen)
+    )
+
+
+def evidence_report(name: str, help: str, codes: str, keys: str) -> None:
+    """A row for each piece of evidence of some rules."""
+
+    def rows(file: CrawlFile) -> Iterator[Row]:
+        for finding in finding_rows(file, codes.split()):
+            for hit in finding["evidence"]:
+                about = {key: finding[key] for key in ("address", "code", "severity")}
+                yield {**about, **{key: hit.get(key) for key in keys.split()}}
+
+    report(name, help, f"address code severity {keys}", rows)
+
+
+def fields(*places: int) -> str:
+    """Some fields of each tuple in a fact's list, which the query has joined as `item`."""
+    return ", ".join(f"json_extract(item.value, '$[{place}]')" for place in places)
+
+
+def items(table: str, column: str) -> str:
+    """The site's URLs, joined with each tuple in a list of one of their facts."""
+    return (
+        f"urls JOIN {table} ON {table}.url_id = urls.id AND urls.internal,"
+        f" json_each({table}.{column}) AS item"
+    )

@@ -1,0 +1,141 @@
+"""All that is known about one URL."""
+
+import json
+from bisect import bisect
+from typing import Any, Literal, TypeVar
+
+from superspider.extract.pixels import width
+from superspider.model.facts.browser import Console, Traffic
+from superspider.model.facts.crawl import Response
+from superspider.model.facts.markup import StructuredData
+from superspider.model.facts.page import Headings, Images
+from superspider.results.query.catalogue.links import path_to
+from superspider.results.query.catalogue.registry import query
+from superspider.results.query.columns import columns_of
+from superspider.results.query.findings import BY_SEVERITY, sentence
+from superspider.results.query.gaps import unmeasured_keys
+from superspider.results.query.urls import Row, rows_by_id
+from superspider.rules.registry import RULES
+from superspider.store import tables
+from superspider.store.file import CrawlFile
+
+T = TypeVar("T")
+Direction = Literal["in", "out"]
+_MEMBERS = 100
+_HOPS = 21
+_LINK_KEYS = "address kind anchor rel position line status_code known?"
+
+
+def details(file: CrawlFile, url_id: int) -> Row:
+    def listed(kind: type[T], field: str) -> list[Any]:
+        items = getattr(tables.load(file.db, kind, url_id), field, ())
+        return [item._asdict() if hasattr(item, "_asdict") else item for item in items]
+
+    keys = list(columns_of(file.config))
+    [(_, row)] = rows_by_id(file, [url_id], keys)
+    versions = (
+        "SELECT written_code, coalesce(address, href), source, line FROM hreflang"
+        " LEFT JOIN urls ON id = target_id WHERE url_id = ?"
+    )
+    return {
+        "row": row,
+        "unmeasured": unmeasured_keys(file, [url_id], keys)[0],
+        "findings": _findings(file, url_id),
+        "redirects": _redirects(file, row),
+        "path": path_to(file, url_id),
+        "headers": listed(Response, "headers"),
+        "headings": listed(Headings, "outline"),
+        "images": listed(Images, "images"),
+        "hreflang": list(query(file, "code address source line", versions, url_id)),
+        "structured_data": listed(StructuredData, "blocks"),
+        "structured_data_problems": listed(StructuredData, "problems"),
+        "console": listed(Console, "messages"),
+        "loads": listed(Traffic, "loads"),
+        "screenshots": [
+            device
+            for (device,) in file.db.execute(
+                "SELECT device FROM screenshots WHERE url_id = ?", (url_id,)
+            )
+        ],
+        "duplicates": _duplicates(file, row),
+        "preview": {
+            "title": _fitted(row["title"], 20, file.config.title_max_pixels),
+            "description": _fitted(
+                row["meta_description"], 14, file.config.meta_description_max_pixels
+            ),
+        },
+        "has_source": bool(file.scalar("SELECT 1 FROM sources WHERE url_id = ?", url_id)),
+    }
+
+
+def links_of(file: CrawlFile, url_id: int, direction: Direction, offset: int, limit: int) -> Row:
+    """A window of the links, resources and annotations that point to it, or that it holds."""
+    own, other = ("target_id", "source_id") if direction == "in" else ("source_id", "target_id")
+    where = f"{own} = ?1" + (" AND source_id <> ?1" if direction == "in" else "")
+    rows = query(
+        file,
+        _LINK_KEYS,
+        "SELECT address, window.kind, anchor, rel, position, nullif(line, 0), status_code,"
+        " profile_id NOT NULL"
+        f" FROM (SELECT * FROM links WHERE {where} ORDER BY source_id, ordinal LIMIT ?2 OFFSET ?3)"
+        f" AS window JOIN urls ON id = {other} LEFT JOIN response ON url_id = id"
+        " ORDER BY source_id, ordinal",
+        url_id,
+        limit,
+        offset,
+    )
+    total = file.scalar(f"SELECT count(*) FROM links WHERE {where}", url_id)
+    return {"total": total, "rows": list(rows)}
+
+
+def _findings(file: CrawlFile, url_id: int) -> list[Row]:
+    return [
+        {
+            **{key: getattr(RULES[code], key) for key in ("tab", "filter", "title", "why", "fix")},
+            "code": code,
+            "severity": severity,
+            "occurrences": hits,
+            "evidence": [{**hit, "says": sentence(code, hit)} for hit in json.loads(evidence)],
+        }
+        for code, severity, hits, evidence in file.db.execute(
+            "SELECT code, severity, hits, evidence FROM findings WHERE url_id = ?"
+            f" ORDER BY {BY_SEVERITY}, code",
+            (url_id,),
+        )
+    ]
+
+
+def _redirects(file: CrawlFile, row: Row) -> list[Row]:
+    sql = (
+        "SELECT address, status_code, redirect_type, redirect_url FROM urls"
+        " LEFT JOIN response ON response.url_id = id LEFT JOIN redirect ON redirect.url_id = id"
+        " WHERE address = ?"
+    )
+    hops: dict[str, Row] = {}
+    at = row["address"] if row["redirect_url"] else None
+    while at and at not in hops and len(hops) < _HOPS:
+        hops[at] = next(query(file, "address status_code redirect_type redirect_url", sql, at))
+        at = hops[at]["redirect_url"]
+    return list(hops.values())
+
+
+def _duplicates(file: CrawlFile, row: Row) -> list[Row]:
+    if row["duplicate_cluster"] is None:
+        return []
+    sql = """
+        SELECT address, body_hash = (
+            SELECT body_hash FROM content JOIN urls ON id = url_id WHERE address = ?2)
+        FROM duplicates JOIN urls ON id = url_id JOIN content USING (url_id)
+        WHERE duplicate_cluster = ?1 AND address <> ?2 ORDER BY 2 DESC, 1 LIMIT ?3
+    """
+    cluster, address = row["duplicate_cluster"], row["address"]
+    return list(query(file, "address exact?", sql, cluster, address, _MEMBERS))
+
+
+def _fitted(text: str | None, font_px: int, most: int) -> str | None:
+    """Cut at a word, as a search result does."""
+    if text is None or width(text, font_px) <= most:
+        return text
+    ends = range(min(len(text), most))
+    kept = text[: bisect(ends, most, key=lambda end: width(f"{text[:end]} …", font_px))]
+    return f"{kept.rpartition(' ')[0] or kept[:-1]} …"

@@ -1,0 +1,89 @@
+"""The tabs and their filters, with counts. What was not measured has no count, never a zero."""
+
+from superspider.audit.rule_settings import Choices
+from superspider.results.query.findings import finding_counts
+from superspider.results.query.tabs import View, views_of
+from superspider.results.query.urls import JOINS, Row
+from superspider.rules.registry import RULES, TABS, Severity, SiteRule, Tab
+from superspider.store.file import CrawlFile
+from superspider.store.status import Status
+
+AT_THE_END = "it is judged when the crawl ends"
+_OUTCOMES = ("passed", "failed", "not_applicable", "not_measured", "error", "reason")
+_SPELT = "AMP CSS HTML HTTPS JavaScript JSON LD PDF RDFa URL XML"
+_SPELLINGS = {word.lower(): word for word in _SPELT.split()}
+
+
+def rule_rows(file: CrawlFile) -> dict[str, Row]:
+    """Every rule with its outcomes. `urls` is null if it reached no verdict where it was due."""
+    choices = Choices(file.config)
+    running = file.get("status") == Status.RUNNING
+    found = finding_counts(file)
+    stored = {} if running else {c: rest for c, *rest in file.db.execute("SELECT * FROM coverage")}
+    not_run = {} if running else file.get("rules_not_run", {})
+    rows = {}
+    for code, rule in RULES.items():
+        urls: int | None = found[code][1] if code in found else 0
+        outcomes = dict(zip(_OUTCOMES, stored.get(code, (None,) * len(_OUTCOMES)), strict=True))
+        if running:
+            outcomes["reason"] = choices.why_off(rule) or AT_THE_END
+            judged = not choices.why_off(rule) and not isinstance(rule, SiteRule)
+        else:
+            undecided = outcomes["not_measured"] or outcomes["error"] or code in not_run
+            judged = bool(outcomes["passed"] or not undecided)
+        rows[code] = {
+            **{key: getattr(rule, key) for key in ("code", "tab", "filter", "title", "why", "fix")},
+            "severity": choices.severity(rule),
+            "urls": urls if urls or judged else None,
+            **outcomes,
+        }
+    return rows
+
+
+def tab_rows(file: CrawlFile) -> list[Row]:
+    """Each tab with the number of its rules that fired, by severity."""
+    rules = rule_rows(file).values()
+    rows = []
+    for tab in TABS.values():
+        own = [rule for rule in rules if rule["tab"] == tab.id]
+        fired = [rule["severity"] for rule in own if rule["urls"]]
+        rows.append(
+            {
+                "id": tab.id,
+                "label": tab.label,
+                "columns": views_of(tab, file.config)["all"].keys(file.config),
+                "measured": any(rule["urls"] is not None for rule in own),
+                "rules_fired": {severity.value: fired.count(severity) for severity in Severity},
+            }
+        )
+    return rows
+
+
+def filter_rows(file: CrawlFile, tab: Tab) -> list[Row]:
+    views = views_of(tab, file.config).values()
+    rules = rule_rows(file)
+    listing = [view for view in views if not view.is_rule]
+    return [
+        *(
+            {"filter": view.filter, "title": view.name or _label(view.filter), "urls": urls}
+            for view, urls in zip(listing, _counts(file, listing), strict=True)
+        ),
+        *(rules[view.name] for view in views if view.is_rule and view.name),
+    ]
+
+
+def _counts(file: CrawlFile, views: list[View]) -> list[int]:
+    """All in one pass."""
+    tests = (
+        f"({v.where.replace(':name', f'?{n}')}) IS TRUE AS v{n}" for n, v in enumerate(views, 1)
+    )
+    sums = ", ".join(f"total(v{n})" for n in range(1, len(views) + 1))
+    sql = (
+        f"SELECT {sums}, ?{len(views)} FROM (SELECT {', '.join(tests)} FROM urls {JOINS} LIMIT -1)"
+    )
+    return list(map(int, file.db.execute(sql, [view.name for view in views]).fetchone()[:-1]))
+
+
+def _label(name: str) -> str:
+    label = " ".join(_SPELLINGS.get(word, word) for word in name.split("_"))
+    return (label[0].upper() + label[1:]).replace("JSON LD", "JSON-LD").replace("Non ", "Non-")

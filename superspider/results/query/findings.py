@@ -1,0 +1,136 @@
+"""Findings, one by one and summed up."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from pydantic_core import from_json
+
+from superspider.results.query.cache import digested
+from superspider.results.query.urls import ORDER, Row
+from superspider.rules.registry import INFERRED, RULES, Hit, Rule, Severity
+from superspider.store.file import CrawlFile
+from superspider.store.status import Status
+
+_HITS_IN_DETAIL = 3
+_EXAMPLES = 5
+_SHORT = 2000
+BY_SEVERITY = (
+    f"CASE severity {' '.join(f'WHEN {s.value!r} THEN {i}' for i, s in enumerate(Severity))} END"
+)
+
+
+def detail_of(code: str, hits: int, evidence: str) -> str:
+    return _detail(RULES[code], hits, json.loads(evidence))
+
+
+_often_said = lru_cache(maxsize=256)(detail_of)
+
+
+def sentence(code: str, hit: Hit) -> str:
+    return hit.get(INFERRED) or RULES[code].says.format_map(_spelt(hit))
+
+
+def _detail(rule: Rule, hits: int, kept: list[dict[str, Any]]) -> str:
+    sentences = [sentence(rule.code, hit) for hit in kept[:_HITS_IN_DETAIL]]
+    if hits > len(sentences):
+        sentences.append(f"And {hits - len(sentences):,} more.")
+    return " | ".join(sentences)
+
+
+def finding_rows(file: CrawlFile, codes: Sequence[str] = ()) -> Iterator[Row]:
+    where = f"WHERE code IN ({', '.join('?' * len(codes))})" if codes else ""
+    for code, severity, address, hits, evidence in file.db.execute(
+        "SELECT code, severity, address, hits, evidence FROM findings JOIN urls ON id = url_id"
+        f" {where} ORDER BY {BY_SEVERITY}, code, {ORDER}",
+        codes,
+    ):
+        rule, kept = RULES[code], from_json(evidence)
+        yield {
+            "code": code,
+            "severity": severity,
+            "tab": rule.tab,
+            "filter": rule.filter,
+            "address": address,
+            "detail": (_often_said if len(evidence) < _SHORT else detail_of)(code, hits, evidence),
+            "occurrences": hits,
+            "evidence": kept,
+        }
+
+
+def findings_on(file: CrawlFile, addresses: Sequence[str]) -> Iterator[Row]:
+    for address in addresses:
+        for code, severity, *evidence in file.db.execute(
+            "SELECT code, severity, hits, evidence FROM findings JOIN urls ON id = url_id"
+            f" WHERE address = ? ORDER BY {BY_SEVERITY}, code",
+            (address,),
+        ):
+            detail = detail_of(code, *evidence)
+            yield {"code": code, "severity": severity, "address": address, "detail": detail}
+
+
+@digested
+def finding_counts(file: CrawlFile) -> dict[str, tuple[str, int, list[int]]]:
+    """By code: the severity, the URLs, and the first few. The gravest and widest come first."""
+    totals: dict[str, tuple[str, int, list[int]]] = {}
+    for code, severity, urls in file.db.execute(
+        f"SELECT code, severity, count(*) FROM findings GROUP BY code"
+        f" ORDER BY {BY_SEVERITY}, count(*) DESC, code"
+    ):
+        first = file.db.execute(
+            "SELECT id FROM findings JOIN urls ON id = url_id WHERE code = ?"
+            f" ORDER BY {ORDER} LIMIT {_EXAMPLES}",
+            (code,),
+        )
+        totals[code] = severity, urls, [url_id for (url_id,) in first]
+    return totals
+
+
+def severity_counts(file: CrawlFile) -> dict[str, int]:
+    counts = dict.fromkeys(map(str, Severity), 0)
+    for severity, urls, _ in finding_counts(file).values():
+        counts[severity] += urls
+    return counts
+
+
+def examples(file: CrawlFile, code: str, ids: Sequence[int]) -> list[Row]:
+    sql = (
+        "SELECT address, hits, evidence FROM findings JOIN urls ON id = url_id"
+        " WHERE url_id = ? AND code = ?"
+    )
+    found = (file.db.execute(sql, (url_id, code)).fetchone() for url_id in ids)
+    return [{"address": address, "detail": detail_of(code, *rest)} for address, *rest in found]
+
+
+def summary_rows(file: CrawlFile) -> Iterator[Row]:
+    analysed = file.get("status") != Status.RUNNING
+    passes = dict(file.db.execute("SELECT code, passed FROM coverage"))
+    for code, (severity, urls, first) in finding_counts(file).items():
+        example = file.scalar("SELECT address FROM urls WHERE id = ?", first[0])
+        rule = RULES[code]
+        yield {
+            "code": code,
+            "severity": severity,
+            "tab": rule.tab,
+            "filter": rule.filter,
+            "title": rule.title,
+            "urls": urls,
+            "percent_of_checked": round(100 * urls / (urls + passes[code]), 1)
+            if analysed
+            else None,
+            "example": example,
+            "why": rule.why,
+            "fix": rule.fix,
+        }
+
+
+def _spelt(hit: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: ", ".join(map(str, value))
+        if isinstance(value, list)
+        else "?"
+        if value is None
+        else value
+        for key, value in hit.items()
+    }

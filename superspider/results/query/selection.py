@@ -1,0 +1,181 @@
+"""A table of URLs: one filter of one tab, perhaps narrowed and sorted. It is read by windows."""
+
+import json
+import re
+import struct
+import zlib
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+from urllib.parse import unquote
+
+from superspider.extract.dom import codec_of
+from superspider.model.errors import InputError, unknown
+from superspider.model.facts.text import unpack
+from superspider.results.query.cache import digested
+from superspider.results.query.charts import find_slice
+from superspider.results.query.columns import columns_of
+from superspider.results.query.findings import detail_of
+from superspider.results.query.tabs import find_view
+from superspider.results.query.urls import JOINS, ORDER, Row, rows_by_id, source_of
+from superspider.store.file import CrawlFile
+
+_BATCH = 5000
+_AROUND = 60
+_SEARCHED = ("urls.address", "title.title", "meta_description", "headings.h1")
+_BODIES = {
+    "text": "(SELECT body FROM texts WHERE hash = content.text_hash)",
+    "source": "(SELECT body FROM sources WHERE url_id = urls.id)",
+}
+
+
+@dataclass(frozen=True)
+class Selection:
+    tab: str = "internal"
+    filter: str = "all"
+    search: str = ""
+    search_in: Literal["fields", "text", "source"] = "fields"
+    """`fields` are the address, title, description and H1."""
+    segment: str | None = None
+    folder: str | None = None
+    """The start of an address."""
+    slice: str | None = None
+    """A bar of a chart, such as `status:4xx`."""
+    item: str | None = None
+    """The id of an item of the plan."""
+    sort: str | None = None
+    descending: bool = False
+
+
+def decoded_source(packed: bytes, encoding: str | None) -> str:
+    return zlib.decompress(packed).decode(codec_of(encoding or "utf-8"), "replace")
+
+
+@digested
+def usual_order(file: CrawlFile) -> bytes:
+    import numpy as np
+
+    ids = file.db.execute(f"SELECT id FROM urls ORDER BY {ORDER}")
+    return np.fromiter((row[0] for row in ids), "<u4").tobytes()
+
+
+class UrlTable:
+    def __init__(
+        self, file: CrawlFile, selection: Selection, columns: Sequence[str] | None = None
+    ) -> None:
+        """Refuses an unknown name."""
+        self._file = file
+        self._selection = selection
+        self._view = find_view(f"{selection.tab}:{selection.filter}", file.config)
+        known = columns_of(file.config)
+        self.keys = list(dict.fromkeys(["address", *(columns or self._view.keys(file.config))]))
+        for key in (*self.keys, selection.sort or "address"):
+            if key not in known:
+                raise unknown("column", key, known)
+        self._pattern = re.compile(r"\s+".join(map(re.escape, selection.search.split())), re.I)
+        self._in_body = bool(self._pattern.pattern) and selection.search_in in _BODIES
+        self._where = " AND ".join(f"({part})" for part in self._conditions())
+        self.name = f"{self._view.tab.id}_{self._view.filter}"
+        self.rule = self._view.name if self._view.is_rule else None
+        self.labels = {
+            **{key: known[key].label for key in self.keys},
+            **({"detail": "Detail"} if self._view.is_rule else {}),
+            **({"match": "Match"} if self._in_body else {}),
+        }
+
+    def ids(self) -> Sequence[int]:
+        """The costly part. A front end keeps it, and asks for the rows of a few at a time."""
+        import numpy as np
+
+        sql, bound = f"SELECT urls.id FROM urls {JOINS} WHERE {self._where}", self._bound()
+        if self._selection.sort:
+            sql += f" ORDER BY {self._sorted_by(self._selection.sort)} NULLS LAST, {ORDER}"
+        ids = np.fromiter((row[0] for row in self._file.db.execute(sql, bound)), np.uint32)
+        if not self._selection.sort:
+            order = np.frombuffer(usual_order(self._file), "<u4").astype(np.uint32)
+            ids = order[np.isin(order, ids)]
+        return array("I", ids.tobytes())
+
+    def rows(self, ids: Sequence[int] | None = None) -> Iterator[Row]:
+        ids = self.ids() if ids is None else ids
+        for start in range(0, len(ids), _BATCH):
+            for url_id, row in rows_by_id(self._file, ids[start : start + _BATCH], self.keys):
+                if "detail" in self.labels:
+                    row["detail"] = self._detail(url_id)
+                if self._in_body:
+                    row["match"] = self._match(url_id)
+                yield row
+
+    def _bound(self) -> dict[str, object]:
+        chosen = self._selection
+        return {"name": self._view.name, "folder": chosen.folder, "sort": chosen.sort}
+
+    def _conditions(self) -> Iterator[str]:
+        chosen, config, db = self._selection, self._file.config, self._file.db
+        # An item's URLs may lie in several tabs, so with no filter it shows them all.
+        yield "1" if chosen.item and chosen.filter == "all" else self._view.where
+        if chosen.item:
+            packed = self._file.scalar("SELECT url_ids FROM plan WHERE id = ?", chosen.item)
+            if packed is None:
+                raise InputError(f"The plan has no item {chosen.item!r}.")
+            ids = {url_id for (url_id,) in struct.iter_unpack("<I", packed)}
+            db.create_function("in_item", 1, ids.__contains__)
+            yield "in_item(urls.id)"
+        if chosen.slice:
+            yield find_slice(chosen.slice)[1]
+        if chosen.folder:
+            yield "urls.address >= :folder AND urls.address < :folder || char(127)"
+        if chosen.segment:
+            segments = [s for s in config.segments if s.name == chosen.segment]
+            if not segments:
+                names = ", ".join(s.name for s in config.segments) or "none"
+                raise InputError(f"There is no segment {chosen.segment!r}. The crawl has: {names}.")
+            db.create_function("in_segment", 1, lambda a: any(s.holds(a) for s in segments))
+            yield "in_segment(urls.address)"
+        if self._in_body:
+            if chosen.search_in == "source" and not config.store_html:
+                raise InputError("This crawl kept no HTML. Crawl with --store-html to search it.")
+            db.create_function("holds", 2, lambda *body: self._find(*body) is not None)
+            yield f"holds({_BODIES[chosen.search_in]}, document.encoding)"
+        elif self._pattern.pattern:
+            db.create_function("holds", -1, self._in_fields)
+            yield f"holds({', '.join(_SEARCHED)})"
+
+    def _in_fields(self, address: str, *texts: str | None) -> bool:
+        fields = "\0".join(
+            filter(None, (address, unquote(address) if "%" in address else None, *texts))
+        )
+        return self._pattern.search(fields) is not None
+
+    def _find(self, packed: bytes | None, encoding: str | None) -> re.Match[str] | None:
+        if packed is None:
+            return None
+        is_text = self._selection.search_in == "text"
+        return self._pattern.search(unpack(packed) if is_text else decoded_source(packed, encoding))
+
+    def _match(self, url_id: int) -> str | None:
+        body = _BODIES[self._selection.search_in]
+        sql = f"SELECT {body}, document.encoding FROM urls {JOINS} WHERE urls.id = ?"
+        if found := self._find(*self._file.db.execute(sql, (url_id,)).fetchone()):
+            start = max(found.start() - _AROUND // 3, 0)
+            return "…" * (start > 0) + " ".join(found.string[start : found.end() + _AROUND].split())
+        return None
+
+    def _detail(self, url_id: int) -> str | None:
+        sql = "SELECT code, hits, evidence FROM findings WHERE url_id = ? AND code = ?"
+        found = self._file.db.execute(sql, (url_id, self._view.name)).fetchone()
+        return detail_of(*found) if found else None
+
+    def _sorted_by(self, key: str) -> str:
+        sql, reader = source_of(self._file, key, ":sort")
+
+        def as_shown(stored: Any) -> Any:
+            value = stored if stored is None or reader is None else reader(stored)
+            if isinstance(value, list):
+                return len(value) if key == "issues" else json.dumps(value) if value else None
+            return value
+
+        self._file.db.create_function("as_shown", 1, as_shown)
+        direction = "DESC" if self._selection.descending else "ASC"
+        return f"{sql if reader in (None, bool) else f'as_shown({sql})'} COLLATE NOCASE {direction}"

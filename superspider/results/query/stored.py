@@ -1,0 +1,47 @@
+"""Stored crawls as a list shows them: what each is, and how far it got."""
+
+from contextlib import closing
+from pathlib import Path
+
+from superspider.model.errors import SuperSpiderError
+from superspider.results.query.findings import severity_counts
+from superspider.results.query.health import health
+from superspider.results.query.urls import Row
+from superspider.store.file import NAME, CrawlFile, is_locked, storage_errors
+from superspider.store.status import Status
+
+_NO_FIGURES = {"crawled": 0, "queued": 0, "failed": 0, "rate": 0.0, "seconds": 0.0}
+
+
+def crawl_files(root: Path) -> list[Path]:
+    """Those that really lie under the root: a link to a file elsewhere is left out."""
+    found = (path.resolve() for path in root.glob(f"**/{NAME}"))
+    return [path for path in found if path.is_relative_to(root.resolve())]
+
+
+def describe(path: Path) -> Row:
+    """A file that cannot be read has the status `unreadable`, and its `problem` says why."""
+    try:
+        with storage_errors(path), closing(CrawlFile.open(path)) as file:
+            return _describe(file)
+    except SuperSpiderError as error:
+        return {"folder": str(path.parent), "status": "unreadable", "problem": str(error)}
+
+
+def _describe(file: CrawlFile) -> Row:
+    status = file.get("status")
+    analysed = status != Status.RUNNING
+    figures = {**_NO_FIGURES, **file.get("figures", {})}
+    if analysed:
+        figures["rate"] = figures["crawled"] / max(figures["seconds"], 0.001)
+    return {
+        "folder": str(file.path.parent),
+        "status": status if analysed or is_locked(file.path) else "killed",
+        "project_name": file.config.project_name,
+        **{key: file.get(key) for key in ("target", "mode", "started_at", "problem")},
+        "analysed_at": file.get("analysed_at") if analysed else None,
+        "figures": figures,
+        "findings": severity_counts(file) if analysed else None,
+        "health": health(file)["score"],
+        "secrets": list(file.get("secrets")),
+    }

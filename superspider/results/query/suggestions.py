@@ -1,0 +1,80 @@
+"""Propose a target for each URL that a redirect map forgot. These are inferred, not measured."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from superspider.model.urls.address import target_of
+from superspider.results.query.urls import JOINS, Row
+from superspider.rules.registry import PAGES
+from superspider.store.file import CrawlFile
+
+_MOST_PAGES_A_WORD = 500
+_WEAKEST = 0.3
+Words = Counter[str]
+
+
+def suggestion_rows(file: CrawlFile) -> Iterator[Row]:
+    forgotten = file.db.execute(
+        "SELECT address, earlier.title, earlier.h1, text_hash FROM findings"
+        " JOIN urls ON id = url_id JOIN earlier USING (address)"
+        " WHERE code = 'old_url_missing_from_map' ORDER BY address"
+    ).fetchall()
+    pages = _Pages(file) if forgotten else None
+    for address, title, h1, text_hash in forgotten:
+        assert pages
+        target, similarity, basis = pages.by_text.get(text_hash), 1.0, "the same text"
+        if target is None:
+            target, similarity = pages.closest(_words(address, title, h1))
+            basis = "words of the address, title and H1"
+        yield {
+            "old_url": address,
+            "old_title": title,
+            "proposed_target": target,
+            "similarity": round(100 * similarity) if target else None,
+            "basis": f"inferred from {basis}" if target else "no page is alike enough",
+        }
+
+
+def _words(address: str, *texts: str | None) -> Words:
+    path = re.sub(r"\.(?:html?|php|aspx?)\b", "", unquote(target_of(address)))
+    return Counter(re.findall(r"[^\W_]+", " ".join(filter(None, (path, *texts))).casefold()))
+
+
+class _Pages:
+    """The indexable pages, by their words. A rare word weighs more than one of the template's."""
+
+    def __init__(self, file: CrawlFile) -> None:
+        rows = file.db.execute(
+            f"SELECT address, title.title, h1, text_hash, word_count FROM urls {JOINS}"
+            f" WHERE {PAGES} AND indexability = 'indexable' ORDER BY address"
+        ).fetchall()
+        copies = Counter(row[3] for row in rows)
+        self.by_text = {row[3]: row[0] for row in rows if row[4] and copies[row[3]] == 1}
+        words = {address: _words(address, title, h1) for address, title, h1, *_ in rows}
+        self._pages = len(rows)
+        self._spread = Counter(word for each in words.values() for word in each)
+        self._index: dict[str, list[tuple[str, float]]] = defaultdict(list)
+        for address, each in words.items():
+            for word, weight in self._vector(each).items():
+                if self._spread[word] <= _MOST_PAGES_A_WORD:
+                    self._index[word].append((address, weight))
+
+    def closest(self, words: Words) -> tuple[str | None, float]:
+        """By the cosine of the weighted words."""
+        scores: dict[str, float] = defaultdict(float)
+        for word, weight in self._vector(words).items():
+            for address, theirs in self._index.get(word, ()):
+                scores[address] += weight * theirs
+        best = max(scores, key=scores.__getitem__, default=None)
+        return (best, scores[best]) if best and scores[best] >= _WEAKEST else (None, 0)
+
+    def _vector(self, words: Words) -> dict[str, float]:
+        weights = {
+            word: count * math.log((self._pages + 1) / max(self._spread[word], 1))
+            for word, count in words.items()
+        }
+        length = math.hypot(*weights.values()) or 1
+        return {word: weight / length for word, weight in weights.items()}

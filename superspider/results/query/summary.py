@@ -1,0 +1,187 @@
+"""A crawl at a glance."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from superspider.model.errors import Exit
+from superspider.model.facts.crawl import Cut
+from superspider.model.facts.skip import LIMITS, Skip
+from superspider.results.query.cache import digested
+from superspider.results.query.findings import summary_rows
+from superspider.results.query.providers import provider_rows
+from superspider.results.query.site_analysis import needs_rendering
+from superspider.results.query.urls import Row, gap_lines
+from superspider.rules.redirect_map import VERDICTS
+from superspider.rules.registry import RULES, Severity
+from superspider.store.file import CrawlFile
+from superspider.store.status import Mode, Status
+
+TRAPS = """
+    SELECT pattern_of(address) AS pattern, sum(state = 'done') AS fetched, sum(skip IS 'crawl_trap')
+      AS skipped,
+           min(iif(skip = 'crawl_trap', address, NULL)) AS example
+    FROM urls WHERE internal AND EXISTS (SELECT 1 FROM urls WHERE skip = 'crawl_trap')
+    GROUP BY 1 HAVING skipped ORDER BY skipped DESC, 1
+"""
+_EXITS = {Status.FINISHED: Exit.FINISHED, Status.INTERRUPTED: Exit.INTERRUPTED}
+
+
+@dataclass(frozen=True)
+class Summary:
+    target: str
+    project_name: str | None
+    mode: Mode
+    status: Status
+    problem: str | None
+    folder: Path
+    reports: list[str]
+    seconds: float
+    fetched: int
+    outside: int
+    """Of those fetched."""
+    pages: int
+    indexable_pages: int
+    findings: list[Row]
+    """The rows of `issues_summary`."""
+    skipped: dict[Skip, int]
+    gaps: dict[str, int]
+    """For the site's fetched URLs: what was not measured and why, with the number of URLs."""
+    pages_over_link_limit: int
+    pages_over_size_limit: int
+    traps: list[Row]
+    rule_errors: list[str]
+    rules_not_run: dict[str, str]
+    """By code, with the reason."""
+    broken_sitemaps: list[Row]
+    rejected_lines: int
+    first_rejected: list[Row]
+    duplicate_lines: int
+    guessed_encoding: str | None
+    incremental: bool
+    reused_pages: int
+    parsed_pages: int
+    comparison: Row | None
+    """With the baseline: `counts`, `rules` by kind of change, and the changes of `setup`."""
+    lacks_baseline: bool
+    """The last crawl was asked for, and there is none."""
+    map_verdicts: dict[str, int]
+    fail_on: str | None
+    providers: list[Row]
+    """The rows of the `providers` report."""
+    needs_rendering: bool
+    """The start page is a shell for a script, and was not rendered."""
+
+    @property
+    def gated(self) -> list[Row]:
+        """The rules whose findings trip --fail-on."""
+        found = self.comparison["rules"]["introduced"] if self.comparison else self.findings
+        return at_least(self.fail_on, found)
+
+    @property
+    def limits_hit(self) -> dict[Skip, int]:
+        return {skip: count for skip, count in self.skipped.items() if skip in LIMITS}
+
+    @property
+    def exit_code(self) -> Exit:
+        code = _EXITS.get(self.status, Exit.FAILED)
+        return Exit.GATE if code is Exit.FINISHED and self.gated else code
+
+
+def at_least(severity: str | None, rows: list[Row]) -> list[Row]:
+    order = list(map(str, Severity))
+    return [
+        row for row in rows if severity and row["severity"] in order[: order.index(severity) + 1]
+    ]
+
+
+@digested
+def tally(file: CrawlFile) -> dict[str, Any]:
+    fetched, outside, pages, indexable = file.db.execute(
+        """
+        SELECT count(*), total(NOT internal), total(page),
+               total(page AND indexability = 'indexable')
+        FROM (SELECT id, internal, internal AND kind = 'html' AND status_code = 200 AS page
+              FROM urls JOIN response ON url_id = id)
+        LEFT JOIN indexing ON url_id = id
+        """
+    ).fetchone()
+    reused, read = file.db.execute(
+        "SELECT total(reused), count(*) FROM artifacts"
+        " WHERE type LIKE 'html read %' OR type LIKE 'pdf read %'"
+    ).fetchone()
+    skips = "SELECT skip, count(*) FROM urls WHERE skip NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1"
+    return {
+        "fetched": fetched,
+        "outside": int(outside),
+        "pages": int(pages),
+        "indexable_pages": int(indexable),
+        "skipped": dict(file.db.execute(skips)),
+        "reused_pages": int(reused),
+        "parsed_pages": read - int(reused),
+        "gaps": _gaps(file),
+        "pages_over_link_limit": file.scalar("SELECT count(*) FROM outlinks WHERE links_dropped"),
+        "pages_over_size_limit": file.scalar(
+            "SELECT count(*) FROM response WHERE cut = ?", Cut.TOO_LARGE
+        ),
+        "traps": _first(file, TRAPS),
+    }
+
+
+def summarise(file: CrawlFile) -> Summary:
+    db, counted = file.db, tally(file)
+    skipped = {Skip(skip): count for skip, count in counted.pop("skipped").items()}
+    sitemaps = db.execute(
+        "SELECT address, problem FROM sitemaps WHERE problem NOT NULL"
+        " AND (NOT guessed OR incomplete) ORDER BY id LIMIT 1000"
+    )
+    return Summary(
+        target=file.get("target"),
+        project_name=file.config.project_name,
+        mode=Mode(file.get("mode")),
+        status=Status(file.get("status")),
+        problem=file.get("problem"),
+        folder=file.path.parent,
+        reports=file.get("reports", []),
+        seconds=file.get("figures", {}).get("seconds", 0.0),
+        findings=list(summary_rows(file)),
+        skipped=skipped,
+        **counted,
+        rule_errors=[code for (code,) in db.execute("SELECT code FROM coverage WHERE error")],
+        rules_not_run={code: why for code, (_, why) in file.get("rules_not_run", {}).items()},
+        broken_sitemaps=[{"address": address, "problem": problem} for address, problem in sitemaps],
+        rejected_lines=file.scalar("SELECT count(*) FROM rejected_lines"),
+        first_rejected=_first(file, "SELECT line, text FROM rejected_lines ORDER BY line"),
+        guessed_encoding=file.get("guessed_encoding"),
+        incremental=file.config.incremental,
+        comparison=file.get("comparison") if file.config.baseline else None,
+        lacks_baseline=file.get("lacks_baseline", False) and not file.config.baseline,
+        map_verdicts=dict(db.execute(f"SELECT verdict, count(*) FROM ({VERDICTS}) GROUP BY 1")),
+        fail_on=file.config.fail_on,
+        providers=provider_rows(file),
+        needs_rendering=needs_rendering(file),
+        duplicate_lines=file.get("duplicate_lines", 0),
+    )
+
+
+def _first(file: CrawlFile, sql: str) -> list[Row]:
+    rows = file.db.execute(f"{sql} LIMIT 3")
+    return [dict(zip((column[0] for column in rows.description), row, strict=True)) for row in rows]
+
+
+def _gaps(file: CrawlFile) -> dict[str, int]:
+    gaps: Counter[str] = Counter()
+    lines = gap_lines(file)
+    for profile_id, count in file.db.execute(
+        "SELECT profile_id, count(*) FROM urls WHERE internal AND state = 'done' GROUP BY 1"
+    ):
+        gaps.update(dict.fromkeys(lines[profile_id][:1], count))
+    for reason, count in file.db.execute(
+        "SELECT reason, count(DISTINCT url_id) FROM undecided WHERE outcome <> 'error'"
+        " AND code NOT IN (SELECT value FROM json_each(?)) GROUP BY 1",
+        (json.dumps([code for code, rule in RULES.items() if getattr(rule, "is_outside", False)]),),
+    ):
+        gaps[f"some rules: {reason}"] = count
+    return dict(sorted((+gaps).items(), key=lambda gap: (-gap[1], gap[0])))

@@ -1,0 +1,155 @@
+"""Rows about URLs."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from superspider.model.facts.registry import FACTS
+from superspider.model.urls.address import absolute
+from superspider.results.query.columns import SOURCES, Reader, columns_of
+from superspider.store.file import CrawlFile
+from superspider.store.status import Mode
+from superspider.store.tables import TABLES
+
+Row = dict[str, Any]
+
+# The user's own order, then the order of the crawl, then the rest. Ids depend on timing.
+ORDER = (
+    "urls.listed NULLS LAST, urls.internal DESC, iif(urls.internal, urls.turn, NULL) NULLS LAST,"
+    " urls.address"
+)
+ROWS = "urls.profile_id"
+# SQLite drops the joins that a query does not use.
+JOINS = " ".join(
+    f"LEFT JOIN {table.name} ON {table.name}.url_id = urls.id"
+    for kind, table in TABLES.items()
+    if FACTS[kind].columns
+)
+_FEW_COLUMNS = 50
+_PARTS = {
+    "robots_access": "robots.txt verdict",
+    "indexing": "indexability",
+    "content": "main text",
+    "structured_data": "structured data",
+    "pdf": "PDF metadata",
+    "phone": "the page on a phone",
+}
+
+
+def url_rows(
+    file: CrawlFile,
+    where: str = ROWS,
+    parameters: Mapping[str, object] = {},
+    keys: Sequence[str] | None = None,
+) -> Iterator[Row]:
+    """`where` is a condition on `urls` and the tables of facts."""
+    # Sorting ids first spares SQLite from sorting every column with them.
+    chosen = f"SELECT urls.id FROM urls {JOINS} WHERE {where} ORDER BY {ORDER} LIMIT -1"
+    keys = list(columns_of(file.config)) if keys is None else keys
+    return (row for _, row in _rows(file, chosen, parameters, keys))
+
+
+def rows_by_id(
+    file: CrawlFile, ids: Sequence[int], keys: Sequence[str]
+) -> Iterator[tuple[int, Row]]:
+    chosen = "SELECT value AS id FROM json_each(:ids)"
+    return _rows(file, chosen, {"ids": json.dumps(list(ids))}, keys)
+
+
+def candidates(file: CrawlFile, written: str, limit: int) -> tuple[list[str], bool]:
+    """The URLs that a text may mean, and whether they match it whole rather than contain it."""
+    text = written.strip()
+    origins = [origin for (origin,) in file.db.execute("SELECT origin FROM robots_files")]
+    spellings = (
+        [text, f"http://{text}", f"https://{text}"]
+        if text[:1] != "/"
+        else [o + text for o in origins]
+    )
+    known = "(profile_id OR state = 'file')"
+    sql = f"SELECT address FROM urls WHERE {known} AND address IN (SELECT value FROM json_each(?))"
+    whole = json.dumps(list(map(absolute, spellings[:1] if "://" in text else spellings)))
+    if found := [address for (address,) in file.db.execute(sql, (whole,))]:
+        return found[:limit], True
+    part = (absolute(f"http://host/{text.partition('://')[2] or text.lstrip('/')}") or "")[12:]
+    sql = f"SELECT address FROM urls WHERE instr(lower(address), ?) AND {known}"
+    sql += " ORDER BY length(address), 1 LIMIT ?"
+    return [a for (a,) in file.db.execute(sql, (part.rstrip("/").lower(), limit))], False
+
+
+def source_of(file: CrawlFile, key: str, name: str) -> tuple[str, Reader | None]:
+    """A column's SQL and reader. `name` is the SQL parameter that is bound to the key."""
+    custom = f"(SELECT value FROM custom_values WHERE url_id = urls.id AND name = {name})"
+    sql, reader = SOURCES.get(key) or (custom, json.loads)
+    if key == "segments":
+        return sql, file.config.segments_of
+    return sql, _gap_reader(file) if key == "not_measured" else reader
+
+
+def _rows(
+    file: CrawlFile, chosen: str, parameters: Mapping[str, object], keys: Sequence[str]
+) -> Iterator[tuple[int, Row]]:
+    template = dict.fromkeys(keys)
+    if len(keys) > _FEW_COLUMNS:  # Most modules are off, so most of these tables are empty.
+        empty = {t.name for t in TABLES.values() if not file.scalar(f"SELECT 1 FROM {t.name}")}
+        keys = [
+            key
+            for key in keys
+            if key not in SOURCES or SOURCES[key][0].partition(".")[0] not in empty
+        ]
+    names = {f"name{place}": key for place, key in enumerate(keys)}
+    sources = [source_of(file, key, f":{name}") for name, key in names.items()]
+    readers = [(key, read) for key, (_, read) in zip(keys, sources, strict=True) if read]
+    for values in file.db.execute(
+        f"WITH chosen AS MATERIALIZED ({chosen})"
+        f" SELECT {''.join(f'{sql}, ' for sql, _ in sources)} urls.id"
+        f" FROM chosen CROSS JOIN urls ON urls.id = chosen.id {JOINS}",
+        {**parameters, **names},
+    ):
+        row = template.copy()
+        row.update(zip(keys, values, strict=False))
+        for key, read in readers:
+            if (value := row[key]) is not None:
+                row[key] = read(value)
+        yield values[-1], row
+
+
+def _gap_reader(file: CrawlFile) -> Reader:
+    gaps = gap_lines(file)
+    sitemaps_unread = file.get("mode") != Mode.LIST and not file.get("sitemaps_complete")
+
+    @lru_cache(maxsize=1024)
+    def lines_for(stored: str) -> list[str]:
+        profile_id, links_dropped, unlisted, undecided = json.loads(stored)
+        codes = defaultdict(list)
+        for code, reason in json.loads(undecided) if isinstance(undecided, str) else undecided:
+            codes[reason].append(code)
+        lines = [*gaps[profile_id], *(f"{', '.join(names)}: {why}" for why, names in codes.items())]
+        if links_dropped:
+            lines.append("some links: they are past --max-links-per-url")
+        if sitemaps_unread and unlisted:
+            lines.append("in_sitemap: not every sitemap could be read")
+        return lines
+
+    return lambda stored: list(lines_for(stored))
+
+
+def gap_lines(file: CrawlFile) -> dict[int, list[str]]:
+    """What each profile lacks, as `what: why`. The widest gap speaks for the rest."""
+    facts: dict[int, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for profile_id, fact, reason in file.db.execute("SELECT * FROM gaps"):
+        facts[profile_id][reason].add(fact)
+    lines: dict[int, list[str]] = defaultdict(list)
+    for profile_id, reasons in facts.items():
+        for reason, lacking in reasons.items():
+            if "response" in lacking:
+                lines[profile_id] = [f"everything: {reason}"]
+                break
+            lacking = {"content"} if "content" in lacking and "title" not in lacking else lacking
+            lacking = (
+                {"rendering"} if "rendering" in lacking and "title" not in lacking else lacking
+            )
+            parts = ["content"] if "title" in lacking else sorted(_PARTS.get(f, f) for f in lacking)
+            lines[profile_id].append(f"{' and '.join(parts)}: {reason}")
+    return lines

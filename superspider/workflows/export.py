@@ -1,0 +1,99 @@
+"""Write reports from a stored crawl, as it is or judged again."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from superspider.audit.rejudge import JUDGING_SETTINGS, NEED_A_CRAWL, judge_again
+from superspider.crawler.start.baseline import with_baseline_for
+from superspider.crawler.start.checks import check
+from superspider.finish.opening import open_crawl
+from superspider.finish.run import finish
+from superspider.inputs.config.credentials import without_secrets
+from superspider.inputs.config.load import flag, merge, validate
+from superspider.inputs.config.model import OPTIONS, Config, Group
+from superspider.model.errors import InputError
+from superspider.results.export.export import Export, refuse_to_replace
+from superspider.results.query.crawl import Crawl
+from superspider.results.query.summary import Summary
+from superspider.store.file import NAME, CrawlFile, locate, storage_errors
+from superspider.store.status import Status
+
+EXPORT_SETTINGS = (
+    "output",
+    "overwrite",
+    "quiet",
+    *(n for n, o in OPTIONS.items() if o.group in (Group.SHORTCUTS, Group.EXPORT)),
+)
+AUDIT_SETTINGS = (
+    *EXPORT_SETTINGS,
+    "project_name",
+    "baseline",
+    "map_host",
+    "fail_on",
+    *JUDGING_SETTINGS,
+)
+
+
+def export(stored: str | None, given: Mapping[str, Any]) -> tuple[list[Path], bool]:
+    """Returns the files, and whether the crawl had run to its end."""
+    asked = validate(merge(given))
+    with open_crawl(stored) as crawl, storage_errors(crawl.path):
+        config = crawl.config.model_copy(
+            update={name: getattr(asked, name) for name in EXPORT_SETTINGS}
+        )
+        wanted = Export(config, with_defaults=False)
+        folder = config.output or crawl.path.parent
+        _make_room(config, folder, crawl.path, wanted.file_names())
+        return wanted.write(crawl, folder), crawl.ran_to_end
+
+
+def audit(stored: str | Path | None, given: Mapping[str, Any]) -> Summary:
+    """With --output, a copy is judged and the stored crawl stays as it was."""
+    settings = merge(given)
+    path = locate(stored)
+    with storage_errors(path):
+        with open_crawl(path) as crawl:
+            config = _audit_config(crawl.config, settings)
+            if "baseline" in settings:
+                config = with_baseline_for(path, config)
+            if config.output and config.output.resolve() != path.parent.resolve():
+                _make_room(
+                    config,
+                    config.output,
+                    path,
+                    [NAME, *Export(config, with_defaults=True).file_names()],
+                )
+                with closing(CrawlFile.open(path)) as original:
+                    path = original.copy_to(config.output / NAME)
+        with closing(CrawlFile.open(path, write=True)) as file:
+            stored_before = file.get("config")
+            file.set(config={**without_secrets(config), "header": stored_before["header"]})
+            judge_again(file)
+            finish(file, config, Status(file.get("status")), file.get("problem"), lambda _: None)
+            return Crawl(file).summary()
+
+
+def _audit_config(stored: Config, settings: dict[str, Any]) -> Config:
+    config = validate(
+        {
+            **stored.model_dump(exclude={"output", "overwrite", "quiet"}, exclude_none=True),
+            **settings,
+        }
+    )
+    for name in NEED_A_CRAWL:
+        if getattr(config, name) != getattr(stored, name):
+            raise InputError(
+                f"{flag(name)} differs from the stored crawl's, and needs a new crawl."
+            )
+    # The crawl's own config file may be given again. What it says about fetching has no effect.
+    config = stored.model_copy(update={name: getattr(config, name) for name in AUDIT_SETTINGS})
+    return check(config, settings)
+
+
+def _make_room(config: Config, folder: Path, crawl: Path, names: list[str]) -> None:
+    # In the crawl's own folder, a report can only replace an earlier copy of itself.
+    if not config.overwrite and folder.resolve() != crawl.parent.resolve():
+        refuse_to_replace(folder / name for name in names)
+    folder.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,109 @@
+"""A crawl in a process of its own, since a reactor cannot restart."""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+from superspider.crawler.progress import Progress
+from superspider.crawler.start.target import Source
+from superspider.model.errors import Exit, InputError, SuperSpiderError
+
+PAUSE, RESUME = b"p", b"r"
+
+
+class Job:
+    def __init__(self, command: str, source: Source | None, settings: Mapping[str, Any]) -> None:
+        self.path: Path | None = None
+        self.progress: Progress | None = None
+        self.paused = self.stopping = False
+        self._problem: str | None = "The crawl's process died."
+        self._exit_code = Exit.FAILED
+        self._begun = threading.Event()
+        search_path = os.pathsep.join([*filter(None, sys.path), str(Path(__file__).parents[2])])
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-m", "superspider.workflows.child"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "PYTHONPATH": search_path},
+            start_new_session=True,
+        )
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
+        # Through a pipe, because anyone on the machine can read a command line.
+        self._send(pickle.dumps((command, source, json.dumps(settings, default=str))))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        self.wait()
+
+    @property
+    def running(self) -> bool:
+        return self._listener.is_alive()
+
+    @property
+    def problem(self) -> str | None:
+        return None if self.running else self._problem
+
+    def begun(self) -> Path:
+        """Wait until the input is accepted and the crawl file is there. Returns that."""
+        self._begun.wait()
+        return self.path or self.result()
+
+    def result(self) -> Path:
+        self._listener.join()
+        if self._exit_code == Exit.BAD_INPUT:
+            raise InputError(str(self.problem))
+        if self.problem or self.path is None:
+            raise SuperSpiderError(str(self.problem), self._exit_code)
+        return self.path
+
+    def pause(self, paused: bool = True) -> None:
+        """Requests in flight finish, and no other starts."""
+        self.paused = paused
+        self._send(PAUSE if paused else RESUME)
+
+    def stop(self) -> None:
+        """What was collected is analysed and kept. The same happens if this process dies."""
+        self.stopping = True
+        self._hang_up()
+
+    def wait(self) -> None:
+        self._listener.join()
+
+    def _hang_up(self) -> None:
+        assert self._child.stdin is not None
+        with suppress(OSError):
+            self._child.stdin.close()
+
+    def _send(self, message: bytes) -> None:
+        assert self._child.stdin is not None
+        with suppress(OSError, ValueError):  # It has ended, and its result says why.
+            self._child.stdin.write(message)
+            self._child.stdin.flush()
+
+    def _listen(self) -> None:
+        assert self._child.stdout is not None
+        with self._child.stdout as lines:
+            for line in lines:
+                match json.loads(line):
+                    case {"path": path}:
+                        self.path = Path(path)
+                        self._begun.set()
+                    case {"progress": progress}:
+                        self.progress = Progress(**progress)
+                    case {"problem": problem, "exit_code": exit_code}:
+                        self._problem, self._exit_code = problem, Exit(exit_code)
+                        break
+            self._child.wait()
+        self._hang_up()
+        self._begun.set()

@@ -1,0 +1,162 @@
+"""A watch's folder: its settings, runs and events in watch.db, beside its crawls and feeds."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any, Self
+from uuid import uuid4
+
+from filelock import FileLock, Timeout
+
+from superspider.model.errors import InputError, SuperSpiderError
+from superspider.model.urls.address import host_of, typed
+from superspider.results.query.urls import Row
+
+ROOT = Path("reports", "watches")
+FORMAT = 1
+_FILE = "watch.db"
+_SCHEMA = f"""
+    PRAGMA user_version = {FORMAT};
+    CREATE TABLE plan (value TEXT NOT NULL);
+    CREATE TABLE runs (id INTEGER PRIMARY KEY, started_at TEXT, folder TEXT, is_outage INTEGER);
+    CREATE TABLE events (id INTEGER PRIMARY KEY, event TEXT NOT NULL, undelivered INTEGER NOT NULL);
+"""
+
+
+class AlreadyRunning(SuperSpiderError):
+    pass
+
+
+@dataclass(frozen=True)
+class Watch:
+    name: str
+    folder: Path
+    id: str
+    url: str
+    every: int
+    """Seconds."""
+    webhook: str | None
+    keep: int | None
+    settings: dict[str, Any]
+
+    @classmethod
+    def create(cls, root: Path, name: str, **plan: Any) -> Self:
+        folder = _folder(root, name)
+        draft = folder / f".{uuid4().hex}"
+        folder.mkdir(parents=True, exist_ok=True)
+        if (folder / _FILE).exists():
+            raise InputError(f"There is a watch called {name} already. Choose another --name.")
+        draft.touch(0o600)  # A webhook's address is often its password.
+        with closing(sqlite3.connect(draft)) as db, db:
+            db.executescript(_SCHEMA)
+            db.execute("INSERT INTO plan VALUES (?)", (json.dumps({"id": str(uuid4()), **plan}),))
+        draft.replace(folder / _FILE)
+        return cls.open(root, name)
+
+    @classmethod
+    def open(cls, root: Path, name: str) -> Self:
+        """`name` may also be the site, as it was given when the watch took its name from it."""
+        if site := ("://" in name or re.match(r"[\w.-]+[:/]", name)) and typed(name):
+            name = name_for(site[0])
+        folder = _folder(root, name)
+        if not (folder / _FILE).is_file():
+            known = ", ".join(names_in(root)) or "none"
+            raise InputError(f"There is no watch called {name}. The watches here: {known}.")
+        with _connect(folder) as db:
+            watch = cls(name, folder, **json.loads(db.execute("SELECT * FROM plan").fetchone()[0]))
+        if site and site[0] != watch.url:
+            raise InputError(f"The watch called {name} is of {watch.url}, not of {site[0]}.")
+        return watch
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        try:
+            with FileLock(self.folder / "watch.lock", timeout=0.2):
+                yield
+        except Timeout:
+            raise AlreadyRunning(f"The watch {self.name} is running already.") from None
+
+    def runs(self) -> list[Row]:
+        """The newest first."""
+        with _connect(self.folder) as db:
+            rows = db.execute("SELECT started_at, folder, is_outage FROM runs ORDER BY id DESC")
+            return [
+                {"started_at": at, "folder": name, "is_outage": bool(out)} for at, name, out in rows
+            ]
+
+    def due_at(self) -> datetime:
+        runs = self.runs()
+        if not runs:
+            return datetime.min.replace(tzinfo=UTC)
+        return datetime.fromisoformat(runs[0]["started_at"]) + timedelta(seconds=self.every)
+
+    def record(
+        self, started_at: str, folder: str, events: Sequence[Row], *, is_outage: bool
+    ) -> None:
+        """A run and its events are kept together or not at all."""
+        with _connect(self.folder) as db:
+            db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?)", (started_at, folder, is_outage))
+            rows = [(json.dumps(event), self.webhook is not None) for event in events]
+            db.executemany("INSERT INTO events VALUES (NULL, ?, ?)", rows)
+
+    def events(self, limit: int) -> list[Row]:
+        """The newest first."""
+        with _connect(self.folder) as db:
+            rows = db.execute("SELECT event FROM events ORDER BY id DESC LIMIT ?", (limit,))
+            return [json.loads(event) for (event,) in rows]
+
+    def undelivered(self) -> dict[int, Row]:
+        with _connect(self.folder) as db:
+            rows = db.execute("SELECT id, event FROM events WHERE undelivered ORDER BY id")
+            return {number: json.loads(event) for number, event in rows}
+
+    def mark_delivered(self, number: int) -> None:
+        with _connect(self.folder) as db:
+            db.execute("UPDATE events SET undelivered = 0 WHERE id = ?", (number,))
+
+    def forget(self) -> None:
+        for name in (_FILE, "feed.atom", "feed.json"):
+            (self.folder / name).unlink(missing_ok=True)
+
+    def describe(self) -> Row:
+        runs = self.runs()
+        return {
+            **{key: getattr(self, key) for key in ("name", "url", "every", "keep")},
+            "webhook_host": self.webhook and host_of(self.webhook),
+            "runs": len(runs),
+            "last_run": runs[0]["started_at"] if runs else None,
+            "next_run": self.due_at().isoformat() if runs else None,
+            "in_outage": bool(runs) and runs[0]["is_outage"],
+            "undelivered": len(self.undelivered()),
+        }
+
+
+def name_for(address: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", host_of(address)).strip("_")
+
+
+def names_in(root: Path) -> list[str]:
+    return sorted(path.parent.name for path in root.glob(f"*/{_FILE}"))
+
+
+def _folder(root: Path, name: str) -> Path:
+    if not re.fullmatch(r"\w[\w.-]{0,99}", name):
+        raise InputError("A watch's name is letters, digits, dots, hyphens and underscores.")
+    return root / name
+
+
+@contextmanager
+def _connect(folder: Path) -> Iterator[sqlite3.Connection]:
+    path = folder / _FILE
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True)) as db, db:
+            if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+                raise InputError(f"{path} was made by a newer Super Spider. Upgrade to open it.")
+            yield db
+    except sqlite3.DatabaseError as error:
+        raise SuperSpiderError(f"Cannot use {path}: {error}.") from None

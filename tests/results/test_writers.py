@@ -1,0 +1,60 @@
+import csv
+from xml.etree import ElementTree
+
+import pytest
+from openpyxl import load_workbook
+
+from superspider.results.export import sitemaps, workbook
+from superspider.results.export.writers import Sheet, write_csv
+from superspider.results.query.sitemap_entries import Listed
+
+HOSTILE = ["=1+1", " @cmd", "#N/A", "\x1b[2Jcafé\x00", "_x0041_", "😀" * 20_000]
+
+
+def sheet(values):
+    return Sheet("a/b", {"value": "Value"}, ({"value": value} for value in values))
+
+
+def test_text_stays_text_in_csv(tmp_path):
+    write_csv(path := tmp_path / "a.csv", sheet(HOSTILE))
+    assert path.read_bytes().startswith(b"\xef\xbb\xbf")
+    cells = [row[0] for row in csv.reader(path.read_text("utf-8-sig").splitlines())][1:]
+    assert cells == ["'=1+1", "' @cmd", "#N/A", " [2Jcafé ", "_x0041_", "😀" * 16_000 + "…"]
+
+
+def test_text_stays_text_in_a_workbook(tmp_path):
+    workbook.write_xlsx(path := tmp_path / "a.xlsx", [sheet(HOSTILE)])
+    page = load_workbook(path).active
+    assert {cell.data_type for cell in page["A"]} == {"s"}
+    assert [cell.value for cell in page["A"]][1:5] == ["=1+1", " @cmd", "#N/A", " [2Jcafé "]
+    assert (page.freeze_panes, page.auto_filter.ref) == ("A2", "A1:A7")
+
+
+@pytest.mark.parametrize(("rows", "sheets"), [(0, [[]]), (2, [[0, 1]]), (3, [[0, 1], [2]])])
+def test_a_long_report_goes_on_in_another_sheet(tmp_path, monkeypatch, rows, sheets):
+    monkeypatch.setattr(workbook, "SHEET_ROWS", 3)
+    workbook.write_xlsx(path := tmp_path / "a.xlsx", [sheet(range(rows))])
+    found = [[cell.value for cell in page["A"]] for page in load_workbook(path)]
+    assert found == [["Value", *values] for values in sheets]
+
+
+def locations(path):
+    return [element.text for element in ElementTree.parse(path).iterfind("*/{*}loc")]
+
+
+def listed(count):
+    return (Listed(f"https://example.com/?a&n={n}", None, [], []) for n in range(count))
+
+
+def test_a_sitemap_splits_at_50000_urls(tmp_path):
+    index, *parts = sitemaps.write_sitemaps(tmp_path / "sitemap.xml", listed(50_001), None)
+    assert locations(index) == [f"https://example.com/sitemap-{n}.xml" for n in (1, 2)]
+    assert len(locations(parts[0])) == 50_000
+    assert locations(parts[1]) == ["https://example.com/?a&n=50000"]
+
+
+def test_a_sitemap_splits_at_its_size_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(sitemaps, "MAX_BYTES", 1000)
+    _, *parts = sitemaps.write_sitemaps(tmp_path / "sitemap.xml", listed(50), None)
+    assert max(part.stat().st_size for part in parts) <= 1000
+    assert sum(len(locations(part)) for part in parts) == 50

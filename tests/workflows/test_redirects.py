@@ -1,0 +1,233 @@
+import http.client
+import io
+import socket
+import subprocess
+from contextlib import closing, contextmanager
+from urllib.parse import unquote
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from superspider import InputError
+from superspider.audit.analysis.redirect_map import conflicting
+from superspider.inputs.files.redirect_map import read_map
+from superspider.results.export.server_rules import write_server_rules
+from tests.rules.sites.site import NOINDEX, essay
+from tests.running import free_port, required, wait_until
+from tests.serving import page, redirect, text
+
+ROWS = [
+    ("/good", "/new", "ok"),
+    ("/stays", "/new", "not_redirected"),
+    ("/astray", "/new", "wrong_target"),
+    ("/for-now", "/new", "not_permanent"),
+    ("/to-hidden", "/hidden", "target_not_indexable"),
+    ("/twice", "/new", "conflict"),
+    ("/half", "", "invalid"),
+    ("/twice", "/other", "conflict"),
+    ("/escaped", "/café", "ok"),
+    ("/shut", "/new", "not_measured"),
+    ("/other", "/other", "ok"),
+]
+MAP_CASES = {
+    "mapped_url_not_redirected": "/stays",
+    "mapped_url_wrong_target": "/astray",
+    "mapped_url_not_permanent": "/for-now",
+    "mapped_target_not_indexable": "/to-hidden",
+    "redirect_map_conflict": "/twice",
+    "old_url_missing_from_map": "/products/blue-teapot.html",
+}
+
+
+@pytest.fixture(scope="module")
+def migration(serve_module, module_crawler):
+    old = {
+        "/good": page(title="Good"),
+        "/kept": page(title="Kept"),
+        "/products/blue-teapot.html": page(title="Blue teapot | Shop"),
+        "/p?id=7": page(title="Seven", body=essay(7)),
+        "/jobs": page(title="Careers", body="Join"),
+    }
+    server = serve_module({"/": page(*old, title="Home"), **old})
+    baseline = module_crawler.crawl(server)
+    new = {
+        "/new": page(title="New | Shop"),
+        "/kept": page(title="Kept | Shop"),
+        "/other": page(title="Other | Shop"),
+        "/shop/teapot-blue": page(title="Teapot, blue | Shop", body="A"),
+        "/shop/teapot-red": page(title="Teapot, red | Shop", body="B"),
+        "/story": page(title="Renamed", body=essay(7)),
+    }
+    server.routes = {
+        "/": page(*new, title="Home"),
+        **new,
+        "/robots.txt": text("User-agent: *\nDisallow: /shut"),
+        **dict.fromkeys(("/good", "/twice", "/shut"), redirect("/new")),
+        "/stays": page(),
+        "/astray": redirect("/other"),
+        "/for-now": redirect("/hop"),
+        "/hop": redirect("/new", 302),
+        "/to-hidden": redirect("/hidden"),
+        "/hidden": page(head=NOINDEX),
+        "/escaped": redirect("/caf%c3%a9"),
+        **dict.fromkeys(("/caf%c3%a9", "/caf%C3%A9"), page()),
+    }
+    lines = ["Old URL,New URL", *(f"{old},{new}" for old, new, _ in ROWS)]
+    (module_crawler.home / "map.csv").write_text("\n".join(lines), encoding="utf-8")
+    words = {"command": "redirects", "target": "map.csv"}
+    return (
+        module_crawler.crawl(server, "--base-url", server.origin, **words),
+        module_crawler.crawl(server, "--baseline", baseline.folder, **words),
+    )
+
+
+def test_a_verdict_for_each_row_in_its_order(migration):
+    for result in migration:
+        verdicts = [(row["line"], row["verdict"]) for row in result.report("redirect_map")]
+        assert verdicts == [(line, row[2]) for line, row in enumerate(ROWS, 2)]
+        assert "/twice" not in (result.folder / "redirects.nginx.conf").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("code", MAP_CASES)
+def test_the_map_rules(migration, code):
+    passing = "/kept" if code == "old_url_missing_from_map" else "/good"
+    outcomes = [migration[1].outcome(path, code) for path in (MAP_CASES[code], passing)]
+    assert outcomes == ["failed", "passed"]
+
+
+def test_forgotten_urls_get_inferred_targets(migration):
+    rows, origin = migration[1].report("redirect_suggestions"), migration[1].origin
+    assert [(row["old_url"], row["proposed_target"]) for row in rows] == [
+        (f"{origin}/jobs", None),
+        (f"{origin}/p?id=7", f"{origin}/story"),
+        (f"{origin}/products/blue-teapot.html", f"{origin}/shop/teapot-blue"),
+    ]
+    assert all(row["basis"].startswith("inferred") for row in rows[1:])
+
+
+def workbook(*rows):
+    book, file = Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+A, B, C = (f"https://example.com/{path}" for path in ("a,1", "b", "c"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f'old,new\n"{A}",{B}\n{C},{B}',
+        f"Redirects for example.com;\n\nQuelle;Ziel;Notiz\n{A};{B};x\n;;\n{C};{B};\n",
+        f"Redirect to\tRedirect from\r\n{B}\t{A}\r\n{B}\t{C}",
+        f"Status;Address;newUrl\n301;/a,1;{B}\n301;/c;/b",
+        f"{A} {B}\n{C} {B}",
+        f"{A};{B};\n{C};{B};",
+        f"\ufeffURL antigua|URL nueva\n{A}|{B}\n{C}|{B}".encode("utf-16"),
+        workbook(["Migration"], [], ["Source", "Destination"], [A, B], [], ["/c", "/b"]),
+    ],
+)
+def test_a_map_as_people_save_it(content):
+    rows = read_map(content if isinstance(content, bytes) else content.encode())
+    assert [(row.old, row.new) for row in rows] == [(A, B), (C, B)]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (f"One,Two\n{B},{C}", "unclear which of the columns 1 \\(One\\), 2 \\(Two\\) is old"),
+        (f"{B},{C},{C}", "unclear"),
+        ("old,new\n/a,/b", "--base-url"),
+        (f"{B}\n{C}", "no row holds both"),
+        ("", "no row holds both"),
+    ],
+)
+def test_an_unclear_map_is_refused(content, message):
+    with pytest.raises(InputError, match=message):
+        read_map(content.encode())
+
+
+@given(
+    st.lists(st.text('/ab ,;|\t"#?é', max_size=12), max_size=6), st.sampled_from(["", "from,to\n"])
+)
+def test_any_map_is_read_or_refused(lines, header):
+    try:
+        rows = read_map((header + "\n".join(lines)).encode(), base="https://example.com/")
+    except InputError:
+        return
+    assert [row.line for row in rows] == sorted({row.line for row in rows})
+    assert all(url.startswith("https://") for row in rows for url in (row.old, row.new) if url)
+
+
+@given(st.lists(st.tuples(st.sampled_from("abcde"), st.sampled_from("abcde")), unique_by=lambda pair: pair[0]))  # fmt: skip
+def test_conflicts_are_exactly_the_cycles(pairs):
+    def returns(start):
+        at, onward = start, {old: new for old, new in pairs if old != new}
+        return any((at := onward.get(at)) == start for _ in range(5))
+
+    assert conflicting(pairs) == {old for old, _ in pairs if returns(old)}
+
+
+AWKWARD = {
+    "/plain": "/new",
+    "/with%20space": "/to%20space",
+    "/caf%C3%A9": "/k%C3%B6ln",
+    "/a.b+(c)*[d]$": "/cost$1&x=$host",
+    "/quote%22;%7B%7D%23'": "/semi;colon'",
+    "/back%5Cslash": "/b?q=%22%5C",
+    "/latin%E9": "/latin",
+    "/line%0Abreak": "/line",
+    "/p?id=1&x=%20": "/one",
+    "/p?id=2": "/two?keep=1#part",
+    "/p": "/p-index",
+    "/About": "/about",
+    "/same": "/same?v=2",
+    "/double//slash": "/double/slash",
+    "/100%25": "/50%25",
+}
+UNTOUCHED = ("/about", "/same?v=2", "/plain/more", "/aXb+(c)*[d]$", "/double/slash", "/new")
+
+
+@contextmanager
+def web_server(name, folder, port):
+    rules = folder / f"redirects.{name}.conf"
+    if name == "nginx":
+        temporary = "".join(f"{kind}_temp_path {folder};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))  # fmt: skip
+        config = f"daemon off; master_process off; pid {folder}/pid; events {{}} http {{ access_log off; {temporary} server {{ listen 127.0.0.1:{port}; include {rules}; location / {{ return 404; }} }} }}"
+        command = [required("nginx"), "-e", "stderr", "-c"]
+    else:
+        modules = (f"LoadModule {m}_module /usr/lib/apache2/modules/mod_{m}.so" for m in ("mpm_event", "authz_core", "rewrite"))  # fmt: skip
+        config = "\n".join([*modules, f"Listen 127.0.0.1:{port}", "ServerName localhost", f"ServerRoot {folder}", f"DocumentRoot {folder}", "PidFile pid", "ErrorLog log", "User nobody", "Group nogroup", f"Include {rules}"])  # fmt: skip
+        command = [required("apache2"), "-X", "-f"]
+    (folder / "server.conf").write_text(config)
+    with subprocess.Popen([*command, folder / "server.conf"]) as process:
+        try:
+            with socket.socket() as probe:
+                wait_until(lambda: process.poll() is not None or probe.connect_ex(("127.0.0.1", port)) == 0)  # fmt: skip
+            yield
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("name", ["nginx", "apache"])
+def test_the_rules_work_in_a_real_server(tmp_path, name):
+    origin = f"http://127.0.0.1:{(port := free_port())}"
+    rows = [{"old_url": origin + old, "new_url": origin + new, "verdict": "ok"} for old, new in AWKWARD.items()]  # fmt: skip
+    write_server_rules(tmp_path, rows)
+
+    def location(target):
+        with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+            connection.request("GET", target)
+            answer = connection.getresponse()
+            return answer.status == 301 and unquote(answer.headers["Location"].removeprefix(origin))
+
+    with web_server(name, tmp_path, port):
+        assert {old: location(old) for old in AWKWARD} == {
+            o: unquote(n) for o, n in AWKWARD.items()
+        }
+        assert [target for target in UNTOUCHED if location(target)] == []
+        assert location("/plain?utm_source=x") == "/new?utm_source=x"
