@@ -7,7 +7,7 @@ from pathlib import Path
 import superspider
 from benchmarks.server import serving
 from superspider.results.plan.ranking import store_plan
-from superspider.results.query.cache import store_digests
+from superspider.results.query.cache import fill_cache
 from superspider.store.file import CrawlFile
 
 PAGES = 1000
@@ -21,7 +21,7 @@ def stored_crawl(folder: Path, urls: int, links: int = 10) -> Path:
         superspider.crawl(origin, output=folder, no_external=True).close()
     with closing(CrawlFile.open(folder / "crawl.db", write=True)) as file:
         _multiply(file, origin, urls // PAGES, links)
-        store_digests(file)
+        fill_cache(file)
         store_plan(file)
         file.commit()
     return folder

@@ -1,8 +1,8 @@
 """Put markup through the real extractor, with no server."""
 
 from superspider.extract.mime import kind_of
-from superspider.extract.response import Job, extract
-from superspider.model.facts.crawl import Response
+from superspider.extract.response import ParseJob, extract
+from superspider.model.facts.crawl import Fetch
 
 ADDRESS = "https://example.com/dir/page"
 
@@ -17,7 +17,7 @@ def job(
     **options,
 ):
     body = body.encode() if isinstance(body, str) else body
-    response = Response(
+    response = Fetch(
         status,
         "",
         content_type=type,
@@ -26,7 +26,7 @@ def job(
         cut=cut,
         headers=tuple((name.lower(), value) for name, value in headers),
     )
-    return Job(address, response, body, **options)
+    return ParseJob(address, response, body, **options)
 
 
 def read(kind, body, **options):

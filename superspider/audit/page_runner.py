@@ -33,7 +33,7 @@ class PageRunner:
             rules = self._rules[profile] = [
                 (rule.code, rule.test, itemgetter(*rule.parameters), len(rule.parameters) == 1)
                 for rule in self._on
-                if profile.excuse(rule) is None
+                if profile.why_not_run(rule) is None
             ]
         judgement, known = Judgement(profile, {}, {}), {**facts.by_type, Config: self._config}
         for code, test, needs, takes_one in rules:

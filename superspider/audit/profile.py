@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from superspider.audit.analysis.indexability import obstacles
-from superspider.model.facts.crawl import NotIndexable, Response, Url
+from superspider.model.facts.crawl import Fetch, NotIndexable, Url
 from superspider.model.facts.page import Canonical, Title
 from superspider.model.facts.registry import FACTS, Facts
 from superspider.rules.registry import Outcome, Rule, Scope
@@ -25,7 +25,7 @@ class Profile(NamedTuple):
         scopes, doubts, facts, gaps = json.loads(text)
         return cls(tuple(scopes), tuple(map(tuple, doubts)), tuple(facts), tuple(map(tuple, gaps)))
 
-    def excuse(self, rule: Rule) -> tuple[Outcome, str | None] | None:
+    def why_not_run(self, rule: Rule) -> tuple[Outcome, str | None] | None:
         """Why the rule does not run on such a URL; None if it does."""
         if doubt := dict(self.doubts).get(rule.scope):
             return Outcome.NOT_MEASURED, doubt
@@ -53,7 +53,7 @@ def _scopes(facts: Facts, staging: bool) -> tuple[list[Scope], dict[Scope, str]]
     scopes = [Scope.ANY, Scope.INTERNAL]
     # On staging, audit the pages that will be indexable once the site is let out.
     hidden = any(not (staging and o in _HIDDEN_ON_STAGING) for o in obstacles(facts))
-    response = facts.get(Response)
+    response = facts.get(Fetch)
     status = response and response.status_code
     if response is None or status is None or (Title in facts.gaps and not facts.get(Title)):
         blocked = response is None and hidden

@@ -84,7 +84,9 @@ class SiteRunner:
                 f" WHERE scope = '{rule.scope}' {only}"
             )
         profiles = self._recorder.profiles
-        ids = ", ".join(str(id) for profile, id in profiles.items() if not profile.excuse(rule))
+        ids = ", ".join(
+            str(id) for profile, id in profiles.items() if not profile.why_not_run(rule)
+        )
         return f"SELECT id AS url_id, address, listed FROM urls WHERE profile_id IN ({ids}) {only}"
 
     def _run(self, rule: SiteRule) -> None:
@@ -129,7 +131,7 @@ class SiteRunner:
         if rule.scope in UNITS:
             due = self._file.scalar("SELECT count(*) FROM units WHERE scope = ?", rule.scope)
         for profile, profile_id in () if rule.scope in UNITS else self._recorder.profiles.items():
-            if excuse := profile.excuse(rule):
+            if excuse := profile.why_not_run(rule):
                 tally[excuse] += urls.get(profile_id, 0)
             else:
                 due += urls.get(profile_id, 0)

@@ -3,7 +3,7 @@
 from superspider.audit.page_runner import PageRunner
 from superspider.audit.record import Recorder
 from superspider.extract.response import FROM_A_BODY, FROM_ANY_RESPONSE
-from superspider.model.facts.crawl import Response, RobotsAccess, Url
+from superspider.model.facts.crawl import Fetch, RobotsAccess, Url
 from superspider.model.facts.registry import Facts
 from superspider.model.facts.skip import Skip
 from superspider.model.urls.address import origin_of
@@ -43,7 +43,7 @@ def judge_unfetched(file: CrawlFile, recorder: Recorder, rest: Skip) -> None:
             if judged:
                 tables.forget(db, last)
             facts = Facts(Url(address, bool(internal)))
-            lacking = (Response, *FROM_ANY_RESPONSE, *FROM_A_BODY)
+            lacking = (Fetch, *FROM_ANY_RESPONSE, *FROM_A_BODY)
             facts.lack(lacking, f"not fetched, as {Skip(skip).text}")
             robots = site_files.robots(origin_of(address))
             if verdict := robots and access(robots, address):

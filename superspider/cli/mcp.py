@@ -26,8 +26,8 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
     except OSError as error:
         raise InputError(f"Cannot work in {options.workdir}: {error.strerror}.") from None
 
-    from superspider.mcp.context import Desk
+    from superspider.mcp.context import ToolContext
     from superspider.mcp.server import make_server
 
-    make_server(Desk(options.load_crawl, options.allow_private)).run()
+    make_server(ToolContext(options.load_crawl, options.allow_private)).run()
     return Exit.FINISHED

@@ -21,7 +21,7 @@ from superspider.extract.response import Extracted
 from superspider.extract.schema.rich_results import EXPIRING
 from superspider.inputs.config.credentials import has_login, without_secrets
 from superspider.inputs.config.model import Config
-from superspider.model.facts.crawl import Cut, Indexing, Response, RobotsAccess, Url
+from superspider.model.facts.crawl import Cut, Fetch, Indexing, RobotsAccess, Url
 from superspider.model.facts.files import Protections
 from superspider.model.facts.markup import StructuredData
 from superspider.model.facts.page import Content
@@ -41,7 +41,7 @@ _OF_THE_BODY = ("content-length", "content-encoding", "content-type", "transfer-
 _CONFIRMED = """
     status_code status content_type kind size_bytes transfer_bytes content_encoding read_bytes cut
 """.split()
-_KINDS = {f.table: k for k, f in FACTS.items() if k not in (Url, Response, RobotsAccess, Indexing)}
+_KINDS = {f.table: k for k, f in FACTS.items() if k not in (Url, Fetch, RobotsAccess, Indexing)}
 
 
 class Artifact(NamedTuple):
@@ -60,7 +60,7 @@ def version_token(config: Config) -> str:
     return xxh3_64_hexdigest(f"{versions}{config.model_dump_json(include=_EXTRACTING)}".encode())
 
 
-def type_of(response: Response, wanted: bool) -> str:
+def type_of(response: Fetch, wanted: bool) -> str:
     headers = [response.header_values(name) for name in _EXTRACTED_HEADERS]
     has_policy = bool(response.header("content-security-policy"))
     digest = xxh3_64_hexdigest(ascii((headers, has_policy)).encode())
@@ -68,7 +68,7 @@ def type_of(response: Response, wanted: bool) -> str:
 
 
 def artifact_of(
-    response: Response, body: bytes, wanted: bool, extracted: Extracted, token: str | None
+    response: Fetch, body: bytes, wanted: bool, extracted: Extracted, token: str | None
 ) -> Artifact:
     if response.cut not in (None, Cut.NOT_NEEDED) or any(value.error for value in extracted.custom):
         token = None
@@ -86,13 +86,13 @@ def _for_today(token: str) -> str:
 class Stored(NamedTuple):
     id: int
     profile_id: int
-    response: Response
+    response: Fetch
     artifact: Artifact
     is_current: bool
     has_bytes: bool
 
 
-class Earlier:
+class PreviousCrawl:
     def __init__(self, path: Path, config: Config) -> None:
         self._file = CrawlFile.open(path)
         self._db = self._file.db
@@ -117,7 +117,7 @@ class Earlier:
             " FROM urls JOIN artifacts ON url_id = id WHERE address = ?",
             (address,),
         ).fetchone()
-        response = row and tables.load(self._db, Response, row[0])
+        response = row and tables.load(self._db, Fetch, row[0])
         if not response or response.status_code != 200:
             return None
         artifact = Artifact(*row[2:5])
@@ -138,7 +138,7 @@ class Earlier:
         sql = "SELECT body FROM sources WHERE url_id = ?"
         return zlib.decompress(self._file.scalar(sql, stored.id))
 
-    def matches(self, stored: Stored, response: Response, body: bytes | None, wanted: bool) -> bool:
+    def matches(self, stored: Stored, response: Fetch, body: bytes | None, wanted: bool) -> bool:
         """`body` is None after a 304."""
         return (
             stored.is_current
@@ -148,7 +148,7 @@ class Earlier:
             and not bot_challenge(response, body or b"")
         )
 
-    def extracted(self, stored: Stored, address: str, response: Response) -> Extracted:
+    def extracted(self, stored: Stored, address: str, response: Fetch) -> Extracted:
         db, (names, gaps) = self._db, self._fact_names(stored.profile_id)
         facts = Facts(*(tables.load(db, kind, stored.id) for kind in names))
         facts.gaps.update(gaps)
@@ -175,7 +175,7 @@ class Earlier:
         }
 
 
-def confirmed(stored: Response, answer: Response) -> Response:
+def confirmed(stored: Fetch, answer: Fetch) -> Fetch:
     """The stored response, brought up to date by a 304 (RFC 9111, section 4.3.4)."""
     fresh = [header for header in answer.headers if header[0] not in _OF_THE_BODY]
     renewed = {name for name, _ in fresh}
@@ -186,7 +186,7 @@ def confirmed(stored: Response, answer: Response) -> Response:
     )
 
 
-def _dated(response: Response) -> str | None:
+def _dated(response: Fetch) -> str | None:
     """A date within the second of the fetch could hide a change in that same second."""
     modified = response.header("last-modified")
     try:

@@ -14,7 +14,7 @@ from superspider.crawler.frontier.sitemaps import SitemapFile
 from superspider.crawler.incremental import Artifact, Stored
 from superspider.extract.response import Extracted
 from superspider.extract.sitemap import Sitemap
-from superspider.model.facts.crawl import Response, RobotsAccess
+from superspider.model.facts.crawl import Fetch, RobotsAccess
 from superspider.model.facts.skip import Skip
 
 
@@ -45,8 +45,8 @@ class Visit:
     ticket: Ticket | SitemapFile | Probe | None = None
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     access: RobotsAccess | None = None
-    response: Response | None = None
-    earlier: list[Response] = field(default_factory=list)
+    response: Fetch | None = None
+    earlier: list[Fetch] = field(default_factory=list)
     not_before: float = 0.0
     cookies: str | None = field(default=None, repr=False)
     """Those set so far in its redirect chain, as JSON."""

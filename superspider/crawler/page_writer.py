@@ -10,7 +10,7 @@ from superspider.crawler.frontier.queue import Ticket
 from superspider.crawler.frontier.sitemaps import SitemapFile
 from superspider.crawler.items import Item
 from superspider.extract.response import Extracted
-from superspider.model.facts.crawl import Redirect, Response
+from superspider.model.facts.crawl import Fetch, Redirect
 from superspider.model.facts.markup import Amp
 from superspider.model.facts.page import REDIRECT_KINDS, Content
 from superspider.results.query.site_analysis import NEEDS_RENDERING
@@ -19,7 +19,7 @@ from superspider.store import tables
 from superspider.store.file import CrawlFile
 
 
-class Results:
+class PageWriter:
     def __init__(self, file: CrawlFile, frontier: Frontier) -> None:
         self._file = file
         self._db = file.db
@@ -60,8 +60,8 @@ class Results:
         if item.extracted is None or item.judgement is None:
             return False
         facts = item.extracted.facts
-        response = facts[Response]
-        if ticket.revisit and (first := tables.load(self._db, Response, ticket.id)):
+        response = facts[Fetch]
+        if ticket.revisit and (first := tables.load(self._db, Fetch, ticket.id)):
             attempts = first.attempts + response.attempts
             facts.add(
                 replace(

@@ -15,13 +15,13 @@ from aiohttp import ThreadedResolver
 from scrapy.crawler import Crawler
 
 from superspider.crawler.cluster.protocol import Workers
-from superspider.crawler.download.private_addresses import Guard
-from superspider.crawler.download.throttle import Pace
+from superspider.crawler.download.private_addresses import PrivateAddressResolver
+from superspider.crawler.download.throttle import Throttle
 from superspider.crawler.frontier.queue import SITE_LANE
 from superspider.crawler.frontier.survey import frontier_of
-from superspider.crawler.incremental import Earlier
+from superspider.crawler.incremental import PreviousCrawl
 from superspider.crawler.items import Purpose, Skipped, Stopping, Visit
-from superspider.crawler.page_writer import Results
+from superspider.crawler.page_writer import PageWriter
 from superspider.crawler.parsing.jobs import Parser
 from superspider.crawler.progress import Progress
 from superspider.crawler.start.target import Run
@@ -45,11 +45,11 @@ class Session:
         self.file = run.file
         self.config = run.config
         self.frontier = frontier_of(run.file, run.config)
-        self.results = Results(run.file, self.frontier)
+        self.results = PageWriter(run.file, self.frontier)
         self.credentials = Credentials(run.config, run.file.get("credential_origins"))
         earlier = run.file.get("earlier")
         self.earlier = (
-            Earlier(Path(earlier), run.config) if earlier and Path(earlier).exists() else None
+            PreviousCrawl(Path(earlier), run.config) if earlier and Path(earlier).exists() else None
         )
         self._hosted = run.file.get("hosted")
         self.surveys = bool(run.file.get("survey"))
@@ -72,7 +72,7 @@ class Session:
         self._on_progress = on_progress
         self._started = monotonic() - run.file.get("figures", {}).get("seconds", 0.0)
         self._samples = deque([(monotonic(), self.results.crawled)], maxlen=20)
-        self._paces: dict[str, Pace] = {}
+        self._paces: dict[str, Throttle] = {}
         self._waits: set[asyncio.Timeout] = set()
 
     @cached_property
@@ -84,7 +84,7 @@ class Session:
         return Providers(self.file, self.config, self.report_progress)
 
     @cached_property
-    def guard(self) -> Guard:
+    def guard(self) -> PrivateAddressResolver:
         def note(host: str, public: bool) -> None:
             with self.writing():
                 self.file.db.execute("REPLACE INTO named_hosts VALUES (?, ?)", (host, public))
@@ -92,7 +92,7 @@ class Session:
         rows = self.file.db.execute("SELECT * FROM named_hosts")
         named = {host: None if public is None else bool(public) for host, public in rows}
         proxy = self.config.proxy and URL(self.config.proxy).hostname
-        return Guard(ThreadedResolver(), named, note, self.config.resolve, proxy)
+        return PrivateAddressResolver(ThreadedResolver(), named, note, self.config.resolve, proxy)
 
     def visit(self, address: str, purpose: Purpose) -> Visit:
         internal = self.frontier.addresses.is_internal(address)
@@ -113,11 +113,11 @@ class Session:
     def connections(self, internal: bool) -> int:
         return self.config.max_workers if internal else OUTSIDE_CONNECTIONS
 
-    def pace(self, visit: Visit) -> Pace:
+    def pace(self, visit: Visit) -> Throttle:
         if visit.lane not in self._paces and visit.purpose is Purpose.BROWSER:
             # A page that is being rendered is in flight, so a pause lets it load.
             (always := asyncio.Event()).set()
-            self._paces[visit.lane] = Pace(BROWSER_CONNECTIONS, 0, always)
+            self._paces[visit.lane] = Throttle(BROWSER_CONNECTIONS, 0, always)
         elif visit.lane not in self._paces:
             rate: float = SITE_RATE if visit.internal else OUTSIDE_RATE
             if visit.internal and self.config.rate is not None:
@@ -126,7 +126,7 @@ class Session:
                 visit.internal and self._hosted
             ):
                 rate = 0
-            self._paces[visit.lane] = Pace(self.connections(visit.internal), rate, self.going)
+            self._paces[visit.lane] = Throttle(self.connections(visit.internal), rate, self.going)
         return self._paces[visit.lane]
 
     @asynccontextmanager

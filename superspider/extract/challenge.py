@@ -6,7 +6,7 @@ the interstitial has, and a large body is never one.
 
 import re
 
-from superspider.model.facts.crawl import Response
+from superspider.model.facts.crawl import Fetch
 
 _LARGEST = 200_000
 _HEADERS = {
@@ -37,7 +37,7 @@ _MARKS_ON_REFUSAL = {
 _TITLE = re.compile(rb"<title[^<>]*>([^<]{0,100})<", re.IGNORECASE)
 
 
-def bot_challenge(response: Response, body: bytes) -> str | None:
+def bot_challenge(response: Fetch, body: bytes) -> str | None:
     for name, value in response.headers:
         if vendor := _HEADERS.get((name, value.lower())):
             return vendor

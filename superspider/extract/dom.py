@@ -10,7 +10,7 @@ import turbohtml
 from turbohtml import Document, Element, Namespace
 
 from superspider.extract.mime import charset_of
-from superspider.model.facts.crawl import Response
+from superspider.model.facts.crawl import Fetch
 from superspider.model.facts.markup import Note
 from superspider.model.urls.address import host_of, join, origin_of, resolve, strip_parameters
 from superspider.model.urls.hosts import registrable_domain
@@ -63,7 +63,7 @@ class Page:
     """A response and its tree. There is no tree for a PDF or an image, only headers."""
 
     def __init__(
-        self, address: str, response: Response, document: Document | None, strip: Iterable[str] = ()
+        self, address: str, response: Fetch, document: Document | None, strip: Iterable[str] = ()
     ) -> None:
         self.address = address
         self.response = response

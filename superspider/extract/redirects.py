@@ -3,7 +3,7 @@
 import re
 
 from superspider.extract.dom import Page
-from superspider.model.facts.crawl import Redirect, Response
+from superspider.model.facts.crawl import Fetch, Redirect
 from superspider.model.urls.address import resolve
 
 # WHATWG HTML, "shared declarative refresh steps".
@@ -13,7 +13,7 @@ _REFRESH = re.compile(
 )
 
 
-def http_redirect(address: str, response: Response) -> Redirect:
+def http_redirect(address: str, response: Fetch) -> Redirect:
     location = response.header("location")
     return Redirect(resolve(address, location) if location else None, "http", location)
 

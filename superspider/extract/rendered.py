@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
-from superspider.extract.response import Extracted, Job, extract
+from superspider.extract.response import Extracted, ParseJob, extract
 from superspider.model.facts.browser import RENDERED_ONLY, Layout, Load, Oversized, Phone, Rendering
 from superspider.model.facts.crawl import Delivery, Redirect
 from superspider.model.facts.files import Protections
@@ -44,14 +44,14 @@ class Unreadable(Exception):
 
 @dataclass(frozen=True)
 class RenderJob:
-    job: Job
+    job: ParseJob
     raw: Extracted
     desktop: Seen
     loads: tuple[Load, ...]
     phone: Seen | None
 
 
-def as_utf8(job: Job, html: str) -> Job:
+def as_utf8(job: ParseJob, html: str) -> ParseJob:
     body = html.encode(errors="replace")
     response = replace(job.response, content_type="text/html; charset=utf-8", read_bytes=len(body))
     return replace(job, body=body, response=response, is_rendered=True)

@@ -28,7 +28,7 @@ from superspider.extract.links import hyperlinks
 from superspider.extract.redirects import http_redirect, refresh
 from superspider.extract.schema import page as schema
 from superspider.model.facts.browser import Accessibility
-from superspider.model.facts.crawl import REDIRECT_CODES, Delivery, Redirect, Response
+from superspider.model.facts.crawl import REDIRECT_CODES, Delivery, Fetch, Redirect
 from superspider.model.facts.files import Pdf, Protections
 from superspider.model.facts.markup import Amp, Note, Prose, Readability, Structure, StructuredData
 from superspider.model.facts.page import (
@@ -53,9 +53,9 @@ FROM_A_BODY = (*PAGE_FACTS, Readability, Amp, Pdf)
 
 
 @dataclass(frozen=True)
-class Job:
+class ParseJob:
     address: str
-    response: Response
+    response: Fetch
     body: bytes
     wanted: bool = True
     """Its content matters, not only its status."""
@@ -83,7 +83,7 @@ class Extracted:
     """Those of its notes that are about the source."""
 
 
-def extract(job: Job) -> Extracted:
+def extract(job: ParseJob) -> Extracted:
     response, status = job.response, job.response.status_code
     result = Extracted(facts := Facts())
     if status is None:
@@ -123,7 +123,7 @@ def extract(job: Job) -> Extracted:
     return result
 
 
-def unparsed(job: Job, reason: str) -> Extracted:
+def unparsed(job: ParseJob, reason: str) -> Extracted:
     """What the headers still tell when the parser gave up on the body."""
     result = extract(replace(job, body=b"", wanted=False))
     if job.response.kind == "pdf":
@@ -133,7 +133,7 @@ def unparsed(job: Job, reason: str) -> Extracted:
     return result
 
 
-def _read_pdf(job: Job, facts: Facts) -> None:
+def _read_pdf(job: ParseJob, facts: Facts) -> None:
     if job.response.cut or not job.body:
         facts.lack((Pdf,), job.response.cut.value if job.response.cut else "its body was not kept")
     else:
@@ -148,7 +148,7 @@ def _read_annotations(page: Page, result: Extracted) -> None:
         result.facts.add(refresh(page))
 
 
-def _read_page(job: Job, result: Extracted) -> None:
+def _read_page(job: ParseJob, result: Extracted) -> None:
     """The steps go in this order because the later ones cut the tree down."""
     facts = result.facts
     document = parse(job.body, job.response.content_type)
@@ -188,7 +188,7 @@ def _read_page(job: Job, result: Extracted) -> None:
         _read_text(job, marked, result)
 
 
-def _read_tree(job: Job, page: Page, facts: Facts) -> list[Link]:
+def _read_tree(job: ParseJob, page: Page, facts: Facts) -> list[Link]:
     """Returns the resources."""
     root = page.document.root if page.document else None
     language = (root.attr("lang") or root.attr("xml:lang")) if root else None
@@ -207,7 +207,7 @@ def _read_tree(job: Job, page: Page, facts: Facts) -> list[Link]:
     return resources + shared + named
 
 
-def _read_text(job: Job, marked: str, result: Extracted) -> None:
+def _read_text(job: ParseJob, marked: str, result: Extracted) -> None:
     facts = result.facts
     content, result.text = fingerprints.content(marked, len(job.body), facts[Images])
     is_query = "?" in job.address or "/search" in job.address

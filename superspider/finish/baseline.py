@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 
 from superspider.audit.analysis.pairing import mapped, origin_map, pair_up, scope_changes
 from superspider.audit.rejudge import JUDGING_SETTINGS, judge_again, rule_versions
-from superspider.finish.steps import conclude
+from superspider.finish.steps import analyse_and_judge
 from superspider.model.errors import InputError
 from superspider.results.compare.comparison import Comparison
-from superspider.results.compare.coverage import Sight
+from superspider.results.compare.coverage import CrawlCoverage
 from superspider.results.compare.findings import Change, Finding, FindingChanges, settings_changes
 from superspider.results.compare.pages import link_changes, text_diff, url_changes, value_changes
 from superspider.results.query.crawl import Crawl
@@ -74,12 +74,12 @@ def compare_files(
         pair_up(new, old, mapping)
         for file in (old, new):
             file.db.execute("SAVEPOINT reading")  # Else each small query locks the file anew.
-        sight = Sight(old, new, scope.keys())
-        about["pages_failing"] = sight.failing_now
+        coverage = CrawlCoverage(old, new, scope.keys())
+        about["pages_failing"] = coverage.failing_now
         return Comparison(
             about,
-            chain(FindingChanges(old, new, sight, with_events=is_its_baseline), by_settings),
-            chain(url_changes(new, sight), value_changes(new), link_changes(new)),
+            chain(FindingChanges(old, new, coverage, with_events=is_its_baseline), by_settings),
+            chain(url_changes(new, coverage), value_changes(new), link_changes(new)),
         )
 
 
@@ -146,6 +146,6 @@ def _judged_as(file: CrawlFile, model: CrawlFile) -> Iterator[CrawlFile]:
         with closing(CrawlFile.open(path, write=True)) as copy:
             copy.set(config={**file.get("config"), **settings, "baseline": None})
             judge_again(copy)
-            conclude(copy, Status(copy.get("status")), copy.get("problem"))
+            analyse_and_judge(copy, Status(copy.get("status")), copy.get("problem"))
         with closing(CrawlFile.open(path)) as copy:
             yield copy

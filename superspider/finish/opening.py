@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from superspider.finish.steps import conclude
+from superspider.finish.steps import analyse_and_judge
 from superspider.results.query.crawl import Crawl
 from superspider.store.file import CrawlFile, is_locked, locate, storage_errors
 from superspider.store.status import Status
@@ -23,7 +23,7 @@ def open_crawl(crawl: str | Path | None = None, *, live: bool = False) -> Crawl:
             file.close()
             file = CrawlFile.open(path, write=True)
             try:
-                conclude(file, Status.INTERRUPTED)
+                analyse_and_judge(file, Status.INTERRUPTED)
             finally:
                 file.close()
             file = CrawlFile.open(path)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from superspider.finish.baseline import keep_changes
-from superspider.finish.steps import Announce, conclude
+from superspider.finish.steps import Announce, analyse_and_judge
 from superspider.inputs.config.model import OPTIONS, Config, Group
 from superspider.results.export.export import Export
 from superspider.results.query.crawl import Crawl
@@ -21,7 +21,7 @@ def finish(
     announce: Announce,
     gather: Callable[[], None] = lambda: None,
 ) -> None:
-    conclude(file, status, problem, announce, gather)
+    analyse_and_judge(file, status, problem, announce, gather)
     keep_changes(file, announce)
     announce("Writing reports")
     write_reports(file, config, announce)

@@ -26,7 +26,7 @@ from superspider.audit.unfetched import judge_unfetched
 from superspider.model.facts.skip import Skip
 from superspider.providers.states import spread_states
 from superspider.results.plan.ranking import store_plan
-from superspider.results.query.cache import store_digests
+from superspider.results.query.cache import fill_cache
 from superspider.rules.registry import Scope
 from superspider.store.file import CrawlFile
 from superspider.store.status import Mode, Status
@@ -34,7 +34,7 @@ from superspider.store.status import Mode, Status
 Announce = Callable[[str], None]
 
 
-def conclude(
+def analyse_and_judge(
     file: CrawlFile,
     status: Status,
     problem: str | None = None,
@@ -74,7 +74,7 @@ def conclude(
     file.set(rule_versions=rule_versions())
     file.set(status=status, problem=problem, analysed_at=datetime.now(UTC).isoformat())
     announce("Summing up")
-    store_digests(file)
+    fill_cache(file)
     announce("Finding causes")
     store_plan(file)
     file.commit()

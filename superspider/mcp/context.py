@@ -12,7 +12,7 @@ from superspider.model.errors import InputError
 from superspider.results.query.crawl import Crawl
 
 
-class Desk:
+class ToolContext:
     def __init__(self, loaded: str | None, allowed: Sequence[str]) -> None:
         try:
             self._named: dict[str, bool | None] = dict.fromkeys(hosts(list(allowed)))

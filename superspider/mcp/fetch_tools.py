@@ -9,7 +9,7 @@ import anyio
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from superspider.mcp.context import Desk
+from superspider.mcp.context import ToolContext
 from superspider.mcp.read_tools import summary_of
 from superspider.mcp.replies import MEASURED, Which, address_meant, fitted, reply
 from superspider.model.errors import InputError, SuperSpiderError
@@ -40,19 +40,19 @@ def _address(url: str) -> str:
     return start[0]
 
 
-class Live:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+class FetchTools:
+    def __init__(self, context: ToolContext) -> None:
+        self._context = context
 
     def recheck_url(self, url: str, crawl: Which = None) -> Row:
         """Fetch a URL of the crawl now, and say which findings are gone, remain, or are new.
 
         `undecided` ones are not fixed as far as is known. The stored crawl is not changed.
         """
-        with self._desk.open(crawl) as opened, self._alone():
+        with self._context.open(crawl) as opened, self._alone():
             address = address_meant(opened, url)
             try:
-                found = recheck(address, opened.path, named_hosts=self._desk.named_hosts)
+                found = recheck(address, opened.path, named_hosts=self._context.named_hosts)
             except SuperSpiderError as error:
                 raise _explained(str(error), address) from None
             return reply(opened, MEASURED, address=address, **fitted(found))
@@ -82,7 +82,7 @@ class Live:
             "render_auto": render,
             "include": include,
             "exclude": exclude,
-            "site": {"named_hosts": self._desk.named_hosts},
+            "site": {"named_hosts": self._context.named_hosts},
         }
         deadline, told = monotonic() + max_seconds, 0
         with self._alone():
@@ -101,13 +101,13 @@ class Live:
                 job.stop()
         if job.problem:
             raise _explained(job.problem, start)
-        self._desk.load(path)
-        with self._desk.open(None) as crawl:
+        self._context.load(path)
+        with self._context.open(None) as crawl:
             return summary_of(crawl)
 
     def analyze_site(self, url: str, no_external: bool = False) -> Row:
         """Whether a site needs rendering, what it is built with, its robots.txt and sitemaps."""
-        address, hosts = _address(url), self._desk.named_hosts
+        address, hosts = _address(url), self._context.named_hosts
         with self._alone():
             found = analyze_site(
                 address, fetch_config={"no_external": no_external}, named_hosts=hosts
@@ -122,7 +122,11 @@ class Live:
         no_external: bool = False,
     ) -> Row:
         """Score a site for AI agents, with evidence and suggested files. It takes a minute."""
-        address, hosts, fetch = _address(url), self._desk.named_hosts, {"no_external": no_external}
+        address, hosts, fetch = (
+            _address(url),
+            self._context.named_hosts,
+            {"no_external": no_external},
+        )
         with self._alone():
             found = build_site_report(address, pages=pages, fetch_config=fetch, named_hosts=hosts)
         found.refusal = found.refusal and str(_explained(found.refusal, address))
@@ -131,9 +135,9 @@ class Live:
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
-        if not self._desk.fetching.acquire(blocking=False):
+        if not self._context.fetching.acquire(blocking=False):
             raise InputError("Another crawl or recheck is running. Try again when it has ended.")
         try:
             yield
         finally:
-            self._desk.fetching.release()
+            self._context.fetching.release()

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from superspider.mcp.context import Desk
+from superspider.mcp.context import ToolContext
 from superspider.mcp.replies import MEASURED, Which, reply
 from superspider.results.export.writers import save_text
 from superspider.results.knowledge_graph.ask import BUDGET, LEAST_BUDGET, ContextAssembler
@@ -13,9 +13,9 @@ from superspider.results.query.urls import Row
 from superspider.workflows.graph import graph_of
 
 
-class Knowledge:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+class GraphTools:
+    def __init__(self, context: ToolContext) -> None:
+        self._context = context
 
     def ask(
         self,
@@ -24,7 +24,7 @@ class Knowledge:
         crawl: Which = None,
     ) -> Row:
         """The site's passages that best fit a question, within a token budget, with their URLs."""
-        with self._desk.open(crawl) as opened, graph_of(opened.path) as graph:
+        with self._context.open(crawl) as opened, graph_of(opened.path) as graph:
             context = ContextAssembler(graph).assemble(question, budget)
             return reply(
                 opened, "The passages are quoted. Their order is inferred.", **context.as_dict()
@@ -34,6 +34,6 @@ class Knowledge:
         self, format: Literal["jsonl", "cypher", "graphml"] = "jsonl", crawl: Which = None
     ) -> Row:
         """Write the graph of pages, sections, links and entities into the crawl's folder."""
-        with self._desk.open(crawl) as opened, graph_of(opened.path) as graph:
+        with self._context.open(crawl) as opened, graph_of(opened.path) as graph:
             path = save_text(opened.path.with_name(f"graph.{format}"), FORMATS[format](graph))
             return reply(opened, MEASURED, path=str(path), counts=graph.counts())

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from superspider.inputs.config.values import names
-from superspider.mcp.context import Desk
+from superspider.mcp.context import ToolContext
 from superspider.mcp.replies import (
     INFERRED,
     MEASURED,
@@ -63,13 +63,13 @@ def _brief(item: Row) -> Row:
     return {key: item[key] for key in _BRIEF}
 
 
-class Reading:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+class ReadTools:
+    def __init__(self, context: ToolContext) -> None:
+        self._context = context
 
     def crawl_summary(self, crawl: Which = None) -> Row:
         """A crawl at a glance: counts, health, the first causes, and what was not measured."""
-        with self._desk.open(crawl) as opened:
+        with self._context.open(crawl) as opened:
             return summary_of(opened)
 
     def issue_summary(
@@ -84,7 +84,7 @@ class Reading:
         """The rules that fired, or those not measured. query_urls lists their URLs."""
         if tab is not None and tab not in TABS:
             raise unknown("tab", tab, TABS)
-        with self._desk.open(crawl) as opened:
+        with self._context.open(crawl) as opened:
             rules = opened.rules()
             gaps = [rule for rule in rules if rule["urls"] is None or rule["not_measured"]]
             rows = [
@@ -123,7 +123,7 @@ class Reading:
         chosen = Selection(
             tab, filter, search, search_in, segment, None, slice, item, sort, descending
         )
-        with self._desk.open(crawl) as opened:
+        with self._context.open(crawl) as opened:
             table = opened.table(chosen, names(columns or ()))
             ids = table.ids()
             shown = ids[offset : offset + window(limit)]
@@ -151,7 +151,7 @@ class Reading:
 
         `url` is an address or a path. `offset` pages through the text.
         """
-        with self._desk.open(crawl) as opened:
+        with self._context.open(crawl) as opened:
             address = address_meant(opened, url)
             found = opened.details(address)
             row = found["row"]
@@ -208,7 +208,7 @@ class Reading:
         crawl: Which = None,
     ) -> Row:
         """The links and resources that point to a URL (in), or that it holds (out)."""
-        with self._desk.open(crawl) as opened:
+        with self._context.open(crawl) as opened:
             address = address_meant(opened, url)
             found = opened.links_of(address, direction, offset, window(limit))
             return reply(
@@ -227,7 +227,7 @@ class Reading:
         """The findings grouped by root cause. `code` keeps the causes that account for one rule."""
         if code is not None and code not in RULES:
             raise unknown("rule", code, RULES)
-        with self._desk.open(crawl) as opened:
+        with self._context.open(crawl) as opened:
             rows = [
                 {
                     **_brief(item),
@@ -253,7 +253,7 @@ class Reading:
         `item` gives one, with more remedies. FILL_IN marks a value that we cannot know.
         query_urls with `item` lists all of a ticket's URLs.
         """
-        with self._desk.open(crawl) as opened:
+        with self._context.open(crawl) as opened:
             plan = Plan(opened)
             ids = [item] if item else [each["id"] for each in plan.items(order)]
             tickets = (
@@ -282,12 +282,12 @@ class Reading:
 
         `kind` lists the rows behind one of the `counts`. Only `resolved` is proven fixed.
         """
-        if old is None and self._desk.previous is None:
+        if old is None and self._context.previous is None:
             raise InputError(
                 "Name the earlier crawl as `old`. list_reports names the stored crawls."
             )
-        earlier = self._desk.path(old) if old else self._desk.previous
-        with compare_crawls(earlier, self._desk.path(new), map_host) as comparison:
+        earlier = self._context.path(old) if old else self._context.previous
+        with compare_crawls(earlier, self._context.path(new), map_host) as comparison:
             if kind:
                 rows = comparison.rows(kind, offset, window(limit))
                 return reply(
@@ -320,7 +320,7 @@ class Reading:
         setting = "export_tabs" if ":" in name else "save_report"
         if not names(name):
             raise unknown("report", name, [*REPORTS, *DOCUMENTS])
-        paths, _ = export(str(self._desk.path(crawl)), {setting: name, "export_format": format})
+        paths, _ = export(str(self._context.path(crawl)), {setting: name, "export_format": format})
         return {
             "files": [{"path": str(path.resolve()), "bytes": path.stat().st_size} for path in paths]
         }

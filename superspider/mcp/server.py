@@ -11,10 +11,10 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
-from superspider.mcp.context import Desk
-from superspider.mcp.fetch_tools import Live
-from superspider.mcp.graph_tools import Knowledge
-from superspider.mcp.read_tools import Reading
+from superspider.mcp.context import ToolContext
+from superspider.mcp.fetch_tools import FetchTools
+from superspider.mcp.graph_tools import GraphTools
+from superspider.mcp.read_tools import ReadTools
 from superspider.mcp.replies import UNTRUSTED, Ambiguous
 from superspider.model.errors import SuperSpiderError, UnknownName
 from superspider.model.version import VERSION
@@ -29,14 +29,14 @@ _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_wor
 _FETCHES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
 
 
-def make_server(desk: Desk) -> MCPServer:
+def make_server(context: ToolContext) -> MCPServer:
     server = MCPServer(
         "superspider", instructions=_INSTRUCTIONS, version=VERSION, log_level="ERROR"
     )
     for tools, hints in (
-        (Reading(desk), _READS),
-        (Knowledge(desk), _READS),
-        (Live(desk), _FETCHES),
+        (ReadTools(context), _READS),
+        (GraphTools(context), _READS),
+        (FetchTools(context), _FETCHES),
     ):
         for name in vars(type(tools)):
             if not name.startswith("_"):

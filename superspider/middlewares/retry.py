@@ -9,7 +9,7 @@ from scrapy import Request
 from superspider.crawler.download.throttle import MAX_OUTSIDE_WAIT, MAX_WAIT
 from superspider.crawler.items import NoResponse, Purpose, Visit, visit_of
 from superspider.crawler.session import Component
-from superspider.model.facts.crawl import Cut, Failure, Response
+from superspider.model.facts.crawl import Cut, Failure, Fetch
 from superspider.model.retry_after import retry_after
 
 SITE_RETRIES = 2
@@ -60,16 +60,16 @@ class RetryMiddleware(Component):
         return False
 
 
-def _failed(response: Response) -> bool:
+def _failed(response: Fetch) -> bool:
     status = response.status_code
     return status is None or 500 <= status < 600 or response.cut is Cut.BROKEN_OFF
 
 
-def _may_pass(response: Response) -> bool:
+def _may_pass(response: Fetch) -> bool:
     if response.failure is Failure.TLS:
         return "certificate" not in response.status
     return _failed(response) or response.status_code in (408, 429)
 
 
-def _retry_after(response: Response) -> float | None:
+def _retry_after(response: Fetch) -> float | None:
     return retry_after(response.header("retry-after"), response.header("date"))

@@ -11,7 +11,7 @@ from superspider.crawler.download.throttle import MAX_OUTSIDE_WAIT
 from superspider.crawler.frontier.queue import SITE_LANE
 from superspider.crawler.items import NoResponse, Purpose, Skipped, Visit, visit_of
 from superspider.crawler.session import Component
-from superspider.model.facts.crawl import REDIRECT_CODES, Cut, Failure, Response
+from superspider.model.facts.crawl import REDIRECT_CODES, Cut, Failure, Fetch
 from superspider.model.facts.skip import Skip
 from superspider.model.robots.file import MAX_REDIRECTS, RobotsFile, RobotsState, state_for
 from superspider.model.urls.address import origin_of, resolve
@@ -116,7 +116,7 @@ class RobotsMiddleware(Component):
         return RobotsFile(origin, RobotsState.MISSING, problem=f"over {MAX_REDIRECTS} redirects")
 
 
-def _robots_file(origin: str, response: Response, body: bytes, *, redirected: bool) -> RobotsFile:
+def _robots_file(origin: str, response: Fetch, body: bytes, *, redirected: bool) -> RobotsFile:
     if response.status_code is None:
         down = response.failure in _NO_CONNECTION and not redirected
         state = RobotsState.HOST_DOWN if down else RobotsState.UNREACHABLE

@@ -8,7 +8,7 @@ from superspider.crawler.parsing.pool import ParseFailed
 from superspider.crawler.session import Component
 from superspider.extract.response import unparsed
 from superspider.extract.sitemap import Sitemap, read_sitemap
-from superspider.model.facts.crawl import Response
+from superspider.model.facts.crawl import Fetch
 
 
 class ExtractionPipeline(Component):
@@ -33,7 +33,7 @@ class ExtractionPipeline(Component):
                 item.sitemap = Sitemap(problem=str(failure))
         return item
 
-    def _reuse(self, item: Item, response: Response) -> bool:
+    def _reuse(self, item: Item, response: Fetch) -> bool:
         visit, earlier = item.visit, self.session.earlier
         body = None if visit.unchanged else item.body
         if earlier and visit.stored and earlier.matches(visit.stored, response, body, visit.wanted):
@@ -41,7 +41,7 @@ class ExtractionPipeline(Component):
             item.artifact = visit.stored.artifact._replace(reused=True)
         return item.extracted is not None
 
-    async def _parse(self, item: Item, response: Response) -> None:
+    async def _parse(self, item: Item, response: Fetch) -> None:
         visit, job = item.visit, self._parser.job(item.visit, item.body)
         token: str | None = self._token
         try:

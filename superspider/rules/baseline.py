@@ -3,7 +3,7 @@
 from typing import Unpack
 
 from superspider.inputs.config.model import Config
-from superspider.model.facts.crawl import Indexing, Response
+from superspider.model.facts.crawl import Fetch, Indexing
 from superspider.model.facts.page import Content, Title
 from superspider.rules import custom, directives, internal
 from superspider.rules.registry import INFO, WARNING, AboutSiteRule, Scope, Severity, Tab
@@ -34,7 +34,7 @@ _rule(
     FROM scope JOIN indexing USING (url_id) WHERE indexability_reason NOT NULL
     """,
     scope=Scope.INTERNAL,
-    needs=(Response, Indexing),
+    needs=(Fetch, Indexing),
     # That a mapped URL redirects is the plan.
     only=_earlier(
         "was_indexable AND id NOT IN (SELECT old_id FROM map_rows WHERE old_id <> new_id)"

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from superspider.model.facts.crawl import Redirect, Response, RobotsAccess
+from superspider.model.facts.crawl import Fetch, Redirect, RobotsAccess
 from superspider.model.facts.page import Directive, Directives
 from superspider.rules.registry import INFO, WARNING, Hit, Scope, Tab
 
@@ -62,7 +62,7 @@ def _moment(written: str | None) -> datetime | None:
     return None
 
 
-def _expiry(directives: Directives, response: Response, *, past: bool) -> Iterator[Hit]:
+def _expiry(directives: Directives, response: Fetch, *, past: bool) -> Iterator[Hit]:
     if (
         (until := _moment(directives.unavailable_after))
         and (now := _moment(response.fetched_at))
@@ -276,7 +276,7 @@ def directive_indexifembedded_alone(directives: Directives) -> Iterator[Hit]:
     fix="Check that the date is right.",
     says="It is unavailable after {date}.",
 )
-def directive_expiry_scheduled(directives: Directives, response: Response) -> Iterator[Hit]:
+def directive_expiry_scheduled(directives: Directives, response: Fetch) -> Iterator[Hit]:
     return _expiry(directives, response, past=False)
 
 
@@ -288,7 +288,7 @@ def directive_expiry_scheduled(directives: Directives, response: Response) -> It
     fix="Move or remove the date if the page is still current.",
     says="It has been unavailable since {date}.",
 )
-def directive_expired(directives: Directives, response: Response) -> Iterator[Hit]:
+def directive_expired(directives: Directives, response: Fetch) -> Iterator[Hit]:
     return _expiry(directives, response, past=True)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from superspider.model.facts.crawl import (
     NO_SUCH_HOST,
     Delivery,
+    Fetch,
     Redirect,
-    Response,
     RobotsAccess,
     turned_away,
 )
@@ -34,7 +34,7 @@ def _used(kinds: str) -> str:
     )
 
 
-def _is_refusal(response: Response, delivery: Delivery) -> bool:
+def _is_refusal(response: Fetch, delivery: Delivery) -> bool:
     return turned_away(response.status_code, delivery.bot_challenge, False)
 
 
@@ -46,7 +46,7 @@ def _is_refusal(response: Response, delivery: Delivery) -> bool:
     fix="Link to where the content has moved, or remove the link.",
     says="It answers {status_code} {status}.",
 )
-def external_client_error(response: Response, delivery: Delivery) -> Iterator[Hit]:
+def external_client_error(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
     if 400 <= (response.status_code or 0) < 500 and not _is_refusal(response, delivery):
         yield Hit(status_code=response.status_code, status=response.status)
 
@@ -59,7 +59,7 @@ def external_client_error(response: Response, delivery: Delivery) -> Iterator[Hi
     fix="Check it again later, and replace the link if it still fails.",
     says="It answers {status_code} {status}.",
 )
-def external_server_error(response: Response, delivery: Delivery) -> Iterator[Hit]:
+def external_server_error(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
     if 500 <= (response.status_code or 0) < 600 and not delivery.bot_challenge:
         yield Hit(status_code=response.status_code, status=response.status)
 
@@ -72,7 +72,7 @@ def external_server_error(response: Response, delivery: Delivery) -> Iterator[Hi
     fix="Try it in a browser, and replace the link if it fails there too.",
     says="{cause}.",
 )
-def external_no_response(response: Response) -> Iterator[Hit]:
+def external_no_response(response: Fetch) -> Iterator[Hit]:
     if response.status_code is None and not response.status.startswith(NO_SUCH_HOST):
         yield Hit(cause=response.status)
 
@@ -85,7 +85,7 @@ def external_no_response(response: Response) -> Iterator[Hit]:
     fix="Remove the link, or mend its spelling.",
     says="{cause}.",
 )
-def external_domain_not_resolving(response: Response) -> Iterator[Hit]:
+def external_domain_not_resolving(response: Fetch) -> Iterator[Hit]:
     if response.status_code is None and response.status.startswith(NO_SUCH_HOST):
         yield Hit(cause=response.status)
 
@@ -98,7 +98,7 @@ def external_domain_not_resolving(response: Response) -> Iterator[Hit]:
     fix="Check it in a browser.",
     says="It answers {status_code}.",
 )
-def external_link_unverifiable(response: Response, delivery: Delivery) -> Iterator[Hit]:
+def external_link_unverifiable(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
     if _is_refusal(response, delivery):
         yield Hit(status_code=response.status_code, challenge=delivery.bot_challenge)
 
@@ -169,7 +169,7 @@ TAB.site_rule(
     "external_resource_broken",
     "broken_resource",
     WARNING,
-    needs=(Response,),
+    needs=(Fetch,),
     compares=True,
     title="Third-party resource is broken",
     why="The pages that load it may look or behave wrongly, and wait for it in vain.",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from superspider.inputs.config.model import Config
-from superspider.model.facts.crawl import Response
+from superspider.model.facts.crawl import Fetch
 from superspider.model.facts.files import ImageFile
 from superspider.model.facts.page import Image, Images
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
@@ -158,7 +158,7 @@ TAB.site_rule(
     "over_max_size",
     OPPORTUNITY,
     scope=Scope.ANY,
-    needs=(Response, ImageFile),
+    needs=(Fetch, ImageFile),
     compares=True,
     title="Image file is large",
     why="Large images are the commonest cause of slow pages.",
@@ -190,7 +190,7 @@ TAB.site_rule(
     "legacy_format",
     OPPORTUNITY,
     scope=Scope.ANY,
-    needs=(Response, ImageFile),
+    needs=(Fetch, ImageFile),
     compares=True,
     title="Large image is in an old format",
     why="WebP or AVIF gives the same picture in fewer bytes.",
@@ -213,7 +213,7 @@ TAB.site_rule(
     "unsupported_format",
     WARNING,
     scope=Scope.ANY,
-    needs=(Response, ImageFile),
+    needs=(Fetch, ImageFile),
     compares=True,
     title="Image is in a format that Google skips",
     why="Image search takes BMP, GIF, JPEG, PNG, WebP, SVG and AVIF. Most browsers show little"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from superspider.inputs.config.model import Config
-from superspider.model.facts.crawl import Response
+from superspider.model.facts.crawl import Fetch
 from superspider.model.facts.files import Protections
 from superspider.model.facts.page import Outlinks
 from superspider.rules.registry import ERROR, OPPORTUNITY, WARNING, Hit, Scope, Tab, live_server
@@ -217,7 +217,7 @@ TAB.site_rule(
     fix="Cache the page, or find the slow query behind it.",
     says="The first byte came after {milliseconds} ms, over {limit}.",
 )
-def slow_server_response(response: Response, limits: Config) -> Iterator[Hit]:
+def slow_server_response(response: Fetch, limits: Config) -> Iterator[Hit]:
     if (response.first_byte_ms or 0) > limits.slow_response_ms:
         yield Hit(milliseconds=response.first_byte_ms, limit=limits.slow_response_ms)
 
@@ -237,7 +237,7 @@ def _offers_compression(config: Config) -> str | None:
     fix="Switch on Brotli or gzip for text types in the server or the CDN.",
     says="{kilobytes} KB arrived with no Content-Encoding.",
 )
-def text_response_uncompressed(response: Response, limits: Config) -> Iterator[Hit]:
+def text_response_uncompressed(response: Fetch, limits: Config) -> Iterator[Hit]:
     is_text = response.kind in ("html", "css", "javascript") or "svg" in (
         response.content_type or ""
     )
@@ -258,7 +258,7 @@ def text_response_uncompressed(response: Response, limits: Config) -> Iterator[H
     says="Its cache lifetime is {lifetime}.",
 )
 def static_asset_short_cache(
-    response: Response, headers: Protections, limits: Config
+    response: Fetch, headers: Protections, limits: Config
 ) -> Iterator[Hit]:
     seconds = headers.cache_seconds
     if (

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from superspider.model.facts.crawl import Delivery, Redirect, Response, RobotsAccess
+from superspider.model.facts.crawl import Delivery, Fetch, Redirect, RobotsAccess
 from superspider.model.facts.page import Document
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
 
@@ -35,7 +35,7 @@ _BLOCKING_LINE = """
 """
 
 
-def _answer(response: Response) -> Hit:
+def _answer(response: Fetch) -> Hit:
     return Hit(status_code=response.status_code, status=response.status, attempts=response.attempts)
 
 
@@ -47,7 +47,7 @@ def _answer(response: Response) -> Hit:
     fix="Restore it, redirect it to its closest replacement, or mend the links to it.",
     says="It answers {status_code} {status}.",
 )
-def internal_client_error(response: Response, delivery: Delivery) -> Iterator[Hit]:
+def internal_client_error(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
     status = response.status_code or 0
     if 400 <= status < 500 and status != 429 and not delivery.bot_challenge:
         yield _answer(response)
@@ -61,7 +61,7 @@ def internal_client_error(response: Response, delivery: Delivery) -> Iterator[Hi
     fix="Find the request in the server's error log and mend the cause.",
     says="It answers {status_code} {status} at attempt {attempts}.",
 )
-def internal_server_error(response: Response, delivery: Delivery) -> Iterator[Hit]:
+def internal_server_error(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
     if (response.status_code or 0) >= 500 and not delivery.bot_challenge:
         yield _answer(response)
 
@@ -74,7 +74,7 @@ def internal_server_error(response: Response, delivery: Delivery) -> Iterator[Hi
     fix="Check DNS, the certificate, the firewall and the server's load, as the cause suggests.",
     says="{cause}.",
 )
-def internal_no_response(response: Response) -> Iterator[Hit]:
+def internal_no_response(response: Fetch) -> Iterator[Hit]:
     if response.status_code is None:
         yield Hit(cause=response.status, failure=response.failure)
 
@@ -87,7 +87,7 @@ def internal_no_response(response: Response) -> Iterator[Hit]:
     fix="Crawl with a lower --rate, and check that the limit spares search engines.",
     says="It answers 429 at attempt {attempts}.",
 )
-def internal_rate_limited(response: Response, _: Delivery) -> Iterator[Hit]:
+def internal_rate_limited(response: Fetch, _: Delivery) -> Iterator[Hit]:
     if response.status_code == 429:
         yield _answer(response)
 
@@ -100,7 +100,7 @@ def internal_rate_limited(response: Response, _: Delivery) -> Iterator[Hit]:
     fix="Allow this crawler in the firewall, and check that search engines are allowed.",
     says="{vendor} answers {status_code} with a challenge.",
 )
-def internal_bot_challenge(response: Response, delivery: Delivery) -> Iterator[Hit]:
+def internal_bot_challenge(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
     if delivery.bot_challenge:
         yield Hit(vendor=delivery.bot_challenge, status_code=response.status_code)
 
@@ -113,7 +113,7 @@ def internal_bot_challenge(response: Response, delivery: Delivery) -> Iterator[H
     fix="Look in the server's log for overload or a faulty backend at that time.",
     says="It first gave {first_status}, then {status_code} at attempt {attempts}.",
 )
-def internal_intermittent_failure(response: Response, _: Delivery) -> Iterator[Hit]:
+def internal_intermittent_failure(response: Fetch, _: Delivery) -> Iterator[Hit]:
     if response.recovered:
         yield Hit(_answer(response), first_status=response.first_status)
 
@@ -122,7 +122,7 @@ TAB.site_rule(
     "internal_empty_response",
     "empty_response",
     ERROR,
-    needs=(Response, Delivery),
+    needs=(Fetch, Delivery),
     title="Page is empty",
     why="There is nothing to show or index, though the status claims success.",
     fix="Mend what stops the page from rendering, or answer 404 if it is gone.",
@@ -182,7 +182,7 @@ TAB.site_rule(
     fix="Keep the redirect, and link straight to its target.",
     says="{status_code} to {target}",
 )
-def internal_permanent_redirect(response: Response, redirect: Redirect) -> Iterator[Hit]:
+def internal_permanent_redirect(response: Fetch, redirect: Redirect) -> Iterator[Hit]:
     if response.status_code in (301, 308):
         yield Hit(status_code=response.status_code, target=redirect.redirect_url or "nowhere")
 
@@ -195,7 +195,7 @@ def internal_permanent_redirect(response: Response, redirect: Redirect) -> Itera
     fix="If the move is for good, answer 301 or 308.",
     says="{status_code} to {target}",
 )
-def internal_temporary_redirect(response: Response, redirect: Redirect) -> Iterator[Hit]:
+def internal_temporary_redirect(response: Fetch, redirect: Redirect) -> Iterator[Hit]:
     if response.status_code in (302, 303, 307):
         yield Hit(status_code=response.status_code, target=redirect.redirect_url or "nowhere")
 
@@ -305,7 +305,7 @@ TAB.site_rule(
     fix="Send a Location header with an http or https URL.",
     says="{status_code} with {location}.",
 )
-def redirect_location_invalid(response: Response, redirect: Redirect) -> Iterator[Hit]:
+def redirect_location_invalid(response: Fetch, redirect: Redirect) -> Iterator[Hit]:
     if redirect.redirect_type == "http" and redirect.redirect_url is None:
         location = f"the Location “{redirect.location}”" if redirect.location else "no Location"
         yield Hit(status_code=response.status_code, location=location)

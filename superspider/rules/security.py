@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Unpack
 
-from superspider.model.facts.crawl import Delivery, Failure, Redirect, Response, Url
+from superspider.model.facts.crawl import Delivery, Failure, Fetch, Redirect, Url
 from superspider.model.facts.files import Protections
 from superspider.model.facts.page import Forms, Outlinks
 from superspider.model.urls.address import host_of
@@ -191,7 +191,7 @@ def form_on_http_page(url: Url, forms: Forms) -> Iterator[Hit]:
     fix="Install a current certificate for this name, with its intermediate certificates.",
     says="{cause}.",
 )
-def tls_certificate_invalid(response: Response) -> Iterator[Hit]:
+def tls_certificate_invalid(response: Fetch) -> Iterator[Hit]:
     if response.failure is Failure.TLS and "certificate" in response.status:
         yield Hit(cause=response.status)
 
@@ -329,7 +329,7 @@ TAB.note_rule(
     fix="Send the type that the content has.",
     says="It is sent as {declared}, and {fault}.",
 )
-def content_type_mismatch(response: Response, delivery: Delivery) -> Iterator[Hit]:
+def content_type_mismatch(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
     declared = re.split("[;,]", response.content_type or "")[0].strip().lower()
     found = delivery.signature
     if not _MEDIA_TYPE.fullmatch(declared):
@@ -371,7 +371,7 @@ TAB.note_rule(
     fix="Add Secure to the cookie.",
     says="“{cookie}” is set without it.",
 )
-def cookie_without_secure_flag(url: Url, response: Response, headers: Protections) -> Iterator[Hit]:
+def cookie_without_secure_flag(url: Url, response: Fetch, headers: Protections) -> Iterator[Hit]:
     for line in (
         response.header_values("set-cookie")
         if headers.cookies_set and url.address.startswith("https:")

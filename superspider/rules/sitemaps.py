@@ -2,7 +2,7 @@
 
 from typing import Unpack
 
-from superspider.model.facts.crawl import Redirect, Response, RobotsAccess
+from superspider.model.facts.crawl import Fetch, Redirect, RobotsAccess
 from superspider.model.facts.page import Canonical, Directives
 from superspider.rules.registry import (
     ERROR,
@@ -202,7 +202,7 @@ _url_rule(
     ERROR,
     "SELECT url_id, answer FROM endings JOIN scope USING (url_id) WHERE state = 'broken'"
     " AND NOT redirects",
-    needs=(Response,),
+    needs=(Fetch,),
     unmeasured="SELECT url_id, 'the URL turned the crawler away' FROM endings"
     " JOIN scope USING (url_id) WHERE state = 'unknown' AND NOT redirects",
     title="Sitemap lists a broken URL",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from superspider.inputs.config.model import MB, Config
 from superspider.model.facts.codes import LANGUAGES, REGIONS
-from superspider.model.facts.crawl import Cut, Response
+from superspider.model.facts.crawl import Cut, Fetch
 from superspider.model.facts.markup import Source, Structure
 from superspider.model.facts.page import Document, Outlinks
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
@@ -24,7 +24,7 @@ _BCP_47 = re.compile(
 _FIX_HEAD = "Move it into the body. If a script injects it, place that script last in the head."
 
 
-def _oversize(response: Response, limit: int) -> Iterator[Hit]:
+def _oversize(response: Fetch, limit: int) -> Iterator[Hit]:
     size = response.size_bytes or max(response.read_bytes or 0, response.transfer_bytes or 0)
     if size > limit:
         yield Hit(megabytes=round(size / MB, 1))
@@ -272,7 +272,7 @@ def dom_too_large(structure: Structure, limits: Config) -> Iterator[Hit]:
     fix="Move inline data, styles and images into files, or split the page.",
     says="It has at least {megabytes} MB uncompressed.",
 )
-def html_over_fetch_limit(response: Response) -> Iterator[Hit]:
+def html_over_fetch_limit(response: Fetch) -> Iterator[Hit]:
     return _oversize(response, 2 * MB)
 
 
@@ -285,7 +285,7 @@ def html_over_fetch_limit(response: Response) -> Iterator[Hit]:
     fix="Split the bundle.",
     says="It has at least {megabytes} MB uncompressed.",
 )
-def resource_over_fetch_limit(response: Response) -> Iterator[Hit]:
+def resource_over_fetch_limit(response: Fetch) -> Iterator[Hit]:
     if response.kind in ("javascript", "css"):
         yield from _oversize(response, 2 * MB)
 
@@ -299,7 +299,7 @@ def resource_over_fetch_limit(response: Response) -> Iterator[Hit]:
     fix="Compress its images, or split it.",
     says="It has at least {megabytes} MB.",
 )
-def pdf_over_fetch_limit(response: Response) -> Iterator[Hit]:
+def pdf_over_fetch_limit(response: Fetch) -> Iterator[Hit]:
     if response.kind == "pdf":
         yield from _oversize(response, 64 * MB)
 
@@ -313,7 +313,7 @@ def pdf_over_fetch_limit(response: Response) -> Iterator[Hit]:
     fix="Look for a crash, a time-out or a loop in what generates it.",
     says="{cause}.",
 )
-def response_truncated(response: Response) -> Iterator[Hit]:
+def response_truncated(response: Fetch) -> Iterator[Hit]:
     is_page = response.kind == "html" and response.status_code == 200
     if is_page and response.cut and response.cut is not Cut.NOT_NEEDED:
         yield Hit(cause=response.cut.capitalize())

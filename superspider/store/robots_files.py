@@ -3,7 +3,7 @@
 import json
 from functools import lru_cache
 
-from superspider.model.facts.crawl import Response, RobotsAccess
+from superspider.model.facts.crawl import Fetch, RobotsAccess
 from superspider.model.robots.file import RobotsFile, RobotsState
 from superspider.model.robots.parser import GOOGLEBOT, OUR_AGENT
 from superspider.store.file import CrawlFile
@@ -31,17 +31,17 @@ class SiteFiles:
         rows = self._db.execute(sql, (RobotsState.UNREACHABLE, RobotsState.HOST_DOWN))
         return {origin for (origin,) in rows}
 
-    def remember(self, address: str, response: Response) -> None:
+    def remember(self, address: str, response: Fetch) -> None:
         """A page is not remembered, since its row needs the body; nor is a cookie's value."""
         is_page = response.kind == "html" and response.status_code == 200
         if not is_page and not response.header("set-cookie"):
-            row = to_json(TABLES[Response].row(0, response))
+            row = to_json(TABLES[Fetch].row(0, response))
             self._db.execute("INSERT OR REPLACE INTO known_responses VALUES (?, ?)", (address, row))
 
-    def recall(self, address: str) -> Response | None:
+    def recall(self, address: str) -> Fetch | None:
         sql = "SELECT response FROM known_responses WHERE address = ?"
         row = self._db.execute(sql, (address,)).fetchone()
-        return TABLES[Response].fact(json.loads(row[0])) if row else None
+        return TABLES[Fetch].fact(json.loads(row[0])) if row else None
 
 
 def access(robots: RobotsFile, address: str) -> RobotsAccess | None:

@@ -28,7 +28,7 @@ def is_this_machine(name: str) -> bool:
     return ip.is_loopback if ip else name.lower() == "localhost"
 
 
-class Guard:
+class AccessCheck:
     def __init__(self, token: str | None, port: int) -> None:
         """With a token any Host will do, since a page that rebinds its name gains no cookie."""
         self._token = token

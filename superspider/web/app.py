@@ -12,14 +12,14 @@ from starlette.exceptions import HTTPException
 from superspider.model.errors import InputError, SuperSpiderError
 from superspider.model.version import VERSION
 from superspider.web import changes, crawls, results, site, watches
-from superspider.web.access import Guard
-from superspider.web.crawl_registry import Shelf
+from superspider.web.access import AccessCheck
+from superspider.web.crawl_registry import CrawlRegistry
 
 _STATIC = Path(__file__).with_name("static")
 _PAGES = ("/", "/new", "/site", "/watches", "/crawls", "/crawls/{rest:path}")
 
 
-def make_app(shelf: Shelf, guard: Guard) -> FastAPI:
+def make_app(registry: CrawlRegistry, access_check: AccessCheck) -> FastAPI:
     app = FastAPI(
         title="Super Spider",
         version=VERSION,
@@ -27,8 +27,8 @@ def make_app(shelf: Shelf, guard: Guard) -> FastAPI:
         docs_url=None,  # Those pages load scripts from another host.
         redoc_url=None,
     )
-    app.state.shelf = shelf
-    app.middleware("http")(guard)
+    app.state.registry = registry
+    app.middleware("http")(access_check)
     for routes in (crawls, results, changes, site, watches):
         app.include_router(routes.router)
     # Windows' registry may call them plain text, and browsers then refuse the modules.

@@ -15,7 +15,7 @@ from superspider.results.export.documents import DOCUMENTS
 from superspider.results.export.writers import Sheet
 from superspider.results.query.catalogue.registry import labels
 from superspider.results.query.urls import Row
-from superspider.web.crawl_registry import Shelved
+from superspider.web.crawl_registry import RegistryDep
 from superspider.web.files import Format, attachment, download
 from superspider.web.results import Limit, Offset
 
@@ -29,8 +29,8 @@ def _kept(old: tuple[Path, str], new: tuple[Path, str], map_host: str) -> Compar
     return compare_files(old[0], new[0], names(map_host))
 
 
-def _compared(shelf: Shelved, id: str, old: str, map_host: str = "") -> Comparison:
-    with shelf.open(old) as earlier, shelf.open(id) as later, _one_at_a_time:
+def _compared(registry: RegistryDep, id: str, old: str, map_host: str = "") -> Comparison:
+    with registry.open(old) as earlier, registry.open(id) as later, _one_at_a_time:
         if earlier.analysed_at is None or later.analysed_at is None:
             raise HTTPException(409, "A crawl can be compared once it has ended.")
         return _kept((earlier.path, earlier.analysed_at), (later.path, later.analysed_at), map_host)
@@ -63,14 +63,14 @@ def export(
 
 
 @router.get("/diff")
-def diff(shelf: Shelved, id: str, old: str, url: str, map_host: str = "") -> list[str]:
+def diff(registry: RegistryDep, id: str, old: str, url: str, map_host: str = "") -> list[str]:
     """The change in a page's main text, as the lines of a unified diff."""
-    with shelf.open(old) as earlier, shelf.open(id) as later:
+    with registry.open(old) as earlier, registry.open(id) as later:
         return page_diff(earlier.path, later.path, url, names(map_host))
 
 
 @router.get("/report")
-def report(shelf: Shelved, id: str, comparison: Compared) -> Response:
+def report(registry: RegistryDep, id: str, comparison: Compared) -> Response:
     """The client report, with these changes."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         return attachment(DOCUMENTS["audit_html"].file, client_report(crawl, comparison.summary()))

@@ -17,7 +17,7 @@ from superspider.results.query.urls import Row
 from superspider.workflows.subprocess_job import Job
 
 
-class Shelf:
+class CrawlRegistry:
     def __init__(self, root: Path, also: Path | None = None) -> None:
         """`also` is a crawl file that the user named, wherever it lies."""
         self.root = root
@@ -88,9 +88,9 @@ class Shelf:
         return self._paths[id]
 
 
-def _shelf(request: Request) -> Shelf:
-    shelf: Shelf = request.app.state.shelf
-    return shelf
+def _registry(request: Request) -> CrawlRegistry:
+    registry: CrawlRegistry = request.app.state.registry
+    return registry
 
 
-Shelved = Annotated[Shelf, Depends(_shelf)]
+RegistryDep = Annotated[CrawlRegistry, Depends(_registry)]

@@ -14,7 +14,7 @@ from superspider.inputs.config.model import OPTIONS, Config
 from superspider.model.errors import InputError, unknown
 from superspider.model.urls.address import typed
 from superspider.results.query.urls import Row
-from superspider.web.crawl_registry import Shelf
+from superspider.web.crawl_registry import CrawlRegistry
 
 FILES = ("robots_file", "word_list", "search_console_file")
 # Without its crawl file there is nothing to show. The rest suit only a terminal.
@@ -54,8 +54,8 @@ class NewCrawl(BaseModel):
     settings: dict[str, Any] = {}
     files: dict[Literal["list", "robots_file", "word_list", "search_console_file"], list[File]] = {}
 
-    def job(self, shelf: Shelf) -> tuple[str, Source, dict[str, Any]]:
-        root = shelf.root
+    def job(self, registry: CrawlRegistry) -> tuple[str, Source, dict[str, Any]]:
+        root = registry.root
         for name in self.settings:
             if name in FILES:
                 raise InputError(f"Upload the file for {flag(name)}. A path is not taken.")
@@ -65,7 +65,7 @@ class NewCrawl(BaseModel):
         if settings.get("output") is not None:
             settings["output"] = _inside(root, str(settings["output"]))
         if settings.get("baseline") not in (None, "last"):
-            settings["baseline"] = shelf.path_of(str(settings["baseline"]))
+            settings["baseline"] = registry.path_of(str(settings["baseline"]))
         for name, files in self.files.items():
             if name != "list" and files:
                 settings[name] = _keep(root, files)

@@ -14,7 +14,7 @@ class _Entry:
     ids: Sequence[int] | None = None
 
 
-class KeptIds:
+class IdCache:
     def __init__(self) -> None:
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
         self._lock = Lock()

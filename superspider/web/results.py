@@ -21,28 +21,28 @@ from superspider.results.query.details import Direction
 from superspider.results.query.selection import Selection, UrlTable
 from superspider.results.query.treemap_and_graph import Colour
 from superspider.results.query.urls import Row
-from superspider.web.crawl_registry import Shelved
+from superspider.web.crawl_registry import RegistryDep
 from superspider.web.files import Format, attachment, download
-from superspider.web.id_cache import KeptIds
+from superspider.web.id_cache import IdCache
 
 router = APIRouter(prefix="/api/crawls/{id}")
 Selected = Annotated[Selection, Depends()]
 Offset = Annotated[int, Query(ge=0, lt=2**53)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
-_kept = KeptIds()
+_kept = IdCache()
 
 
 @router.get("/overview")
-def read_overview(shelf: Shelved, id: str) -> Row:
+def read_overview(registry: RegistryDep, id: str) -> Row:
     """Counts, health, charts, what to fix first, and what was not measured."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         return overview(crawl)
 
 
 @router.get("/layout")
-def layout(shelf: Shelved, id: str) -> Row:
+def layout(registry: RegistryDep, id: str) -> Row:
     """Its tabs, columns, segments and reports."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         return {
             "origin": crawl.origin,
             "tabs": crawl.tabs(),
@@ -57,36 +57,36 @@ def layout(shelf: Shelved, id: str) -> Row:
 
 
 @router.get("/plan")
-def plan(shelf: Shelved, id: str, order: Order = "priority") -> Row:
+def plan(registry: RegistryDep, id: str, order: Order = "priority") -> Row:
     """The causes, without their details."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         return {"formula": FORMULA, "items": Plan(crawl).items(order)}
 
 
 @router.get("/plan/{item}")
-def ticket(shelf: Shelved, id: str, item: str) -> Row:
+def ticket(registry: RegistryDep, id: str, item: str) -> Row:
     """One cause, with examples, remedies and a command to confirm the repair."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         return Plan(crawl).ticket(item)
 
 
 @router.get("/rules")
-def rules(shelf: Shelved, id: str) -> list[Row]:
+def rules(registry: RegistryDep, id: str) -> list[Row]:
     """Every rule with its outcomes. `urls` is null where it was not measured."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         return crawl.rules()
 
 
 @router.get("/tabs/{tab}")
-def filters(shelf: Shelved, id: str, tab: str) -> list[Row]:
+def filters(registry: RegistryDep, id: str, tab: str) -> list[Row]:
     """A tab's filters, with their counts."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         return crawl.filters(tab)
 
 
 @router.get("/rows")
 def rows(
-    shelf: Shelved,
+    registry: RegistryDep,
     id: str,
     selection: Selected,
     columns: str = "",
@@ -95,7 +95,7 @@ def rows(
     as_of: str = "",
 ) -> Row:
     """A window of a table."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         table = crawl.table(selection, names(columns))
         as_of, ids = _ids(crawl, table, selection, as_of)
         window = ids[offset : offset + limit]
@@ -113,7 +113,7 @@ def rows(
 
 @router.get("/export")
 def export(
-    shelf: Shelved,
+    registry: RegistryDep,
     id: str,
     selection: Selected,
     columns: str = "",
@@ -121,16 +121,16 @@ def export(
     as_of: str = "",
 ) -> Response:
     """The whole of that table, as a file."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         table = crawl.table(selection, names(columns))
         _, ids = _ids(crawl, table, selection, as_of)
         return download(Sheet(table.name, table.labels, table.rows(ids)), format)
 
 
 @router.get("/reports/{name}")
-def report(shelf: Shelved, id: str, name: str, format: Format = "csv") -> Response:
+def report(registry: RegistryDep, id: str, name: str, format: Format = "csv") -> Response:
     """A named report as a file."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         if crawl.analysed_at is None:
             raise HTTPException(409, "Reports need the analysis. Stop the crawl, or wait for it.")
         if name in DOCUMENTS:
@@ -139,25 +139,30 @@ def report(shelf: Shelved, id: str, name: str, format: Format = "csv") -> Respon
 
 
 @router.get("/url")
-def details(shelf: Shelved, id: str, url: str) -> Row:
+def details(registry: RegistryDep, id: str, url: str) -> Row:
     """All that is known about one URL."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         return crawl.details(url)
 
 
 @router.get("/links")
 def links(
-    shelf: Shelved, id: str, url: str, direction: Direction, offset: Offset = 0, limit: Limit = 100
+    registry: RegistryDep,
+    id: str,
+    url: str,
+    direction: Direction,
+    offset: Offset = 0,
+    limit: Limit = 100,
 ) -> Row:
     """A window of what points to a URL, or of what it points to."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         return crawl.links_of(url, direction, offset, limit)
 
 
 @router.get("/source")
-def source(shelf: Shelved, id: str, url: str) -> Row:
+def source(registry: RegistryDep, id: str, url: str) -> Row:
     """A page's HTML and DOM, if they were stored, its main text, and what scripts did to that."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         text, raw = crawl.main_text(url), crawl.raw_text(url)
         return {
             "source": crawl.source_text(url),
@@ -168,25 +173,29 @@ def source(shelf: Shelved, id: str, url: str) -> Row:
 
 
 @router.get("/screenshot")
-def screenshot(shelf: Shelved, id: str, url: str, device: Literal["desktop", "mobile"]) -> Response:
+def screenshot(
+    registry: RegistryDep, id: str, url: str, device: Literal["desktop", "mobile"]
+) -> Response:
     """A picture of the rendered page."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         if (jpeg := crawl.screenshot(url, device)) is None:
             raise HTTPException(404, "There is no such screenshot. Crawl with --screenshots.")
         return Response(jpeg, media_type="image/jpeg")
 
 
 @router.get("/folders")
-def folders(shelf: Shelved, id: str, folder: str = "", colour: Colour = "indexability") -> Row:
+def folders(
+    registry: RegistryDep, id: str, folder: str = "", colour: Colour = "indexability"
+) -> Row:
     """What lies directly in a folder, for the treemap."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         return crawl.folders(folder, colour)
 
 
 @router.get("/graph")
-def graph(shelf: Shelved, id: str, centre: str = "", colour: Colour = "indexability") -> Row:
+def graph(registry: RegistryDep, id: str, centre: str = "", colour: Colour = "indexability") -> Row:
     """The 2,000 pages nearest to one, with up to 40 links of each."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         return crawl.link_graph(centre, colour)
 
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import uvicorn
 
 from superspider.model.errors import InputError
-from superspider.web.access import Guard, is_this_machine
+from superspider.web.access import AccessCheck, is_this_machine
 from superspider.web.app import make_app
-from superspider.web.crawl_registry import Shelf
+from superspider.web.crawl_registry import CrawlRegistry
 
 
 def listen(host: str, port: int, *, or_any: bool = False) -> socket.socket:
@@ -44,9 +44,9 @@ def serve(listener: socket.socket, crawl: Path | None, *, open_browser: bool) ->
     everywhere = host in ("0.0.0.0", "::")
     here = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, name)
     rest = f":{port}/" + (f"?token={token}" if token else "")
-    shelf = Shelf(Path("reports"), crawl)
+    registry = CrawlRegistry(Path("reports"), crawl)
     config = uvicorn.Config(
-        make_app(shelf, Guard(token, port)),
+        make_app(registry, AccessCheck(token, port)),
         log_level="error",
         lifespan="off",
         ws="none",
@@ -62,7 +62,7 @@ def serve(listener: socket.socket, crawl: Path | None, *, open_browser: bool) ->
         threading.Thread(target=webbrowser.open, args=[f"http://{here}{rest}"], daemon=True).start()
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
-    if jobs := shelf.running():
+    if jobs := registry.running():
         print("Stopping the crawls that it runs. They can be resumed.", file=sys.stderr)
     for job in jobs:
         job.stop()

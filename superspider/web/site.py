@@ -9,7 +9,7 @@ from superspider.results.knowledge_graph.ask import BUDGET, ContextAssembler
 from superspider.results.knowledge_graph.formats import FORMATS
 from superspider.results.knowledge_graph.store import SiteGraph
 from superspider.results.query.urls import Row
-from superspider.web.crawl_registry import Shelf, Shelved
+from superspider.web.crawl_registry import CrawlRegistry, RegistryDep
 from superspider.web.files import streamed
 from superspider.workflows.graph import graph_of
 from superspider.workflows.site_report.api import analyze_site, build_site_report
@@ -49,31 +49,31 @@ def report(site: SiteSample) -> Row:
 
 
 @router.get("/crawls/{id}/analysis")
-def stored_analysis(shelf: Shelved, id: str) -> Row:
+def stored_analysis(registry: RegistryDep, id: str) -> Row:
     """The same analysis, from what the crawl fetched."""
-    with shelf.open(id) as crawl:
+    with registry.open(id) as crawl:
         found = crawl.site_analysis()
     return {**found.as_dict(), "lines": found.lines()}
 
 
 @router.get("/crawls/{id}/ask")
-def ask(shelf: Shelved, id: str, question: str, budget: int = BUDGET) -> Row:
+def ask(registry: RegistryDep, id: str, question: str, budget: int = BUDGET) -> Row:
     """The passages that fit a question."""
-    with _graph(shelf, id) as graph:
+    with _graph(registry, id) as graph:
         return ContextAssembler(graph).assemble(question, budget).as_dict()
 
 
 @router.get("/crawls/{id}/site-graph")
 def site_graph(
-    shelf: Shelved, id: str, format: Literal["jsonl", "cypher", "graphml"] = "jsonl"
+    registry: RegistryDep, id: str, format: Literal["jsonl", "cypher", "graphml"] = "jsonl"
 ) -> Response:
     """Pages, sections, links and entities, as a file."""
-    with _graph(shelf, id) as graph:
+    with _graph(registry, id) as graph:
         return streamed(f"graph.{format}", FORMATS[format](graph))
 
 
-def _graph(shelf: Shelf, id: str) -> SiteGraph:
-    with shelf.open(id) as crawl:
+def _graph(registry: CrawlRegistry, id: str) -> SiteGraph:
+    with registry.open(id) as crawl:
         if crawl.analysed_at is None:
             raise HTTPException(409, "The graph is made once the crawl has ended.")
     return graph_of(crawl.path)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from superspider.model.errors import SuperSpiderError
 from superspider.results.query.urls import Row
-from superspider.web.crawl_registry import Shelved
+from superspider.web.crawl_registry import RegistryDep
 from superspider.workflows.watch import api
 from superspider.workflows.watch.publish import FEEDS
 from superspider.workflows.watch.store import ROOT, Watch, names_in
@@ -32,19 +32,19 @@ class NewWatch(BaseModel):
 
 
 @router.get("")
-def watches(shelf: Shelved) -> list[Row]:
+def watches(registry: RegistryDep) -> list[Row]:
     """Each watch with its newest events."""
-    return [_state(shelf, name) for name in names_in(ROOT)]
+    return [_state(registry, name) for name in names_in(ROOT)]
 
 
 @router.post("", status_code=201)
-def add(shelf: Shelved, wanted: NewWatch) -> Row:
+def add(registry: RegistryDep, wanted: NewWatch) -> Row:
     """Store a watch."""
-    return _state(shelf, api.create_watch(**wanted.model_dump()).name)
+    return _state(registry, api.create_watch(**wanted.model_dump()).name)
 
 
 @router.post("/{name}/run", status_code=202)
-def run(shelf: Shelved, name: str) -> Row:
+def run(registry: RegistryDep, name: str) -> Row:
     """Start a run now."""
     watch = Watch.open(ROOT, name)
 
@@ -60,7 +60,7 @@ def run(shelf: Shelved, name: str) -> Row:
         _running.add(name)
         _problems.pop(name, None)
         threading.Thread(target=work, daemon=True).start()
-    return _state(shelf, name)
+    return _state(registry, name)
 
 
 @router.post("/{name}/remove")
@@ -76,12 +76,12 @@ def feed(name: str, format: Literal["atom", "json"] = "atom") -> Response:
     return Response(FEEDS[format](Watch.open(ROOT, name)), media_type=_TYPES[format])
 
 
-def _state(shelf: Shelved, name: str) -> Row:
+def _state(registry: RegistryDep, name: str) -> Row:
     running = name in _running
     try:
         watch = Watch.open(ROOT, name)
         events = [
-            {**event, "crawl_id": shelf.id_of(watch.folder / event["crawl"] / "crawl.db")}
+            {**event, "crawl_id": registry.id_of(watch.folder / event["crawl"] / "crawl.db")}
             for event in watch.events(_EVENTS)
         ]
         return {

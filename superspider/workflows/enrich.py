@@ -9,7 +9,7 @@ from superspider.crawler.frontier.frontier import Frontier
 from superspider.crawler.start.checks import check
 from superspider.finish.opening import open_crawl
 from superspider.finish.run import finish
-from superspider.finish.steps import conclude
+from superspider.finish.steps import analyse_and_judge
 from superspider.inputs.config.credentials import VARIABLES, without_secrets
 from superspider.inputs.config.load import merge, validate
 from superspider.inputs.config.model import OPTIONS, Config, Group
@@ -49,7 +49,7 @@ def enrich(
             has_lists and not providers.interrupted and Frontier(file, config).known_elsewhere()
         ):
             return _finished(file, config, providers, announce)
-        conclude(file, status, file.get("problem"), announce)
+        analyse_and_judge(file, status, file.get("problem"), announce)
     announce("Fetching the URLs that no link leads to")
     login = {name: given[name] for name in VARIABLES if name in given}
     with Job("resume", str(path), login) as job:

@@ -22,7 +22,7 @@ def judge(code, fetched, **settings):
     facts.add(Url(fetched.address, "example.org" not in fetched.address), fetched.response, access)
     judgement = PageRunner(Config(enable=[code], **settings)).judge(facts)
     assert not judgement.errors
-    if excuse := judgement.profile.excuse(RULES[code]):
+    if excuse := judgement.profile.why_not_run(RULES[code]):
         return excuse[0]
     for hit in judgement.hits.get(code, ()):
         assert RULES[code].says.format_map(hit)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from superspider.model.facts.crawl import (
     Cut,
+    Fetch,
     Indexing,
     NotIndexable,
     Redirect,
-    Response,
     RobotsAccess,
     Url,
 )
@@ -17,7 +17,7 @@ from superspider.model.facts.registry import Facts
 
 def obstacles(facts: Facts) -> Iterator[NotIndexable]:
     """Every reason that applies, the weightiest first."""
-    if response := facts.get(Response):
+    if response := facts.get(Fetch):
         status = response.status_code
         if status is None:
             yield NotIndexable.NO_RESPONSE
@@ -52,9 +52,9 @@ def add_indexability(facts: Facts) -> None:
 
 
 def _doubt(facts: Facts) -> str | None:
-    response = facts.get(Response)
+    response = facts.get(Fetch)
     if response is None:
-        return facts.gaps[Response]
+        return facts.gaps[Fetch]
     if response.status_code == 204:
         return "it answers 204, with nothing to index"
     # Google reads 2 MB of a page, so nothing past that can matter.

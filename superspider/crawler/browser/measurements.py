@@ -18,7 +18,7 @@ from superspider.model.facts.browser import (
     Violation,
     Vitals,
 )
-from superspider.model.facts.crawl import Redirect, Response
+from superspider.model.facts.crawl import Fetch, Redirect
 from superspider.model.facts.registry import Facts
 
 NOT_INSTALLED = "rendering is not installed. Run: pip install 'superspider[render]'"
@@ -34,7 +34,7 @@ def note_redirect(raw: Extracted, target: str) -> None:
 
 
 def add_measurements(
-    facts: Facts, response: Response, seen: dict[str, Any], console: Console, loads: Sequence[Load]
+    facts: Facts, response: Fetch, seen: dict[str, Any], console: Console, loads: Sequence[Load]
 ) -> None:
     failed = [load for load in loads if not load.withheld and (load.status_code or 500) >= 400]
     sizes = {load.address: load.bytes or 0 for load in loads}

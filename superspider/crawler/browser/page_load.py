@@ -28,7 +28,7 @@ class Redirected(Exception):
     """By a script, to the address that it carries."""
 
 
-class Sitting:
+class PageLoad:
     def __init__(self, network: Network, address: str, document: Answer, *, as_phone: bool) -> None:
         self.is_surveyed = network.session.surveys
         self.address = address

@@ -11,7 +11,7 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from superspider.crawler.browser.launch import launch_options
 from superspider.crawler.browser.network import Answer, Network, headers_for_the_browser
-from superspider.crawler.browser.page_load import RenderFailed, Sitting
+from superspider.crawler.browser.page_load import PageLoad, RenderFailed
 from superspider.crawler.browser.tab import Device, Tab, Visited
 from superspider.crawler.items import Visit, phone_agent
 from superspider.crawler.session import Component
@@ -61,11 +61,11 @@ class Renderer(Component):
         await self.start()
         load = Load(visit.address, "document", 200, None, None, None, False, True)
         document = Answer(load, headers_for_the_browser(visit), body)
-        sitting = Sitting(self._network, visit.address, document, as_phone=device.is_phone)
+        page_load = PageLoad(self._network, visit.address, document, as_phone=device.is_phone)
         idle, config = self._idle[device], self.session.config
         tab = idle.pop() if idle else Tab(self._handler, device, config, self._axe, self._saved)
         try:
-            visited = await tab.visit(sitting)
+            visited = await tab.visit(page_load)
         except BaseException:
             await asyncio.shield(tab.close())
             raise
@@ -76,7 +76,9 @@ class Renderer(Component):
         if len(visited.seen["html"]) > config.max_page_bytes:
             raise RenderFailed("its DOM is over --max-page-bytes")
         return Render(
-            visited, sitting.console(), tuple(sorted(set(sitting.loads), key=lambda load: load[:2]))
+            visited,
+            page_load.console(),
+            tuple(sorted(set(page_load.loads), key=lambda load: load[:2])),
         )
 
     async def close(self) -> None:

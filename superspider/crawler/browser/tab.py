@@ -16,7 +16,7 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.page import PageMethod
 
 from superspider.crawler.browser.launch import measuring_script
-from superspider.crawler.browser.page_load import RenderFailed, Sitting
+from superspider.crawler.browser.page_load import PageLoad, RenderFailed
 from superspider.inputs.config.model import Config
 from superspider.model.urls.address import origin_of
 
@@ -62,7 +62,7 @@ class Tab:
         self._page: Page | None = None
         self._devtools: CDPSession
         self._top = ""
-        self._sitting: Sitting | None = None
+        self._page_load: PageLoad | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._pages = 0
 
@@ -70,9 +70,9 @@ class Tab:
     def is_worn(self) -> bool:
         return self._pages >= _PAGES_A_TAB
 
-    async def visit(self, sitting: Sitting) -> Visited:
+    async def visit(self, page_load: PageLoad) -> Visited:
         """Raises RenderFailed or Redirected. The tab must then be closed."""
-        self._sitting, visited = sitting, Visited()
+        self._page_load, visited = page_load, Visited()
         self._pages += 1
         size = {"width": self._device.width, "height": self._device.height}
         meta = {
@@ -91,17 +91,17 @@ class Tab:
             },
             "playwright_page_init_callback": self._prepare,
             "playwright_page_goto_kwargs": {"timeout": 0},
-            "playwright_page_methods": [PageMethod(self._measure, sitting, visited)],
+            "playwright_page_methods": [PageMethod(self._measure, page_load, visited)],
         }
-        request = Request(sitting.address, meta={**meta, "verbatim_url": True})
+        request = Request(page_load.address, meta={**meta, "verbatim_url": True})
         work = asyncio.create_task(self._handler.download_request(request))
         try:
-            waits: list[asyncio.Future[Any]] = [work, sitting.cut_short]
+            waits: list[asyncio.Future[Any]] = [work, page_load.cut_short]
             await asyncio.wait(
                 waits, timeout=self._config.render_timeout, return_when="FIRST_COMPLETED"
             )
-            if sitting.cut_short.done():
-                raise sitting.cut_short.result()
+            if page_load.cut_short.done():
+                raise page_load.cut_short.result()
             if work.done():
                 work.result()
             elif visited.seen:  # Only our own checks ran out of time, which is not its fault.
@@ -111,7 +111,7 @@ class Tab:
         except BrowserError as error:
             raise RenderFailed(error.message.partition("\n")[0][:200]) from None
         finally:
-            self._sitting = None
+            self._page_load = None
             work.cancel()
             work.add_done_callback(lambda task: task.cancelled() or task.exception())
         return visited
@@ -133,9 +133,9 @@ class Tab:
         send = self._devtools.send
         self._top = (await send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         self._devtools.on("Fetch.requestPaused", self._paused)
-        self._devtools.on("Audits.issueAdded", self._relay(Sitting.reported))
-        page.on("console", self._relay(Sitting.logged))
-        page.on("pageerror", self._relay(Sitting.threw))
+        self._devtools.on("Audits.issueAdded", self._relay(PageLoad.reported))
+        page.on("console", self._relay(PageLoad.logged))
+        page.on("pageerror", self._relay(PageLoad.threw))
         page.on("crash", lambda _: self._fail("it crashed the tab"))
         page.on("download", lambda _: self._fail("it started a download"))
         page.on("dialog", self._dismiss)
@@ -149,19 +149,19 @@ class Tab:
             send("Page.addScriptToEvaluateOnNewDocument", {"source": source, "worldName": _WORLD}),
         )
 
-    async def _measure(self, page: Page, sitting: Sitting, visited: Visited) -> None:
+    async def _measure(self, page: Page, page_load: PageLoad, visited: Visited) -> None:
         await asyncio.sleep(self._config.render_wait / 1000)
         deadline = monotonic() + _LONGEST_EXTRA_WAIT
-        while sitting.awaits_data and monotonic() < deadline:
-            while sitting.awaits_data and monotonic() < deadline:
+        while page_load.awaits_data and monotonic() < deadline:
+            while page_load.awaits_data and monotonic() < deadline:
                 await asyncio.sleep(0.05)
             await asyncio.sleep(0.15)  # For the answer to be shown, or the next request made.
         if self._device.is_phone:
             visited.seen = await self._run("superspider.phone()")
         else:
-            if sitting.is_surveyed:
+            if page_load.is_surveyed:
                 await self._run("superspider.markUnseen()", quietly=True)
-            any_image = json.dumps(any(load.type == "image" for load in sitting.loads))
+            any_image = json.dumps(any(load.type == "image" for load in page_load.loads))
             visited.seen = await self._run(f"superspider.desktop({any_image})")
         if self._config.screenshots:
             area: Any = {"x": 0, "y": 0, "width": self._device.width, "height": _TALLEST_SCREENSHOT}
@@ -176,11 +176,11 @@ class Tab:
             visited.seen["axe"] = await self._run(
                 f"{self._axe}\n;superspider.accessibility()", quietly=True
             )
-        await self._empty(sitting.address)
+        await self._empty(page_load.address)
 
     async def _empty(self, address: str) -> None:
         """A search engine meets each page with no cookie and no storage, and so do we."""
-        self._sitting, send = None, self._devtools.send
+        self._page_load, send = None, self._devtools.send
         await send("Emulation.setScriptExecutionDisabled", {"value": True})
         origin = {"origin": origin_of(address), "storageTypes": "local_storage,indexeddb"}
         await asyncio.gather(
@@ -205,19 +205,19 @@ class Tab:
         cause = reply["result"].get("description", "").partition("\n")[0]
         raise RenderFailed(f"it could not be measured: {cause[:200]}")
 
-    def _relay(self, take: Callable[[Sitting, Any], None]) -> Callable[[Any], None]:
-        return lambda event: take(self._sitting, event) if self._sitting else None
+    def _relay(self, take: Callable[[PageLoad, Any], None]) -> Callable[[Any], None]:
+        return lambda event: take(self._page_load, event) if self._page_load else None
 
     def _paused(self, event: dict[str, Any]) -> None:
-        if self._sitting:
+        if self._page_load:
             is_top = event["frameId"] == self._top
-            task = asyncio.create_task(self._sitting.serve(self._devtools, event, is_top=is_top))
+            task = asyncio.create_task(self._page_load.serve(self._devtools, event, is_top=is_top))
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
 
     def _fail(self, cause: str) -> None:
-        if self._sitting:
-            self._sitting.end(RenderFailed(cause))
+        if self._page_load:
+            self._page_load.end(RenderFailed(cause))
 
     async def _dismiss(self, dialog: Dialog) -> None:
         leaves = dialog.type == "beforeunload"

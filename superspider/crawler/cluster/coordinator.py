@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 
 from superspider.crawler.cluster import wire
 from superspider.crawler.cluster.leases import Leases
-from superspider.crawler.cluster.redis_state import Board, connect
+from superspider.crawler.cluster.redis_state import RedisState, connect
 from superspider.crawler.items import Item, Skipped, Visit
 from superspider.crawler.session import Component
 from superspider.inputs.config.credentials import has_login
@@ -23,7 +23,7 @@ class Coordinator(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         file, config = self.session.file, self.session.config
-        self._board = Board(connect(str(config.redis)), self.session.cluster_id)
+        self._state = RedisState(connect(str(config.redis)), self.session.cluster_id)
         stored = file.get("config").items()  # These hold no secret.
         plan = {
             "version": wire.version(),
@@ -35,7 +35,7 @@ class Coordinator(Component):
                 for key in ("mode", "target", "secrets", "credential_origins", "robots_substitute")
             },
         }
-        self._leases = Leases(self._board, plan)
+        self._leases = Leases(self._state, plan)
         self._login = has_login(config)
         self.session.workers, self.session.take_turn = self, self._take_turn
         crawler.signals.connect(self._leases.close, signals.spider_closed)
@@ -85,4 +85,4 @@ class Coordinator(Component):
         return {"visit": wire.dump_visit(visit), "interval": self.session.pace(visit).interval}
 
     async def _take_turn(self, visit: Visit) -> None:
-        await self._board.take_turn(visit.lane, self.session.pace(visit).interval)
+        await self._state.take_turn(visit.lane, self.session.pace(visit).interval)

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from redis import RedisError
 
 from superspider.crawler.cluster import wire
-from superspider.crawler.cluster.redis_state import BEAT, Board, connect, running_crawls
+from superspider.crawler.cluster.redis_state import BEAT, RedisState, connect, running_crawls
 from superspider.crawler.start.target import Run
 from superspider.inputs.config import credentials
 from superspider.inputs.config.browser_files import with_saved_cookies
@@ -29,12 +29,12 @@ _OF_THE_MACHINE = {"chromium", "render_tabs", "storage_state", "credentials_from
 
 @dataclass(frozen=True)
 class Membership:
-    board: Board
+    state: RedisState
     name: str
 
     def refuse(self, reason: str) -> NoReturn:
         with suppress(RedisError):
-            self.board.report(self.name, {"beat": 0, "holding": [], "refused": reason})
+            self.state.report(self.name, {"beat": 0, "holding": [], "refused": reason})
         raise InputError(f"This worker is refused: {reason}.")
 
 
@@ -44,8 +44,8 @@ def join(arguments: Mapping[str, Any], scratch: Path) -> tuple[Membership, Run]:
     if not given.get("redis"):
         raise InputError("Say where the work is: -a redis=redis://HOST:6379")
     wanted = given.pop("crawl", None)
-    board, plan = _find(connect(given.pop("redis")), wanted)
-    member = Membership(board, f"{socket.gethostname()} {os.getpid()}")
+    state, plan = _find(connect(given.pop("redis")), wanted)
+    member = Membership(state, f"{socket.gethostname()} {os.getpid()}")
     if plan["version"] != wire.version():
         member.refuse(f"it has version {wire.version()}, and the crawl {plan['version']}")
     config = _config(member, plan, merge(given), is_named=bool(wanted))
@@ -56,14 +56,14 @@ def join(arguments: Mapping[str, Any], scratch: Path) -> tuple[Membership, Run]:
     return member, Run(file, config)
 
 
-def _find(server: Any, wanted: str | None) -> tuple[Board, wire.Message]:
+def _find(server: Any, wanted: str | None) -> tuple[RedisState, wire.Message]:
     deadline = time.monotonic() + PATIENCE
     while time.monotonic() < deadline:
         with suppress(RedisError):
             for crawl in [wanted] if wanted else running_crawls(server):
-                board = Board(server, crawl)
-                if (plan := board.plan()) and not plan.get("ended"):
-                    return board, plan
+                state = RedisState(server, crawl)
+                if (plan := state.plan()) and not plan.get("ended"):
+                    return state, plan
                 if plan and wanted:
                     raise InputError("That crawl has ended.")
         time.sleep(BEAT)

@@ -11,7 +11,7 @@ from time import monotonic
 
 from redis import RedisError
 
-from superspider.crawler.cluster.redis_state import BEAT, KINDS, Board
+from superspider.crawler.cluster.redis_state import BEAT, KINDS, RedisState
 from superspider.crawler.cluster.wire import Message
 
 _SILENT_BEATS = 10
@@ -29,13 +29,13 @@ class _Lease:
 
 
 class Leases:
-    def __init__(self, board: Board, plan: Message) -> None:
+    def __init__(self, state: RedisState, plan: Message) -> None:
         self.workers = 0
         self.refusal: str | None = None
         self.is_connected = True
         self.worked_at = monotonic()
         """When a live worker was last heard of."""
-        self._board, self._plan = board, plan
+        self._state, self._plan = state, plan
         self._ids = count(1)
         self._out: dict[int, _Lease] = {}
         self._to_send: queue.SimpleQueue[int] = queue.SimpleQueue()
@@ -60,7 +60,7 @@ class Leases:
         self._ending.set()
         self._threads[0].join()
         with suppress(RedisError):
-            self._board.end()
+            self._state.end()
 
     def _send(self) -> None:
         due = 0.0
@@ -70,7 +70,7 @@ class Leases:
                     due = monotonic() + BEAT
                     self._supervise()
                 if lease := self._out.get(id := self._to_send.get(timeout=BEAT / 5)):
-                    self._board.push(lease.kind, lease.job)
+                    self._state.push(lease.kind, lease.job)
                     self._sent[lease.kind].append(id)
             except queue.Empty:
                 continue
@@ -82,11 +82,11 @@ class Leases:
         claimed: set[int] = set()
         for kind, sent in self._sent.items():
             # Each queue is first in, first out, so its length says which jobs are still in it.
-            for _ in range(len(sent) - self._board.waiting(kind)):
+            for _ in range(len(sent) - self._state.waiting(kind)):
                 sent.popleft()
             claimed.update(sent)
         live, refusals = 0, []
-        for name, word in self._board.announce(self._plan).items():
+        for name, word in self._state.announce(self._plan).items():
             beat, silence = self._heard.get(name, (None, 0))
             self._heard[name] = (
                 word["beat"],
@@ -110,7 +110,7 @@ class Leases:
     def _receive(self) -> None:
         while not self._ending.is_set():
             try:
-                result = self._board.pop("results")
+                result = self._state.pop("results")
             except RedisError:
                 self._ending.wait(BEAT)
                 continue

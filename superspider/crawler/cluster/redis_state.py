@@ -47,7 +47,7 @@ class _Json:
         return {"url": "about:blank", "meta": json.loads(text)}
 
 
-class Board:
+class RedisState:
     """Each call blocks, and may raise RedisError."""
 
     def __init__(self, server: Any, crawl: str) -> None:

@@ -12,7 +12,7 @@ from superspider.crawler.items import Item, Purpose, Visit
 from superspider.extract.custom import CustomValue
 from superspider.extract.fingerprints import StoredText
 from superspider.extract.response import Extracted
-from superspider.model.facts.crawl import Response
+from superspider.model.facts.crawl import Fetch
 from superspider.model.facts.registry import Facts
 from superspider.model.version import VERSION
 from superspider.store.tables import TABLES
@@ -35,12 +35,12 @@ def unpack(text: str) -> bytes:
     return zlib.decompress(b64decode(text))
 
 
-def dump_response(response: Response | None) -> list[Any] | None:
-    return TABLES[Response].row(0, response) if response else None
+def dump_response(response: Fetch | None) -> list[Any] | None:
+    return TABLES[Fetch].row(0, response) if response else None
 
 
-def load_response(row: list[Any] | None) -> Response | None:
-    return TABLES[Response].fact(row) if row else None
+def load_response(row: list[Any] | None) -> Fetch | None:
+    return TABLES[Fetch].fact(row) if row else None
 
 
 def dump_visit(visit: Visit) -> Message:

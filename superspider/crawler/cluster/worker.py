@@ -34,7 +34,7 @@ class Worker(Component):
     def __init__(self, crawler: Crawler, member: Membership) -> None:
         super().__init__(crawler)
         self.done = 0
-        self._member, self._board = member, member.board
+        self._member, self._state = member, member.state
         self._holding: set[int] = set()
         self._intervals: dict[str, float] = {}
         self._ended = Event()
@@ -75,12 +75,12 @@ class Worker(Component):
         seen_at = monotonic()
         for beat in count(1):
             with suppress(RedisError):
-                if plan := self._board.plan():
+                if plan := self._state.plan():
                     seen_at = monotonic()
                 if plan and plan.get("ended"):
                     break
                 word = {"beat": beat, "holding": list(self._holding.copy()), "refused": None}
-                self._board.report(self._member.name, word)
+                self._state.report(self._member.name, word)
             if monotonic() - seen_at > PATIENCE or self._ended.wait(BEAT):
                 break
         self._ended.set()
@@ -94,7 +94,7 @@ class Worker(Component):
             except TimeoutError:
                 continue
             try:
-                job = await asyncio.to_thread(self._board.pop, kind)
+                job = await asyncio.to_thread(self._state.pop, kind)
             except RedisError:
                 await asyncio.sleep(BEAT)
             if job:
@@ -113,7 +113,7 @@ class Worker(Component):
         with suppress(Stopping, RedisError):
             async with self.session.interruptible():
                 result = await work(visit, job)
-            await asyncio.to_thread(self._board.push, "results", {**result, "id": job["id"]})
+            await asyncio.to_thread(self._state.push, "results", {**result, "id": job["id"]})
             self.done += 1
         self._holding.discard(job["id"])
 
@@ -157,4 +157,4 @@ class Worker(Component):
 
     async def _take_turn(self, visit: Visit) -> None:
         interval = self._intervals.get(visit.lane, self.session.pace(visit).interval)
-        await self._board.take_turn(visit.lane, interval)
+        await self._state.take_turn(visit.lane, interval)

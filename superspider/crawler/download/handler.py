@@ -28,7 +28,7 @@ from superspider.crawler.download.lenient_headers import MAX_HEAD_BYTES, Lenient
 from superspider.crawler.download.private_addresses import PrivateAddress
 from superspider.crawler.items import NoResponse, Purpose, Skipped, Visit, visit_of
 from superspider.crawler.session import Component
-from superspider.model.facts.crawl import NO_SUCH_HOST, Cut, Failure, Response
+from superspider.model.facts.crawl import NO_SUCH_HOST, Cut, Failure, Fetch
 from superspider.model.facts.skip import Skip
 
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
@@ -101,7 +101,7 @@ class DownloadHandler(Component):
         visit.response, body = await self._fetch(visit)
         return body
 
-    async def _fetch(self, visit: Visit) -> tuple[Response, bytes]:
+    async def _fetch(self, visit: Visit) -> tuple[Fetch, bytes]:
         fetched_at = datetime.now(UTC).isoformat("T", "seconds")
         dialled = self.session.dialled(visit)
         scheme, _, host, target = dialled.split("/", 3)
@@ -132,13 +132,13 @@ class DownloadHandler(Component):
         except (aiohttp.ClientError, OSError, ValueError) as error:
             if reader is None:
                 failure, cause = _explain(error, seconds)
-                return Response(None, cause, failure, fetched_at=fetched_at), b""
+                return Fetch(None, cause, failure, fetched_at=fetched_at), b""
             reader.cut = Cut.TOO_SLOW if isinstance(error, TimeoutError) else Cut.BROKEN_OFF
         ended = monotonic()
         body = reader.body()
         headers = self._headers(answer, visit)
         first: dict[str, Any] = dict(reversed(headers))
-        return Response(
+        return Fetch(
             status_code=answer.status,
             status=_text((answer.reason or "").encode(errors="surrogateescape")),
             content_type=first.get("content-type"),

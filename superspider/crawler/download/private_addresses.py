@@ -12,7 +12,7 @@ class PrivateAddress(Exception):
     pass
 
 
-class Guard(AbstractResolver):
+class PrivateAddressResolver(AbstractResolver):
     """It is the connector's resolver, so the addresses that it checks are the ones dialled."""
 
     def __init__(

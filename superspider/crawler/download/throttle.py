@@ -12,7 +12,7 @@ _PATIENCE = 3
 _SLOW = 1.0
 
 
-class Pace:
+class Throttle:
     def __init__(self, connections: int, rate: float, going: asyncio.Event) -> None:
         """No request starts unless `going` is set."""
         self._going = going

@@ -15,7 +15,7 @@ from superspider.crawler.frontier.queue import Queue, Ticket
 from superspider.crawler.frontier.sitemaps import Sitemaps
 from superspider.crawler.frontier.traps import StalePage, Traps
 from superspider.inputs.config.model import Config
-from superspider.model.facts.crawl import Response
+from superspider.model.facts.crawl import Fetch
 from superspider.model.facts.page import HYPERLINK, REDIRECT_KINDS
 from superspider.model.facts.skip import Skip
 from superspider.model.urls.address import host_of, origin_of
@@ -225,7 +225,7 @@ class Frontier:
             return False
         self._file.set(landing_id=source.id)
         robots = self.site_files.robots(origin_of(source.address))
-        response = tables.load(self._db, Response, source.id)
+        response = tables.load(self._db, Fetch, source.id)
         down = response is not None and response.status_code is None
         if robots and not down and not self._file.get("left_domain"):
             self.sitemaps.discover(robots)
@@ -307,7 +307,7 @@ class Frontier:
         """A browser would try the URL again with the cookie, so this is not yet a loop."""
         cookie_set = False
         for _ in range(source.hops + 1):
-            response = tables.load(self._db, Response, source.id)
+            response = tables.load(self._db, Fetch, source.id)
             cookie_set |= bool(response and response.header("set-cookie"))
             if source.id == target.id:
                 return cookie_set and not target.revisit

@@ -10,7 +10,7 @@ from superspider.extract.response import Extracted
 from superspider.inputs.config.credentials import has_login
 from superspider.inputs.config.model import Config
 from superspider.inputs.config.patterns import matches
-from superspider.model.facts.crawl import Delivery, Redirect, Response
+from superspider.model.facts.crawl import Delivery, Fetch, Redirect
 from superspider.model.facts.markup import StructuredData
 from superspider.model.facts.page import HYPERLINK, Canonical, Content, Directives
 from superspider.model.facts.registry import Facts
@@ -26,7 +26,7 @@ _LLMS_REQUESTS = 10
 _LLMS_LINKS = 1000
 _FILES = ("llms_txt", "file", "unknown_url")
 MARKDOWN_LINK = re.compile(r"\]\(\s*<?([^\s()<>]{1,2000})")
-_READ = (Response, Delivery, Redirect, Directives, Canonical, Content, StructuredData)
+_READ = (Fetch, Delivery, Redirect, Directives, Canonical, Content, StructuredData)
 
 
 class Probe(NamedTuple):
@@ -104,7 +104,7 @@ class Probes:
     def settle(
         self,
         probe: Probe,
-        answer: Skip | Response | None,
+        answer: Skip | Fetch | None,
         extracted: Extracted | None,
         body: bytes,
         cookies: str | None,
@@ -173,7 +173,7 @@ class Probes:
         return bool(self._file.scalar(sql, url_id))
 
     def _answered(self, probe: Probe, facts: Facts, internal_links: int | None = None) -> None:
-        response, redirect, delivery = facts[Response], facts.get(Redirect), facts.get(Delivery)
+        response, redirect, delivery = facts[Fetch], facts.get(Redirect), facts.get(Delivery)
         if redirect and redirect.redirect_url:
             onward = probe._replace(at=redirect.redirect_url, hops=probe.hops + 1)
             if onward.hops > _MAX_HOPS:

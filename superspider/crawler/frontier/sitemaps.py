@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from superspider.crawler.frontier.addresses import Addresses
 from superspider.extract.sitemap import Sitemap
-from superspider.model.facts.crawl import REDIRECT_CODES, Response
+from superspider.model.facts.crawl import REDIRECT_CODES, Fetch
 from superspider.model.facts.skip import Skip
 from superspider.model.robots.file import RobotsFile
 from superspider.model.urls.address import absolute, host_of, resolve, strip_parameters
@@ -65,7 +65,7 @@ class Sitemaps:
     def skipped(self, file: SitemapFile, skip: Skip) -> None:
         self._close(file, problem=f"not fetched: {skip.text}", incomplete=not file.guessed)
 
-    def fetched(self, file: SitemapFile, response: Response, sitemap: Sitemap | None) -> None:
+    def fetched(self, file: SitemapFile, response: Fetch, sitemap: Sitemap | None) -> None:
         status = response.status_code
         if status in REDIRECT_CODES:
             target = resolve(file.address, response.header("location") or "")

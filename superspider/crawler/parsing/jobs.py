@@ -3,7 +3,7 @@
 from superspider.crawler.items import Visit
 from superspider.crawler.parsing.pool import ParseFailed, ParserPool
 from superspider.extract.custom import CustomJob, CustomValue, run_custom
-from superspider.extract.response import Extracted, Job, extract
+from superspider.extract.response import Extracted, ParseJob, extract
 from superspider.inputs.config.model import Config
 from superspider.model.facts.page import Title
 
@@ -18,10 +18,10 @@ class Parser:
         self._config = config
         self._hangs = 0
 
-    def job(self, visit: Visit, body: bytes) -> Job:
+    def job(self, visit: Visit, body: bytes) -> ParseJob:
         assert visit.response
         config = self._config
-        return Job(
+        return ParseJob(
             visit.address,
             visit.response,
             body,
@@ -34,7 +34,7 @@ class Parser:
             is_surveyed=self._surveys,
         )
 
-    async def extract(self, visit: Visit, job: Job) -> Extracted:
+    async def extract(self, visit: Visit, job: ParseJob) -> Extracted:
         """Raises ParseFailed."""
         if visit.extracted:
             return visit.extracted
@@ -46,7 +46,7 @@ class Parser:
             extracted.custom = await self.custom(job, extracted)
         return extracted
 
-    async def custom(self, job: Job, extracted: Extracted) -> list[CustomValue]:
+    async def custom(self, job: ParseJob, extracted: Extracted) -> list[CustomValue]:
         """A job of its own, so that a selector that hangs does not take the page's facts along."""
         extractors, searches = self._config.custom_extractors, self._config.custom_searches
         wanted = (*extractors, *searches)

@@ -44,8 +44,10 @@ class Url:
         return parameters_of(self.address)
 
 
-@fact(version=1, group="Response")
-class Response:
+@fact(version=1, group="Response", table="response")
+class Fetch:
+    """What came of asking for a URL: the response, or why there was none."""
+
     status_code: int | None = column("Status Code", "Of this URL itself, after retries.")
     status: str = column("Status", "The reason phrase, or why there was no response.")
     failure: Failure | None = column(

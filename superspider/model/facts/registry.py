@@ -39,10 +39,12 @@ def column(label: str, help: str, group: str | None = None, **default: Any) -> A
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(column,))
-def fact(*, version: int, group: str) -> Callable[[type[T]], type[T]]:
+def fact(*, version: int, group: str, table: str = "") -> Callable[[type[T]], type[T]]:
+    """The table is named after the class, unless `table` names it."""
+
     def register(cls: type[T]) -> type[T]:
         made: Any = dataclass(frozen=True)(cls)
-        table = re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
+        name = table or re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
         types = {f.name: _without_none(f.type) for f in fields(made)}
         columns = tuple(
             Column(
@@ -51,12 +53,12 @@ def fact(*, version: int, group: str) -> Callable[[type[T]], type[T]]:
                 about["help"],
                 about["group"] or group,
                 plain_type(types[f.name]),
-                table,
+                name,
             )
             for f in fields(made)
             if (about := f.metadata)
         )
-        FACTS[cls] = FactType(cls, table, version, types, columns)
+        FACTS[cls] = FactType(cls, name, version, types, columns)
         return cls
 
     return register

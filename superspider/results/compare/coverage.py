@@ -15,7 +15,7 @@ _REACH = {"mode", "start", "login", "crawl_all_subdomains", "strip_param"}
 _FAILING = "(coalesce({0}.status_code, 500) >= 500 OR {0}.status_code IN (401, 403, 408, 429))"
 
 
-class Sight:
+class CrawlCoverage:
     def __init__(self, old: CrawlFile, new: CrawlFile, scope_changes: Set[str]) -> None:
         self._old, self._new = old, new
         self._scope_changes = scope_changes

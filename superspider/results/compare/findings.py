@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from superspider.audit.jev_overrides import OVERRULED, RETRACTED
-from superspider.results.compare.coverage import Sight
+from superspider.results.compare.coverage import CrawlCoverage
 from superspider.results.query.outcomes import NOTHING_TO_CHECK, Outcomes
 from superspider.rules.registry import INFERRED, RULES, UNITS, Hit, Outcome, SiteRule
 from superspider.store.file import CrawlFile
@@ -39,11 +39,13 @@ class Finding(NamedTuple):
 
 
 class FindingChanges:
-    def __init__(self, old: CrawlFile, new: CrawlFile, sight: Sight, *, with_events: bool) -> None:
+    def __init__(
+        self, old: CrawlFile, new: CrawlFile, coverage: CrawlCoverage, *, with_events: bool
+    ) -> None:
         """The two are paired already. `with_events` counts the new crawl's baseline findings."""
         self._db = new.db
         self._old, self._new = Outcomes(old), Outcomes(new)
-        self._sight = sight
+        self._coverage = coverage
         self._not_ours = "" if with_events else _EVENTS
 
     def __iter__(self) -> Iterator[Finding]:
@@ -88,15 +90,15 @@ class FindingChanges:
         rule = RULES[code]
         if isinstance(rule, SiteRule) and (rule.is_event or rule.needs_map):
             return None
-        if old_id is None or not self._sight.was_a_row(old_id):
-            return self._sight.why_unknown_before
+        if old_id is None or not self._coverage.was_a_row(old_id):
+            return self._coverage.why_unknown_before
         outcome, reason = self._old.standing(old_id, code) or (None, None)
         if outcome is None and (code in OVERRULED.values() or getattr(rule, "is_outside", False)):
             outcome, reason = self._old.stored(old_id, code)
         if outcome in (Outcome.NOT_MEASURED, Outcome.ERROR) or RETRACTED in (reason or ""):
             return reason
         compares = isinstance(rule, SiteRule) and (rule.compares or rule.scope in UNITS)
-        return self._sight.why_unknown_before if compares else None
+        return self._coverage.why_unknown_before if compares else None
 
     def _is_denied(self, new_id: int, code: str) -> bool:
         question = next(question for question, its in OVERRULED.items() if its == code)
@@ -106,12 +108,12 @@ class FindingChanges:
     def _fate(
         self, old_id: int, new_id: int | None, code: str, hits: int, evidence: str
     ) -> tuple[Change, str | None]:
-        sight, rule = self._sight, RULES[code]
-        if new_id is None or not sight.is_a_row(new_id):
-            if sight.is_provably_unlinked(old_id) and not getattr(rule, "is_outside", False):
+        coverage, rule = self._coverage, RULES[code]
+        if new_id is None or not coverage.is_a_row(new_id):
+            if coverage.is_provably_unlinked(old_id) and not getattr(rule, "is_outside", False):
                 return Change.RESOLVED, "nothing leads to the broken URL any more"
-            return Change.NOT_RECHECKED, sight.why_unknown_now
-        if problem := sight.why_not_working(new_id):
+            return Change.NOT_RECHECKED, coverage.why_unknown_now
+        if problem := coverage.why_not_working(new_id):
             return Change.NOT_RECHECKED, problem
         standing = self._new.standing(new_id, code)
         outcome, reason = standing or self._new.stored(new_id, code)
@@ -121,14 +123,14 @@ class FindingChanges:
             if getattr(rule, "is_outside", False):
                 return Change.NOT_RECHECKED, reason
             kept = json.loads(evidence)
-            if len(kept) == hits and sight.targets_are_mended(new_id, kept):
+            if len(kept) == hits and coverage.targets_are_mended(new_id, kept):
                 return Change.RESOLVED, "what it pointed to works, or is no longer named"
         elif outcome is Outcome.PASSED or reason == NOTHING_TO_CHECK:
             needs_all = isinstance(rule, SiteRule) and (rule.compares or reason)
-            if needs_all and not sight.covers_the_old:
+            if needs_all and not coverage.covers_the_old:
                 return Change.NOT_RECHECKED, NEEDS_WHOLE_CRAWL
             return Change.RESOLVED, reason or "the rule ran and passed"
-        return Change.NOT_RECHECKED, reason or sight.why_out_of_scope(new_id, rule)
+        return Change.NOT_RECHECKED, reason or coverage.why_out_of_scope(new_id, rule)
 
 
 def settings_changes(judged: CrawlFile, as_stored: CrawlFile) -> Iterator[Finding]:

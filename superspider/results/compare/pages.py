@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from superspider.audit.analysis.pairing import both_measured, field_changes
 from superspider.model.facts.skip import Skip
-from superspider.results.compare.coverage import Sight
+from superspider.results.compare.coverage import CrawlCoverage
 from superspider.store.file import CrawlFile
 
 _MOST_DIFF_LINES = 5000
@@ -13,9 +13,9 @@ Entry = tuple[str, str, object, object, object]
 """The kind of change, the address, and up to three values."""
 
 
-def url_changes(new: CrawlFile, sight: Sight) -> Iterator[Entry]:
+def url_changes(new: CrawlFile, coverage: CrawlCoverage) -> Iterator[Entry]:
     """For the site's own URLs."""
-    doubt = sight.why_unknown_before
+    doubt = coverage.why_unknown_before
     for address, status, kind in new.db.execute(
         """
         SELECT address, status_code, kind FROM main.urls LEFT JOIN main.response ON url_id = id
@@ -35,8 +35,10 @@ def url_changes(new: CrawlFile, sight: Sight) -> Iterator[Entry]:
         AND (now.profile_id IS NULL OR now.skip NOT NULL AND was.skip IS NULL) ORDER BY 1
         """
     ):
-        reason = f"it was not fetched, as {Skip(skip).text}" if is_known else sight.why_unknown_now
-        is_gone = not is_known and sight.why_not_whole is None
+        reason = (
+            f"it was not fetched, as {Skip(skip).text}" if is_known else coverage.why_unknown_now
+        )
+        is_gone = not is_known and coverage.why_not_whole is None
         yield "urls_gone" if is_gone else "urls_not_rechecked", address, status, kind, reason
 
 

@@ -9,12 +9,12 @@ from superspider.store.file import CrawlFile
 from superspider.store.status import Status
 
 T = TypeVar("T")
-_DIGESTS: dict[str, Callable[[CrawlFile], Any]] = {}
+_CACHED: dict[str, Callable[[CrawlFile], Any]] = {}
 
 
-def digested(compute: Callable[[CrawlFile], T]) -> Callable[[CrawlFile], T]:
+def cached_in_file(compute: Callable[[CrawlFile], T]) -> Callable[[CrawlFile], T]:
     """For a function that returns bytes, or what JSON holds. A running crawl is asked anew."""
-    _DIGESTS[compute.__name__] = compute
+    _CACHED[compute.__name__] = compute
 
     @wraps(compute)
     def recall(file: CrawlFile) -> Any:
@@ -26,9 +26,9 @@ def digested(compute: Callable[[CrawlFile], T]) -> Callable[[CrawlFile], T]:
     return recall
 
 
-def store_digests(file: CrawlFile) -> None:
+def fill_cache(file: CrawlFile) -> None:
     file.db.execute("DELETE FROM digests")
-    for name, compute in _DIGESTS.items():
+    for name, compute in _CACHED.items():
         value = compute(file)
         stored = value if isinstance(value, bytes) else json.dumps(value)
         file.db.execute("INSERT INTO digests VALUES (?, ?)", (name, stored))

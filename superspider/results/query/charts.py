@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from superspider.model.errors import unknown
-from superspider.results.query.cache import digested
+from superspider.results.query.cache import cached_in_file
 from superspider.results.query.urls import JOINS, ROWS, Row
 from superspider.rules.registry import PAGES
 from superspider.store.file import CrawlFile
@@ -108,7 +108,7 @@ def find_slice(written: str) -> tuple[str, str]:
     return f"{chart.label}: {chart.bars[bar][0]}", f"{OF_THE_SITE} AND ({chart.sql}) = '{bar}'"
 
 
-@digested
+@cached_in_file
 def bar_counts(file: CrawlFile) -> dict[str, int]:
     counts: Counter[str] = Counter()
     bars = ", ".join(f"{chart.sql} AS by_{name}" for name, chart in CHARTS.items())

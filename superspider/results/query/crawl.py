@@ -7,7 +7,7 @@ from typing import Self
 
 from superspider.inputs.config.model import Config
 from superspider.model.errors import InputError, unknown
-from superspider.model.facts.crawl import Response
+from superspider.model.facts.crawl import Fetch
 from superspider.model.facts.registry import FACTS
 from superspider.model.facts.text import unpack
 from superspider.model.robots.file import RobotsFile
@@ -202,7 +202,7 @@ class Crawl:
         return {name: fact for name, fact in found.items() if fact is not None}
 
     def headers(self, address: str) -> list[tuple[str, str]]:
-        response = tables.load(self._file.db, Response, self._id(address))
+        response = tables.load(self._file.db, Fetch, self._id(address))
         return list(response.headers) if response else []
 
     def main_text(self, address: str) -> str | None:

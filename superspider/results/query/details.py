@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeVar
 
 from superspider.extract.pixels import width
 from superspider.model.facts.browser import Console, Traffic
-from superspider.model.facts.crawl import Response
+from superspider.model.facts.crawl import Fetch
 from superspider.model.facts.markup import StructuredData
 from superspider.model.facts.page import Headings, Images
 from superspider.results.query.catalogue.links import path_to
@@ -43,7 +43,7 @@ def details(file: CrawlFile, url_id: int) -> Row:
         "findings": _findings(file, url_id),
         "redirects": _redirects(file, row),
         "path": path_to(file, url_id),
-        "headers": listed(Response, "headers"),
+        "headers": listed(Fetch, "headers"),
         "headings": listed(Headings, "outline"),
         "images": listed(Images, "images"),
         "hreflang": list(query(file, "code address source line", versions, url_id)),

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from superspider.results.query.cache import digested
+from superspider.results.query.cache import cached_in_file
 from superspider.results.query.urls import ORDER, Row
 from superspider.rules.registry import INFERRED, RULES, Hit, Rule, Severity
 from superspider.store.file import CrawlFile
@@ -70,7 +70,7 @@ def findings_on(file: CrawlFile, addresses: Sequence[str]) -> Iterator[Row]:
             yield {"code": code, "severity": severity, "address": address, "detail": detail}
 
 
-@digested
+@cached_in_file
 def finding_counts(file: CrawlFile) -> dict[str, tuple[str, int, list[int]]]:
     """By code: the severity, the URLs, and the first few. The gravest and widest come first."""
     totals: dict[str, tuple[str, int, list[int]]] = {}

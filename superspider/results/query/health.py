@@ -1,6 +1,6 @@
 """One figure for the state of what was measured."""
 
-from superspider.results.query.cache import digested
+from superspider.results.query.cache import cached_in_file
 from superspider.results.query.charts import CHARTS, OF_THE_SITE, charts
 from superspider.results.query.urls import JOINS, Row
 from superspider.store.file import CrawlFile
@@ -19,7 +19,7 @@ _POINTS = f"""
 """
 
 
-@digested
+@cached_in_file
 def health_score(file: CrawlFile) -> int | None:
     """Rounded down, so that 100 means no error and no warning."""
     mean = file.scalar(

@@ -17,7 +17,7 @@ class Outcomes:
         self._not_run = file.get("rules_not_run", {})
         rows = file.db.execute("SELECT id, profile FROM profiles")
         self._profiles = {id: Profile.loads(text) for id, text in rows}
-        self._excuse = cache(self._find_excuse)
+        self._excuse = cache(self._find_why_not_run)
         self._narrowed = cache(self._find_narrowed)
 
     def of(self, url_id: int, code: str) -> Verdict:
@@ -49,9 +49,9 @@ class Outcomes:
         ).fetchone()
         return (Outcome(row[0]), row[1]) if row else (Outcome.PASSED, None)
 
-    def _find_excuse(self, profile_id: int | None, code: str) -> Verdict | None:
+    def _find_why_not_run(self, profile_id: int | None, code: str) -> Verdict | None:
         rule, profile = RULES[code], self._profiles.get(profile_id, _NO_PROFILE)
-        excuse = (rule.scope not in UNITS and profile.excuse(rule)) or self._not_run.get(code)
+        excuse = (rule.scope not in UNITS and profile.why_not_run(rule)) or self._not_run.get(code)
         return (Outcome(excuse[0]), excuse[1]) if excuse else None
 
     def _find_narrowed(self, code: str) -> set[int] | None:

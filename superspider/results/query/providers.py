@@ -1,11 +1,11 @@
 """What each provider that was switched on brought, and why not more."""
 
-from superspider.results.query.cache import digested
+from superspider.results.query.cache import cached_in_file
 from superspider.results.query.urls import Row
 from superspider.store.file import CrawlFile
 
 
-@digested
+@cached_in_file
 def provider_rows(file: CrawlFile) -> list[Row]:
     return [
         {"provider": name, "label": label, "state": state, "reason": reason, "urls": urls}

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from superspider.extract.dom import codec_of
 from superspider.model.errors import InputError, unknown
 from superspider.model.facts.text import unpack
-from superspider.results.query.cache import digested
+from superspider.results.query.cache import cached_in_file
 from superspider.results.query.charts import find_slice
 from superspider.results.query.columns import columns_of
 from superspider.results.query.findings import detail_of
@@ -52,7 +52,7 @@ def decoded_source(packed: bytes, encoding: str | None) -> str:
     return zlib.decompress(packed).decode(codec_of(encoding or "utf-8"), "replace")
 
 
-@digested
+@cached_in_file
 def usual_order(file: CrawlFile) -> bytes:
     import numpy as np
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from superspider.audit.failure import why_nothing_was_crawled
-from superspider.model.facts.crawl import Response
+from superspider.model.facts.crawl import Fetch
 from superspider.model.facts.markup import Social, StructuredData
 from superspider.model.facts.page import HYPERLINK, Canonical, Description, Document, Title
 from superspider.model.facts.survey import Stack
@@ -130,7 +130,7 @@ def analyse(file: CrawlFile) -> SiteAnalysis:
     result.robots_found = is_found(robots)
     if robots:
         result.crawl_delay, result.robots_rules = robots.our_delay or None, rule_lines(robots)
-    response = tables.load(file.db, Response, root_id)
+    response = tables.load(file.db, Fetch, root_id)
     coverage = text_coverage(file, root_id)
     if response is None or response.status_code != 200 or coverage is None:
         unread = f"{result.root} gave no page that could be read."

@@ -9,7 +9,7 @@ from typing import Any
 from superspider.model.errors import Exit
 from superspider.model.facts.crawl import Cut
 from superspider.model.facts.skip import LIMITS, Skip
-from superspider.results.query.cache import digested
+from superspider.results.query.cache import cached_in_file
 from superspider.results.query.findings import summary_rows
 from superspider.results.query.providers import provider_rows
 from superspider.results.query.site_analysis import needs_rendering
@@ -97,7 +97,7 @@ def at_least(severity: str | None, rows: list[Row]) -> list[Row]:
     ]
 
 
-@digested
+@cached_in_file
 def tally(file: CrawlFile) -> dict[str, Any]:
     fetched, outside, pages, indexable = file.db.execute(
         """

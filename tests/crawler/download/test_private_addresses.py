@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from superspider.crawler.download.private_addresses import Guard, PrivateAddress
+from superspider.crawler.download.private_addresses import PrivateAddress, PrivateAddressResolver
 
 PUBLIC = "93.184.215.14"
 PRIVATE = [
@@ -49,7 +49,7 @@ def reaches(guard, host, proxy=False):
 
 
 def guard_for(records, start="site.test", **options):
-    guard = Guard(FakeDns(records), {start: None}, lambda *_: None, **options)
+    guard = PrivateAddressResolver(FakeDns(records), {start: None}, lambda *_: None, **options)
     assert reaches(guard, start, "proxy_name" in options)
     return guard
 
@@ -71,7 +71,9 @@ def test_the_start_host_cannot_turn_private():
 
 
 def test_nor_can_it_across_a_resume():
-    guard = Guard(FakeDns({"site.test": ["127.0.0.1"]}), {"site.test": True}, lambda *_: None)
+    guard = PrivateAddressResolver(
+        FakeDns({"site.test": ["127.0.0.1"]}), {"site.test": True}, lambda *_: None
+    )
     assert not reaches(guard, "site.test")
 
 

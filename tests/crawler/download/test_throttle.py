@@ -1,10 +1,10 @@
 from asyncio import Event
 
-from superspider.crawler.download.throttle import Pace
+from superspider.crawler.download.throttle import Throttle
 
 
 def test_the_pace_drops_after_a_429_and_recovers():
-    pace = Pace(5, rate=10, going=Event())
+    pace = Throttle(5, rate=10, going=Event())
     pace.answered(429, 0)
     assert pace.interval == 0.2
     for _ in range(30):
@@ -13,7 +13,7 @@ def test_the_pace_drops_after_a_429_and_recovers():
 
 
 def test_the_pace_drops_while_the_server_is_slow_but_not_for_one_slow_page():
-    pace = Pace(5, rate=10, going=Event())
+    pace = Throttle(5, rate=10, going=Event())
     for latency in (0.1, 0.1, 20):
         pace.answered(200, latency)
     assert pace.interval == 0.1
