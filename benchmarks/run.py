@@ -26,7 +26,7 @@ from benchmarks.server import LATENCY, serving
 HERE = Path(__file__).resolve().parent
 DOCS = Path("/usr/share/doc/postgresql-doc-15/html")
 CONNECTIONS = 16
-ADVERTOOLS = "advertools==0.18.0"
+ADVERTOOLS = ("advertools==0.18.0", "scrapy==2.19.0")  # It crashes on Scrapy 2.20.
 ADVERTOOLS_CRAWL = f"""
 import sys, advertools
 advertools.crawl(*sys.argv[1:], follow_links=True, allowed_domains="127.0.0.1", custom_settings={{
@@ -78,10 +78,11 @@ def peer_programs() -> Path:
     """advertools gets an environment of its own, so that it changes nothing in ours."""
     folder = HERE.parent / "build" / "advertools"
     programs = folder / ("Scripts" if os.name == "nt" else "bin")
-    if not (folder / "ready").exists():
+    ready = folder / " ".join(ADVERTOOLS)
+    if not ready.exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([programs / "python", "-m", "pip", "install", "-q", ADVERTOOLS], check=True)
-        (folder / "ready").touch()
+        subprocess.run([programs / "python", "-m", "pip", "install", "-q", *ADVERTOOLS], check=True)
+        ready.touch()
     return programs
 
 

@@ -48,4 +48,4 @@ def _multiply(file: CrawlFile, origin: str, copies: int, links: int) -> None:
             db.execute("DROP TABLE original")
             file.commit()
     db.execute("UPDATE coverage SET passed = passed * ?1, failed = failed * ?1", (copies,))
-    file.set(figures={**file.get("figures"), "crawled": PAGES * copies})
+    file.meta.figures = {**file.meta.figures, "crawled": PAGES * copies}

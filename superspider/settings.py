@@ -21,7 +21,6 @@ DOWNLOADER_MIDDLEWARES_BASE = {
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
 EXTENSIONS_BASE = {
     "scrapy.extensions.closespider.CloseSpider": 0,
-    "superspider.crawler.cluster.extension.ClusterExtension": 0,
     "superspider.crawler.extensions.discovery.Discovery": 0,
     "superspider.crawler.extensions.heartbeat.Heartbeat": 0,
     "superspider.crawler.extensions.feeds.FinishedRowsExporter": 0,
@@ -43,7 +42,8 @@ TELNETCONSOLE_ENABLED = False
 CONCURRENT_REQUESTS = 0
 CONCURRENT_REQUESTS_PER_DOMAIN = 10_000
 CONCURRENT_ITEMS = 1
-SCRAPER_SLOT_MAX_ACTIVE_SIZE = 5_000_000
+# Scrapy counts a response until it is garbage, and may wait 5 s for that. See crawler/backlog.py.
+RESPONSE_MAX_ACTIVE_SIZE = 0
 WARN_ON_GENERATOR_RETURN_VALUE = False
 
 LOG_LEVEL = "INFO"

@@ -9,7 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 FORKS = sys.platform == "linux"
-_IMPORTED = "cli.crawl cli.display crawler.download.handler crawler.run crawler.extensions.feeds workflows.run"
+_IMPORTED = """
+    cli.crawl cli.display cli.export crawler.download.handler crawler.extensions.discovery
+    crawler.extensions.feeds crawler.extensions.heartbeat crawler.run middlewares.robots
+    pipelines.finish spiders.site spiders.worker workflows.run
+"""
 
 
 def _child(words, home, environment, streams):

@@ -10,7 +10,7 @@ CUT_SHORT = (Status.INTERRUPTED, Status.STOPPED)
 
 def why_partial(file: CrawlFile, status: Status) -> str | None:
     """Why a missing link proves nothing: it might be on a page that we did not read."""
-    if file.get("mode") != Mode.SITE:
+    if file.meta.mode != Mode.SITE:
         return NEEDS_SITE_CRAWL
     if status in CUT_SHORT:
         return "the crawl was stopped early"

@@ -6,8 +6,8 @@ from superspider.store.status import Mode
 
 
 def why_nothing_was_crawled(file: CrawlFile) -> str | None:
-    db, mode = file.db, file.get("mode")
-    if target := file.get("left_domain"):
+    db, mode = file.db, file.meta.mode
+    if target := file.meta.left_domain:
         return f"The start URL redirects to another domain. Crawl that instead: {target}"
     # In a list an error is a result. A site that gives only errors was not crawled.
     good = "status_code < 300 AND bot_challenge IS NULL" if mode == Mode.SITE else "status_code"
@@ -24,7 +24,7 @@ def why_nothing_was_crawled(file: CrawlFile) -> str | None:
         " LEFT JOIN delivery ON delivery.url_id = id LEFT JOIN redirect ON redirect.url_id = id"
         " LEFT JOIN robots_access ON robots_access.url_id = id"
         " WHERE profile_id ORDER BY id IS NOT ?, id LIMIT 1",
-        (file.get("landing_id"),),
+        (file.meta.landing_id,),
     ).fetchone()
     if row is None:
         problem = file.scalar("SELECT problem FROM sitemaps WHERE problem NOT NULL")

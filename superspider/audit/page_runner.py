@@ -8,14 +8,14 @@ from superspider.audit.analysis.indexability import add_indexability
 from superspider.audit.profile import Profile, profile_of
 from superspider.audit.rule_settings import Choices
 from superspider.inputs.config.model import Config
-from superspider.model.facts.registry import Facts
-from superspider.rules.registry import RULES, Hit, PageRule, PageTest
+from superspider.model.facts.registry import Facts, NotMeasured
+from superspider.rules.registry import RULES, Hit, Outcome, PageRule, PageTest
 
 
 class Judgement(NamedTuple):
     profile: Profile
     hits: dict[str, list[Hit]]
-    errors: dict[str, str]
+    undecided: dict[str, tuple[Outcome, str]]
 
 
 class PageRunner:
@@ -40,6 +40,8 @@ class PageRunner:
             try:
                 if hits := [*(test(needs(known)) if takes_one else test(*needs(known)))]:
                     judgement.hits[code] = hits
+            except NotMeasured as gap:
+                judgement.undecided[code] = Outcome.NOT_MEASURED, str(gap)
             except Exception as error:  # noqa: BLE001
-                judgement.errors[code] = f"{type(error).__name__}: {error}"
+                judgement.undecided[code] = Outcome.ERROR, f"{type(error).__name__}: {error}"
         return judgement

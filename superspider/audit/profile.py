@@ -8,6 +8,7 @@ from superspider.model.facts.crawl import Fetch, NotIndexable, Url
 from superspider.model.facts.page import Canonical, Title
 from superspider.model.facts.registry import FACTS, Facts
 from superspider.rules.registry import Outcome, Rule, Scope
+from superspider.store.file import CrawlFile
 
 _HIDDEN_ON_STAGING = (NotIndexable.ROBOTS_BLOCKED, NotIndexable.NOINDEX)
 _PAGE_SCOPES = (Scope.FILE, Scope.DOCUMENT, Scope.PAGE, Scope.INDEXABLE_PAGE)
@@ -31,10 +32,13 @@ class Profile(NamedTuple):
             return Outcome.NOT_MEASURED, doubt
         if rule.scope not in self.scopes:
             return Outcome.NOT_APPLICABLE, None
-        needs = [FACTS[kind].table for kind in rule.needs]
-        if gap := next(filter(None, map(dict(self.gaps).get, needs)), None):
+        if gap := next(filter(None, map(dict(self.gaps).get, rule.needs)), None):
             return Outcome.NOT_MEASURED, gap
-        return None if set(needs) <= set(self.facts) else (Outcome.NOT_APPLICABLE, None)
+        return None if set(rule.needs) <= set(self.facts) else (Outcome.NOT_APPLICABLE, None)
+
+
+def profiles_in(file: CrawlFile) -> dict[int, Profile]:
+    return {id: Profile.loads(text) for id, text in file.db.execute("SELECT * FROM profiles")}
 
 
 def profile_of(facts: Facts, *, staging: bool) -> Profile:
@@ -42,8 +46,8 @@ def profile_of(facts: Facts, *, staging: bool) -> Profile:
     return Profile(
         tuple(scopes),
         tuple(doubts.items()),
-        tuple(FACTS[kind].table for kind in facts.by_type),
-        tuple((FACTS[kind].table, reason) for kind, reason in facts.gaps.items()),
+        (*(FACTS[kind].table for kind in facts.by_type), *facts.foreign),
+        (*((FACTS[kind].table, why) for kind, why in facts.gaps.items()), *facts.named_gaps),
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from superspider.audit.page_runner import Judgement
-from superspider.audit.profile import Profile
+from superspider.audit.profile import Profile, profiles_in
 from superspider.audit.rule_settings import Choices
 from superspider.rules.registry import RULES, Hit, Outcome, Scope
 from superspider.store.file import CrawlFile
@@ -17,8 +17,7 @@ class Recorder:
     def __init__(self, file: CrawlFile) -> None:
         self._db = file.db
         self.choices = Choices(file.config)
-        rows = self._db.execute("SELECT profile, id FROM profiles")
-        self.profiles: dict[Profile, int] = {Profile.loads(text): id for text, id in rows}
+        self.profiles = {profile: id for id, profile in profiles_in(file).items()}
 
     def profile_ids(self, scope: Scope) -> str:
         """For SQL."""
@@ -31,8 +30,8 @@ class Recorder:
         self._db.execute("UPDATE urls SET profile_id = ? WHERE id = ?", (profile_id, url_id))
         for code, hits in judgement.hits.items():
             self.finding(url_id, code, hits)
-        for code, error in judgement.errors.items():
-            self.undecided(url_id, code, Outcome.ERROR, error)
+        for code, verdict in judgement.undecided.items():
+            self.undecided(url_id, code, *verdict)
 
     def finding(self, url_id: int, code: str, hits: Sequence[Hit]) -> None:
         if code in self.choices.muted_codes:

@@ -1,43 +1,31 @@
 """Judge the stored facts of every fetched URL again."""
 
 from superspider.audit.page_runner import PageRunner
+from superspider.audit.profile import profiles_in
 from superspider.audit.record import Recorder
-from superspider.inputs.config.model import OPTIONS, Group
+from superspider.audit.stored_facts import is_made_by_analysis, stored_facts
 from superspider.model.facts.crawl import Indexing, Url
-from superspider.model.facts.registry import FACTS, Facts
-from superspider.rules.registry import RULES
-from superspider.store import tables
+from superspider.store.added_facts import MADE_EARLIER, never_measured
 from superspider.store.file import CrawlFile
+from superspider.store.rule_record import todays_versions
 
-_KINDS = {fact.table: kind for kind, fact in FACTS.items() if kind not in (Url, Indexing)}
 _BATCH = 1000
-NEED_A_CRAWL = (
-    "render",
-    "render_auto",
-    "render_mobile",
-    "structured_data",
-    "mobile_parity",
-    "custom_extractors",
-    "custom_searches",
-)
-JUDGING_SETTINGS = tuple(
-    name
-    for name, option in OPTIONS.items()
-    if option.group in (Group.MODULES, Group.CUSTOM, Group.RULES, Group.THRESHOLDS)
-    and name not in NEED_A_CRAWL
-)
 
 
-def rule_versions() -> dict[str, int]:
-    return {code: rule.version for code, rule in RULES.items()}
+def is_outdated(file: CrawlFile) -> bool:
+    """Whether today's rules and analysis would make more of its facts, or something else."""
+    return file.rule_versions != todays_versions() or any(
+        map(is_made_by_analysis, never_measured(file.db))
+    )
 
 
 def judge_again(file: CrawlFile) -> None:
+    """The analysis and the site rules must follow."""
     db = file.db
     for table in ("findings", "undecided", "muted"):
         db.execute(f"DELETE FROM {table}")
-    recorder, runner = Recorder(file), PageRunner(file.config)
-    profiles = {profile_id: profile for profile, profile_id in recorder.profiles.items()}
+    file.record_rules()
+    recorder, runner, profiles = Recorder(file), PageRunner(file.config), profiles_in(file)
     last = 0
     while rows := db.execute(
         "SELECT id, address, internal, profile_id FROM urls JOIN response ON url_id = id"
@@ -45,12 +33,17 @@ def judge_again(file: CrawlFile) -> None:
         (last, _BATCH),
     ).fetchall():
         for last, address, internal, profile_id in rows:
-            profile = profiles[profile_id]
-            facts = Facts(Url(address, bool(internal)))
-            facts.add(
-                *(tables.load(db, _KINDS[name], last) for name in profile.facts if name in _KINDS)
-            )
-            facts.gaps.update(
-                {_KINDS[name]: reason for name, reason in profile.gaps if name in _KINDS}
-            )
+            facts = stored_facts(db, last, profiles[profile_id], leave_out=(Indexing,))
+            facts.add(Url(address, bool(internal)))
             recorder.judgement(last, runner.judge(facts))
+
+
+def forget_filled_gaps(file: CrawlFile) -> None:
+    """Drop the profiles from before an upgrade that no URL has any more."""
+    unused = file.db.execute(
+        "SELECT DISTINCT profile_id FROM gaps WHERE reason = ?"
+        " AND profile_id NOT IN (SELECT profile_id FROM urls WHERE profile_id NOT NULL)",
+        (MADE_EARLIER,),
+    ).fetchall()
+    file.db.executemany("DELETE FROM gaps WHERE profile_id = ?", unused)
+    file.db.executemany("DELETE FROM profiles WHERE id = ?", unused)

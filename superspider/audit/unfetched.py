@@ -24,7 +24,7 @@ def judge_unfetched(file: CrawlFile, recorder: Recorder, rest: Skip) -> None:
         "UPDATE urls SET skip = ?1 WHERE state = 'queued' OR state = 'seen' AND (?2"
         " OR id IN (SELECT url_id FROM sitemap_entries)"
         " OR address IN (SELECT redirect_url FROM redirect))",
-        (rest, file.get("mode") == Mode.SITE),
+        (rest, file.meta.mode == Mode.SITE),
     )
     if file.config.no_external:
         sql = "UPDATE urls SET skip = ? WHERE state = 'seen' AND skip NOT NULL AND NOT internal"

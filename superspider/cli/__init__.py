@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -58,7 +59,9 @@ class Parser(argparse.ArgumentParser):
         """Argparse would repeat the values of an unknown option, and one may be a password."""
         options, rest = self.parse_known_intermixed_args(arguments)
         if unknown := next((word.partition("=")[0] for word in rest if word.startswith("-")), None):
-            nearest = get_close_matches(unknown, self._option_string_actions, n=1, cutoff=0)
+            nearest = get_close_matches(
+                unknown, re.findall(r"--[\w-]+", self.format_help()), n=1, cutoff=0
+            )
             raise InputError(f"Unknown option {unknown}. The nearest is {nearest[0]}.")
         if rest:
             self.error("too many arguments; put quotes around a value that has spaces")

@@ -7,11 +7,11 @@ from pathlib import Path
 from superspider.cli import Parser
 from superspider.cli.display import show_lines, waiting
 from superspider.cli.options import add_settings
-from superspider.inputs.config.load import read_file
 from superspider.inputs.config.model import OPTIONS, Group
 from superspider.inputs.config.values import names
 from superspider.inputs.files.table import MAX_BYTES
 from superspider.inputs.files.url_list import read_url_list
+from superspider.inputs.text import read_file
 from superspider.model.errors import Exit, InputError, SuperSpiderError
 from superspider.results.query.urls import Row
 from superspider.workflows.scrapyd import Node, schedule_sites

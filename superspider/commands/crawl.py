@@ -6,7 +6,6 @@ from pathlib import Path
 
 from scrapy.commands import crawl
 
-from superspider.crawler.session import session_of
 from superspider.model.errors import InputError, SuperSpiderError, unknown
 from superspider.results.export.summary import OUTCOME, closing_lines
 from superspider.results.export.writers import printable
@@ -46,7 +45,8 @@ class Command(crawl.Command):
         assert issubclass(crawler.spidercls, AuditSpider)
         process.crawl(crawler, run=crawler.spidercls.prepare(arguments))
         process.start()
-        summary = session_of(crawler).result()
+        assert isinstance(crawler.spider, AuditSpider)
+        summary = crawler.spider.result()
         logger.info("\n".join(text for text, _ in closing_lines(summary)))
         if summary.problem:
             raise SuperSpiderError(summary.problem, summary.exit_code)

@@ -4,7 +4,6 @@ import zlib
 from dataclasses import replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from functools import lru_cache
 from importlib.metadata import version
 from json import loads
 from pathlib import Path
@@ -12,6 +11,8 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_hexdigest, xxh3_128_hexdigest
 
+from superspider.audit.profile import profiles_in
+from superspider.audit.stored_facts import stored_facts
 from superspider.extract import protections
 from superspider.extract.challenge import bot_challenge
 from superspider.extract.custom import CustomValue
@@ -20,28 +21,22 @@ from superspider.extract.fingerprints import StoredText
 from superspider.extract.response import Extracted
 from superspider.extract.schema.rich_results import EXPIRING
 from superspider.inputs.config.credentials import has_login, without_secrets
-from superspider.inputs.config.model import Config
-from superspider.model.facts.crawl import Cut, Fetch, Indexing, RobotsAccess, Url
+from superspider.inputs.config.model import Config, Effect, settings_that
+from superspider.model.facts.crawl import Cut, Fetch, Indexing, RobotsAccess
 from superspider.model.facts.files import Protections
 from superspider.model.facts.markup import StructuredData
 from superspider.model.facts.page import Content
-from superspider.model.facts.registry import FACTS, Facts
 from superspider.model.version import VERSION
 from superspider.store import tables
 from superspider.store.file import CrawlFile
 
-_EXTRACTING = {
-    *("max_links_per_url", "max_page_bytes", "max_pdf_bytes", "strip_param", "structured_data"),
-    *("custom_extractors", "custom_searches", "accessibility"),
-    *("render", "render_auto", "render_mobile", "screenshots"),
-}
 DECIDING_HEADERS = ("link", "refresh", "x-robots-tag")
 _EXTRACTED_HEADERS = (*DECIDING_HEADERS, "content-type", "referrer-policy")
 _OF_THE_BODY = ("content-length", "content-encoding", "content-type", "transfer-encoding")
 _CONFIRMED = """
     status_code status content_type kind size_bytes transfer_bytes content_encoding read_bytes cut
 """.split()
-_KINDS = {f.table: k for k, f in FACTS.items() if k not in (Url, Fetch, RobotsAccess, Indexing)}
+_OF_THIS_FETCH = (Fetch, RobotsAccess, Indexing)
 
 
 class Artifact(NamedTuple):
@@ -56,8 +51,14 @@ class Artifact(NamedTuple):
 
 
 def version_token(config: Config) -> str:
-    versions = (VERSION, version("turbohtml"), [fact.version for fact in FACTS.values()])
-    return xxh3_64_hexdigest(f"{versions}{config.model_dump_json(include=_EXTRACTING)}".encode())
+    versions = (
+        VERSION,
+        version("turbohtml"),
+        [(t.create, t.version) for t in tables.TABLES.values()],
+    )
+    return xxh3_64_hexdigest(
+        f"{versions}{config.model_dump_json(include=settings_that(Effect.EXTRACTION))}".encode()
+    )
 
 
 def type_of(response: Fetch, wanted: bool) -> str:
@@ -98,14 +99,14 @@ class PreviousCrawl:
         self._db = self._file.db
         self._config = config
         self._token = version_token(config)
-        self._fact_names = lru_cache(maxsize=None)(self._find_fact_names)
+        self._profiles = profiles_in(self._file)
         # A validator vouches for one variant of a page, which the request's headers choose.
         old = self._file.config
         self._same_requests = (old.user_agent, list(old.header), old.resolve) == (
             config.user_agent,
             without_secrets(config)["header"],
             config.resolve,
-        ) and has_login(config) == bool(self._file.get("secrets").keys() - {"proxy"})
+        ) and has_login(config) == self._file.meta.had_login
 
     def close(self) -> None:
         self._file.close()
@@ -149,9 +150,8 @@ class PreviousCrawl:
         )
 
     def extracted(self, stored: Stored, address: str, response: Fetch) -> Extracted:
-        db, (names, gaps) = self._db, self._fact_names(stored.profile_id)
-        facts = Facts(*(tables.load(db, kind, stored.id) for kind in names))
-        facts.gaps.update(gaps)
+        db = self._db
+        facts = stored_facts(db, stored.id, self._profiles[stored.profile_id], _OF_THIS_FETCH)
         # The rest of this fact comes from headers that change at will, such as the ETag.
         fresh, old = protections.read(Page(address, response, None)), facts[Protections]
         facts.add(replace(fresh, has_csp=old.has_csp, referrer_policy=old.referrer_policy))
@@ -165,14 +165,6 @@ class PreviousCrawl:
         text = StoredText(*db.execute(sql, (content.text_hash,)).fetchone()) if content else None
         values = db.execute("SELECT name, value FROM custom_values WHERE url_id = ?", (stored.id,))
         return Extracted(facts, links, text, [CustomValue(n, loads(v)) for n, v in values])
-
-    def _find_fact_names(self, profile_id: int) -> tuple[list[type], dict[type, str]]:
-        *_, facts, gaps = loads(
-            self._file.scalar("SELECT profile FROM profiles WHERE id = ?", profile_id)
-        )
-        return [_KINDS[n] for n in facts if n in _KINDS], {
-            _KINDS[n]: r for n, r in gaps if n in _KINDS
-        }
 
 
 def confirmed(stored: Fetch, answer: Fetch) -> Fetch:

@@ -8,6 +8,7 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 
 from superspider.audit.page_runner import Judgement
+from superspider.crawler.frontier.frontier import Frontier
 from superspider.crawler.frontier.probes import Probe
 from superspider.crawler.frontier.queue import Ticket
 from superspider.crawler.frontier.sitemaps import SitemapFile
@@ -85,6 +86,13 @@ class Visit:
     def request(self, callback: Any = None, errback: Any = None) -> Request:
         meta = {"visit": self, "verbatim_url": True, "download_slot": self.lane}
         return Request(self.address, callback, meta=meta, dont_filter=True, errback=errback)
+
+
+def new_visit(frontier: Frontier, address: str, purpose: Purpose) -> Visit:
+    internal = frontier.addresses.is_internal(address)
+    lane = frontier.queue.lane_of(address, internal)
+    in_a_tab = purpose is Purpose.BROWSER
+    return Visit(address, internal, f"{lane} in a tab" if in_a_tab else lane, purpose)
 
 
 def visit_of(request: Request) -> Visit:

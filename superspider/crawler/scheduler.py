@@ -7,29 +7,49 @@ from scrapy import Request
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
+from superspider.crawler.backlog import Backlog
+from superspider.crawler.cluster.protocol import Workers
+from superspider.crawler.component import Component
+from superspider.crawler.download.throttle import Throttles
+from superspider.crawler.frontier.frontier import Frontier
 from superspider.crawler.frontier.queue import Ticket
 from superspider.crawler.frontier.sitemaps import SitemapFile
-from superspider.crawler.items import Purpose, Visit
-from superspider.crawler.session import Component
+from superspider.crawler.items import Purpose, Visit, new_visit
+from superspider.crawler.stopping import Stopper
+from superspider.inputs.config.model import Config
 
 _IN_FLIGHT = 128
 """Over all hosts, for the site's URLs and again for outside ones."""
 
 
 class Scheduler(Component, BaseScheduler):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._frontier = self.session.frontier
+    def __init__(
+        self,
+        crawler: Crawler,
+        config: Config,
+        stopper: Stopper,
+        backlog: Backlog,
+        throttles: Throttles,
+        frontier: Frontier,
+        workers: Workers | None,
+    ) -> None:
+        self._crawler = crawler
+        self._config = config
+        self._stopper = stopper
+        self._backlog = backlog
+        self._throttles = throttles
+        self._frontier = frontier
+        self._workers = workers
         self._retries: deque[Request] = deque()
         self._ready: dict[bool, dict[str, None]] = {True: {}, False: {}}
         self._by_lane: Counter[str] = Counter()
         self._by_side: Counter[bool] = Counter()
         self._sitemap: SitemapFile | None = None
-        self._frontier.queue.on_work = self._wake
-        self._frontier.queue.announce()
+        frontier.queue.on_work = self._wake
+        frontier.queue.announce()
 
     def has_pending_requests(self) -> bool:
-        if self.session.stopping:
+        if self._stopper.stopping:
             return False
         unread = self._frontier.sitemaps.current not in (None, self._sitemap)
         return bool(
@@ -42,7 +62,7 @@ class Scheduler(Component, BaseScheduler):
         return True
 
     def next_request(self) -> Request | None:
-        if self.session.stopping:
+        if self._stopper.stopping or self._backlog.is_full:
             return None
         if self._retries:
             return self._retries.popleft()
@@ -52,7 +72,7 @@ class Scheduler(Component, BaseScheduler):
             or self._next_url(False)
             or self._next_probe()
         )
-        spider: Any = self.crawler.spider
+        spider: Any = self._crawler.spider
         return visit.request(spider.parse, spider.failed) if visit else None
 
     def release(self, visit: Visit) -> None:
@@ -72,26 +92,25 @@ class Scheduler(Component, BaseScheduler):
         if current is None or current == self._sitemap:
             return None
         self._sitemap = current
-        visit = self.session.visit(current.address, Purpose.SITEMAP)
+        visit = new_visit(self._frontier, current.address, Purpose.SITEMAP)
         visit.ticket = current
         return visit
 
     def _next_probe(self) -> Visit | None:
-        probe = self._frontier.probes.lease(self.session.connections(True))
+        probe = self._frontier.probes.lease(self._throttles.connections(True))
         if probe is None:
             return None
-        visit = self.session.visit(probe.at, Purpose.PROBE)
+        visit = new_visit(self._frontier, probe.at, Purpose.PROBE)
         visit.ticket, visit.cookies, visit.as_phone = probe, probe.cookies, probe.name == "mobile"
         return visit
 
     def _next_url(self, internal: bool) -> Visit | None:
-        session = self.session
-        machines = max(session.workers.count, 1) if session.workers else 1
-        if internal and session.awaiting_render >= 2 * session.config.render_tabs * machines:
+        machines = max(self._workers.count, 1) if self._workers else 1
+        if internal and self._backlog.awaiting_render >= 2 * self._config.render_tabs * machines:
             return None
         ready = self._ready[internal]
         # Twice the connections, so that one never idles while its next request is prepared.
-        most = 2 * self.session.connections(internal)
+        most = 2 * self._throttles.connections(internal)
         while ready and self._by_side[internal] < max(most, _IN_FLIGHT):
             lane = next(iter(ready))
             del ready[lane]

@@ -8,8 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from superspider.audit.analysis.pairing import mapped, origin_map, pair_up, scope_changes
-from superspider.audit.rejudge import JUDGING_SETTINGS, judge_again, rule_versions
+from superspider.audit.rejudge import is_outdated, judge_again
 from superspider.finish.steps import analyse_and_judge
+from superspider.inputs.config.model import Effect, settings_that
 from superspider.model.errors import InputError
 from superspider.results.compare.comparison import Comparison
 from superspider.results.compare.coverage import CrawlCoverage
@@ -20,20 +21,6 @@ from superspider.results.query.findings import severity_counts
 from superspider.results.query.health import health
 from superspider.results.query.urls import Row
 from superspider.store.file import CrawlFile
-from superspider.store.status import Status
-
-_MEASURING = (
-    "render",
-    "render_auto",
-    "render_mobile",
-    "accessibility",
-    "structured_data",
-    "mobile_parity",
-    "custom_extractors",
-    "custom_searches",
-    "user_agent",
-    *"page_speed search_console ga4 jev jev_model llm embeddings".split(),
-)
 
 
 def compare_files(
@@ -46,7 +33,7 @@ def compare_files(
     with ExitStack() as stack:
         old, new = (stack.enter_context(closing(CrawlFile.open(p))) for p in (old_path, new_path))
         mapping = origin_map(old, new, map_host)
-        scope, judging = scope_changes(old, new, mapping), _differences(old, new, JUDGING_SETTINGS)
+        scope, judging = scope_changes(old, new, mapping), _differences(old, new, Effect.JUDGING)
         about: Row = {
             "old": _about(old),
             "new": _about(new),
@@ -56,7 +43,7 @@ def compare_files(
                 for kind, found in (
                     ("scope", scope),
                     ("judging", judging),
-                    ("measuring", _differences(old, new, _MEASURING)),
+                    ("measuring", _differences(old, new, Effect.MEASURING)),
                     ("version", _versions(old, new)),
                 )
                 for name, (before, after) in found.items()
@@ -64,9 +51,9 @@ def compare_files(
         }
         is_its_baseline = new.config.baseline == str(old.path.resolve())
         by_settings: Iterator[Finding] = iter(())
-        if new.get("rule_versions") != rule_versions():
+        if is_outdated(new):
             new = stack.enter_context(_judged_as(new, new))
-        if judging or old.get("rule_versions") != rule_versions():
+        if judging or is_outdated(old):
             announce("Judging the earlier crawl by the later one's settings")
             as_stored, old = old, stack.enter_context(_judged_as(old, new))
             old.db.create_function("mapped", 1, partial(mapped, mapping))
@@ -108,30 +95,36 @@ def keep_changes(file: CrawlFile, announce: Callable[[str], None]) -> None:
                 "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)",
                 ((kind, *map(row.get, keys)) for kind in Change for row in found.rows(kind)),
             )
-            file.set(comparison=found.summary())
+            file.meta.comparison = found.summary()
         file.commit()
 
 
 def _about(file: CrawlFile) -> Row:
-    summary = Crawl(file).summary()
+    summary, meta = Crawl(file).summary(), file.meta
     return {
         "folder": str(file.path.parent),
-        **{key: file.get(key) for key in ("target", "started_at", "status", "problem")},
+        "target": meta.target,
+        "started_at": meta.started_at,
+        "status": meta.status,
+        "problem": meta.problem,
         "pages": summary.pages,
         "health": health(file)["score"],
         "findings": severity_counts(file),
     }
 
 
-def _differences(old: CrawlFile, new: CrawlFile, names: Sequence[str]) -> dict[str, list[object]]:
-    before, after = (file.config.model_dump(mode="json") for file in (old, new))
-    return {name: [before[name], after[name]] for name in names if before[name] != after[name]}
+def _differences(old: CrawlFile, new: CrawlFile, effect: Effect) -> dict[str, list[object]]:
+    names = settings_that(effect)
+    before, after = (file.config.model_dump(mode="json", include=names) for file in (old, new))
+    return {name: [before[name], after[name]] for name in before if before[name] != after[name]}
 
 
 def _versions(old: CrawlFile, new: CrawlFile) -> dict[str, list[object]]:
-    found = {}
-    for key, prefix in (("rule_versions", "rule"), ("fact_versions", "fact")):
-        before, after = old.get(key), new.get(key)
+    found: dict[str, list[object]] = {}
+    for prefix, before, after in (
+        ("rule", old.rule_versions, new.rule_versions),
+        ("fact", old.meta.fact_versions, new.meta.fact_versions),
+    ):
         for name in sorted(before.keys() | after.keys()):
             if before.get(name) != after.get(name):
                 found[f"{prefix} {name}"] = [before.get(name), after.get(name)]
@@ -140,12 +133,12 @@ def _versions(old: CrawlFile, new: CrawlFile) -> dict[str, list[object]]:
 
 @contextmanager
 def _judged_as(file: CrawlFile, model: CrawlFile) -> Iterator[CrawlFile]:
-    settings = model.config.model_dump(mode="json", include=set(JUDGING_SETTINGS))
+    settings = model.config.model_dump(mode="json", include=settings_that(Effect.JUDGING))
     with TemporaryDirectory() as folder:
         path = file.copy_to(Path(folder, "crawl.db"))
         with closing(CrawlFile.open(path, write=True)) as copy:
-            copy.set(config={**file.get("config"), **settings, "baseline": None})
+            copy.change_settings({**settings, "baseline": None})
             judge_again(copy)
-            analyse_and_judge(copy, Status(copy.get("status")), copy.get("problem"))
+            analyse_and_judge(copy, copy.meta.status, copy.meta.problem)
         with closing(CrawlFile.open(path)) as copy:
             yield copy

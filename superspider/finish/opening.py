@@ -6,7 +6,8 @@ from pathlib import Path
 
 from superspider.finish.steps import analyse_and_judge
 from superspider.results.query.crawl import Crawl
-from superspider.store.file import CrawlFile, is_locked, locate, storage_errors
+from superspider.store.file import CrawlFile, locate, storage_errors
+from superspider.store.locks import is_locked, refuse_if_locked
 from superspider.store.status import Status
 
 
@@ -19,14 +20,10 @@ def open_crawl(crawl: str | Path | None = None, *, live: bool = False) -> Crawl:
     path = locate(crawl)
     with storage_errors(path):
         file = CrawlFile.open(path)
-        if file.get("status") == Status.RUNNING and not (live and is_locked(path)):
+        if file.meta.status is Status.RUNNING and not (live and is_locked(path)):
             file.close()
-            file = CrawlFile.open(path, write=True)
-            try:
-                analyse_and_judge(file, Status.INTERRUPTED)
-            finally:
-                file.close()
-            file = CrawlFile.open(path)
+            refuse_if_locked(path)
+            file = CrawlFile.open_after(path, _analyse_if_killed)
     return Crawl(file)
 
 
@@ -35,3 +32,8 @@ def reading(path: Path) -> Iterator[Crawl]:
     """For a server: the crawl may be running, and damage that a query meets is one clear line."""
     with storage_errors(path), open_crawl(path, live=True) as crawl:
         yield crawl
+
+
+def _analyse_if_killed(file: CrawlFile) -> None:
+    if file.meta.status is Status.RUNNING:  # Unless another reader has just done so.
+        analyse_and_judge(file, Status.INTERRUPTED)

@@ -40,11 +40,12 @@ def write_reports(file: CrawlFile, config: Config, announce: Announce) -> None:
         "summary_md": config.fail_on,
     }
     asked["save_report"] = (*config.save_report, *filter(called_for.get, called_for))
-    requests = [*(r for r in file.get("exports", []) if r != json.loads(json.dumps(asked))), asked]
+    requests = [*(r for r in file.meta.exports if r != json.loads(json.dumps(asked))), asked]
     written: list[Path] = []
     for request in requests:
         written += Export(config.model_copy(update=request), with_defaults=True).write(
             Crawl(file), file.path.parent, announce
         )
-    file.set(exports=requests, reports=list(dict.fromkeys(path.name for path in written)))
+    file.meta.exports = requests
+    file.meta.reports = list(dict.fromkeys(path.name for path in written))
     file.commit()

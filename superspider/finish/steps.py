@@ -20,7 +20,7 @@ from superspider.audit.analysis.units import find_units
 from superspider.audit.completeness import CUT_SHORT, why_partial
 from superspider.audit.failure import why_nothing_was_crawled
 from superspider.audit.record import Recorder
-from superspider.audit.rejudge import rule_versions
+from superspider.audit.rejudge import forget_filled_gaps, is_outdated, judge_again
 from superspider.audit.site_runner import SiteRunner
 from superspider.audit.unfetched import judge_unfetched
 from superspider.model.facts.skip import Skip
@@ -43,15 +43,21 @@ def analyse_and_judge(
 ) -> None:
     """`gather` calls the providers, once it is known which pages matter most."""
     db, config = file.db, file.config
-    recorder = Recorder(file)
+    if is_outdated(file):
+        announce("Judging the stored pages by today's rules")
+        judge_again(file)
     announce("Analysing links")
-    judge_unfetched(file, recorder, Skip.NOT_REACHED if status in CUT_SHORT else Skip.MAX_URLS)
+    judge_unfetched(
+        file, Recorder(file), Skip.NOT_REACHED if status in CUT_SHORT else Skip.MAX_URLS
+    )
+    forget_filled_gaps(file)
+    recorder = Recorder(file)
     find_chains(db)
     find_endings(db)
-    whole_site = file.get("mode") == Mode.SITE
+    whole_site = file.meta.mode == Mode.SITE
     measure_graph(db, file.scalar("SELECT id FROM urls WHERE listed = 0") if whole_site else None)
     looked = file.scalar("SELECT 1 FROM sitemaps WHERE status_code NOT NULL") is not None
-    file.set(sitemaps_complete=mark_listed(db, looked=looked))
+    file.meta.sitemaps_complete = mark_listed(db, looked=looked)
     for step in (spread_notes, merge_hreflang, find_paging, find_families):
         step(db)
     announce("Comparing pages")
@@ -71,8 +77,9 @@ def analyse_and_judge(
     SiteRunner(file, recorder, why_partial(file, status)).run(announce)
     if status not in CUT_SHORT and (problem := why_nothing_was_crawled(file)):
         status = Status.FAILED
-    file.set(rule_versions=rule_versions())
-    file.set(status=status, problem=problem, analysed_at=datetime.now(UTC).isoformat())
+    file.meta.status = status
+    file.meta.problem = problem
+    file.meta.analysed_at = datetime.now(UTC).isoformat()
     announce("Summing up")
     fill_cache(file)
     announce("Finding causes")

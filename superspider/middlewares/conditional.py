@@ -3,33 +3,36 @@
 from scrapy import Request
 from scrapy.http import Response
 
-from superspider.crawler.incremental import DECIDING_HEADERS, confirmed
+from superspider.crawler.component import Component
+from superspider.crawler.incremental import DECIDING_HEADERS, PreviousCrawl, confirmed
 from superspider.crawler.items import Purpose, visit_of
-from superspider.crawler.session import Component
 
 
 class ConditionalMiddleware(Component):
+    def __init__(self, previous: PreviousCrawl | None) -> None:
+        self._previous = previous
+
     def process_request(self, request: Request) -> None:
-        visit, earlier = visit_of(request), self.session.earlier
-        if earlier and visit.purpose is Purpose.URL and visit.may_ask:
-            visit.stored = earlier.find(visit.address)
+        visit, previous = visit_of(request), self._previous
+        if previous and visit.purpose is Purpose.URL and visit.may_ask:
+            visit.stored = previous.find(visit.address)
             if visit.stored:
-                visit.headers |= earlier.conditions(
+                visit.headers |= previous.conditions(
                     visit.stored, internal=visit.internal, wanted=visit.wanted
                 )
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        visit, earlier = visit_of(request), self.session.earlier
+        visit, previous = visit_of(request), self._previous
         stored, answer = visit.stored, visit.response
         asked = not visit.headers.keys().isdisjoint(("If-None-Match", "If-Modified-Since"))
-        if not (earlier and stored and answer and asked and response.status == 304):
+        if not (previous and stored and answer and asked and response.status == 304):
             return response
         visit.response = confirmed(stored.response, answer)
         # A 304 need not repeat a header, so its silence cannot show that a noindex still stands.
         in_doubt = any(stored.response.header(n) and not answer.header(n) for n in DECIDING_HEADERS)
         if not in_doubt and stored.has_bytes:
-            return response.replace(status=200, body=earlier.body(stored))
-        if not in_doubt and earlier.matches(stored, visit.response, None, visit.wanted):
+            return response.replace(status=200, body=previous.body(stored))
+        if not in_doubt and previous.matches(stored, visit.response, None, visit.wanted):
             visit.unchanged = True
             return response.replace(status=200)
         visit.may_ask = False

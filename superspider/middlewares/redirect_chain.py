@@ -13,26 +13,26 @@ from types import SimpleNamespace
 from typing import Any
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from superspider.crawler.component import Component
 from superspider.crawler.items import Purpose, visit_of
-from superspider.crawler.session import Component
-from superspider.inputs.config.credentials import has_login
+from superspider.inputs.config.credentials import Credentials, has_login
+from superspider.inputs.config.model import Config
 from superspider.model.urls.address import resolve
 
 _MAX_CHAIN_COOKIES = 50
 
 
 class RedirectChainMiddleware(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._login = has_login(self.session.config)
+    def __init__(self, config: Config, credentials: Credentials) -> None:
+        self._credentials = credentials
+        self._login = has_login(config)
         # Two jars, so that a session cookie for the whole domain stays with its own host.
         self._jars = {True: _jar(), False: _jar()}
 
     def process_request(self, request: Request) -> None:
-        visit, credentials = visit_of(request), self.session.credentials
+        visit, credentials = visit_of(request), self._credentials
         if visit.anonymous:
             return
         if self._login:
@@ -59,9 +59,7 @@ class RedirectChainMiddleware(Component):
         lines = [line for line in visit.set_cookies if line.isprintable() and not visit.anonymous]
         if self._login:
             for line in lines:
-                _accept(
-                    self._jars[self.session.credentials.go_to(visit.address)], visit.address, line
-                )
+                _accept(self._jars[self._credentials.go_to(visit.address)], visit.address, line)
         elif lines:
             chain = json.loads(visit.cookies or "[]") + [[visit.address, line] for line in lines]
             visit.cookies = json.dumps(chain[-_MAX_CHAIN_COOKIES:])

@@ -6,17 +6,19 @@ from time import monotonic
 import scrapy.http
 from scrapy import Request
 
-from superspider.crawler.download.throttle import MAX_OUTSIDE_WAIT, MAX_WAIT
+from superspider.crawler.component import Component
+from superspider.crawler.download.throttle import MAX_OUTSIDE_WAIT, Throttles
 from superspider.crawler.items import NoResponse, Purpose, Visit, visit_of
-from superspider.crawler.session import Component
 from superspider.model.facts.crawl import Cut, Failure, Fetch
-from superspider.model.retry_after import retry_after
+from superspider.model.retry import MAX_WAIT, RETRIES, back_off, may_pass, retry_after
 
-SITE_RETRIES = 2
 OUTSIDE_RETRIES = 1
 
 
 class RetryMiddleware(Component):
+    def __init__(self, throttles: Throttles) -> None:
+        self._throttles = throttles
+
     def process_response(
         self, request: Request, response: scrapy.http.Response
     ) -> Request | scrapy.http.Response:
@@ -38,15 +40,12 @@ class RetryMiddleware(Component):
         worth_it = _may_pass(response)
         if response.status_code in (429, 503) and (wait := _retry_after(response)) is not None:
             longest = MAX_WAIT if visit.internal else MAX_OUTSIDE_WAIT
-            worth_it = self.session.pace(visit).asked_to_wait(wait, longest)
+            worth_it = self._throttles.of(visit).asked_to_wait(wait, longest)
         if worth_it and len(visit.earlier) < (
-            SITE_RETRIES
-            if visit.internal and visit.purpose is not Purpose.PROBE
-            else OUTSIDE_RETRIES
+            RETRIES if visit.internal and visit.purpose is not Purpose.PROBE else OUTSIDE_RETRIES
         ):
             visit.earlier.append(response)
-            pause = 1.0 if response.status_code == 429 else 0.25
-            visit.not_before = monotonic() + pause * len(visit.earlier)
+            visit.not_before = monotonic() + back_off(len(visit.earlier), response.status_code)
             return True
         if visit.earlier:
             visit.response = replace(
@@ -68,7 +67,7 @@ def _failed(response: Fetch) -> bool:
 def _may_pass(response: Fetch) -> bool:
     if response.failure is Failure.TLS:
         return "certificate" not in response.status
-    return _failed(response) or response.status_code in (408, 429)
+    return may_pass(response.status_code) or response.cut is Cut.BROKEN_OFF
 
 
 def _retry_after(response: Fetch) -> float | None:

@@ -7,30 +7,49 @@ import scrapy.http
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from superspider.crawler.download.throttle import MAX_OUTSIDE_WAIT
+from superspider.crawler.component import Component
+from superspider.crawler.download.throttle import MAX_OUTSIDE_WAIT, Throttles
+from superspider.crawler.frontier.frontier import Frontier
 from superspider.crawler.frontier.queue import SITE_LANE
-from superspider.crawler.items import NoResponse, Purpose, Skipped, Visit, visit_of
-from superspider.crawler.session import Component
+from superspider.crawler.items import NoResponse, Purpose, Skipped, Visit, new_visit, visit_of
+from superspider.crawler.stopping import Stopper
+from superspider.crawler.storage import Storage
+from superspider.inputs.config.model import Config
 from superspider.model.facts.crawl import REDIRECT_CODES, Cut, Failure, Fetch
 from superspider.model.facts.skip import Skip
 from superspider.model.robots.file import MAX_REDIRECTS, RobotsFile, RobotsState, state_for
 from superspider.model.urls.address import origin_of, resolve
+from superspider.store.file import CrawlFile
 from superspider.store.robots_files import access
 
 _NO_CONNECTION = (Failure.DNS, Failure.CONNECTION, Failure.TLS)
 
 
 class RobotsMiddleware(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._files = self.session.frontier.site_files
-        self._substitute: str | None = self.session.file.get("robots_substitute")
+    def __init__(
+        self,
+        crawler: Crawler,
+        file: CrawlFile,
+        config: Config,
+        stopper: Stopper,
+        storage: Storage,
+        throttles: Throttles,
+        frontier: Frontier,
+    ) -> None:
+        self._crawler = crawler
+        self._config = config
+        self._stopper = stopper
+        self._storage = storage
+        self._throttles = throttles
+        self._frontier = frontier
+        self._files = frontier.site_files
+        self._substitute = file.meta.robots_substitute
         self._ask_again = self._files.failed_origins()  # The outage may be why the last run ended.
         self._reading: dict[str, asyncio.Task[RobotsFile]] = {}
 
     async def process_request(self, request: Request) -> scrapy.http.Response | None:
         visit = visit_of(request)
-        if not visit.internal and self.session.config.no_external:
+        if not visit.internal and self._config.no_external:
             raise Skipped(Skip.EXTERNAL)
         if visit.purpose in (Purpose.ROBOTS, Purpose.LEASED):
             return None
@@ -43,7 +62,7 @@ class RobotsMiddleware(Component):
             visit.response = self._files.recall(f"{origin}/robots.txt")
             if visit.response and visit.response.status_code is None:
                 raise NoResponse(attempted=False)
-        if not visit.internal or self.session.config.obeys_robots:
+        if not visit.internal or self._config.obeys_robots:
             self._obey(robots, visit)
         self._heed_long_waits(visit)
         known = self._files.recall(visit.address) if visit.purpose is Purpose.URL else None
@@ -62,14 +81,14 @@ class RobotsMiddleware(Component):
         delay = robots.our_delay
         if delay > MAX_OUTSIDE_WAIT and not visit.internal:
             raise Skipped(Skip.ASKED_TO_WAIT)
-        pace = self.session.pace(visit)
-        pace.crawl_delay = max(pace.crawl_delay, delay)
+        throttle = self._throttles.of(visit)
+        throttle.crawl_delay = max(throttle.crawl_delay, delay)
 
     def _heed_long_waits(self, visit: Visit) -> None:
-        if self.session.pace(visit).closed:
+        if self._throttles.of(visit).closed:
             if visit.lane != SITE_LANE:
                 raise Skipped(Skip.ASKED_TO_WAIT)
-            self.session.stop("The server keeps asking for a long pause, with Retry-After.")
+            self._stopper.stop("The server keeps asking for a long pause, with Retry-After.")
 
     async def _read_once(self, origin: str, internal: bool) -> RobotsFile:
         if origin not in self._reading:
@@ -84,7 +103,7 @@ class RobotsMiddleware(Component):
             )
         else:
             robots = await self._fetch(origin)
-        with self.session.writing():
+        with self._storage.writing():
             self._files.save_robots(robots)
         self._ask_again.discard(origin)
         return robots
@@ -92,10 +111,10 @@ class RobotsMiddleware(Component):
     async def _fetch(self, origin: str) -> RobotsFile:
         address, cookies = f"{origin}/robots.txt", None
         for hop in range(MAX_REDIRECTS + 1):
-            visit = self.session.visit(address, Purpose.ROBOTS)
+            visit = new_visit(self._frontier, address, Purpose.ROBOTS)
             visit.cookies = cookies
             try:
-                body = (await self.crawler.engine.download_async(visit.request())).body
+                body = (await self._crawler.engine.download_async(visit.request())).body
             except NoResponse:
                 body = b""
             except Skipped as skipped:
@@ -105,7 +124,7 @@ class RobotsMiddleware(Component):
                 return RobotsFile(origin, RobotsState.NOT_READ, problem=problem)
             response = visit.response
             assert response is not None
-            with self.session.writing():
+            with self._storage.writing():
                 self._files.remember(address, response)
             location = (
                 response.header("location") if response.status_code in REDIRECT_CODES else None

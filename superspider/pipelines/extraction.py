@@ -1,25 +1,23 @@
 """Turn a fetched body into facts without blocking the reactor."""
 
-from scrapy.crawler import Crawler
-
-from superspider.crawler.incremental import artifact_of, version_token
+from superspider.crawler.component import Component
+from superspider.crawler.incremental import PreviousCrawl, artifact_of, version_token
 from superspider.crawler.items import Item, Purpose
+from superspider.crawler.parsing.jobs import Parser
 from superspider.crawler.parsing.pool import ParseFailed
-from superspider.crawler.session import Component
 from superspider.extract.response import unparsed
 from superspider.extract.sitemap import Sitemap, read_sitemap
+from superspider.inputs.config.model import Config
 from superspider.model.facts.crawl import Fetch
 
 
 class ExtractionPipeline(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._parser = self.session.parser
-        self._token = version_token(self.session.config)
+    def __init__(self, config: Config, previous: PreviousCrawl | None, parser: Parser) -> None:
+        self._previous = previous
+        self._parser = parser
+        self._token = version_token(config)
 
     async def process_item(self, item: Item) -> Item:
-        # Awaiting keeps the response counted in the scraper slot, so slow parsing slows the
-        # downloads and bodies cannot pile up.
         response = item.visit.response
         if item.skip or response is None:
             return item
@@ -34,10 +32,14 @@ class ExtractionPipeline(Component):
         return item
 
     def _reuse(self, item: Item, response: Fetch) -> bool:
-        visit, earlier = item.visit, self.session.earlier
+        visit, previous = item.visit, self._previous
         body = None if visit.unchanged else item.body
-        if earlier and visit.stored and earlier.matches(visit.stored, response, body, visit.wanted):
-            item.extracted = earlier.extracted(visit.stored, visit.address, response)
+        if (
+            previous
+            and visit.stored
+            and previous.matches(visit.stored, response, body, visit.wanted)
+        ):
+            item.extracted = previous.extracted(visit.stored, visit.address, response)
             item.artifact = visit.stored.artifact._replace(reused=True)
         return item.extracted is not None
 

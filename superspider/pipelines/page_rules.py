@@ -1,18 +1,16 @@
 """Judge each URL by the rules that need nothing but its own facts."""
 
-from scrapy.crawler import Crawler
-
 from superspider.audit.page_runner import PageRunner
 from superspider.audit.unfetched import ROBOTS_NOT_READ
+from superspider.crawler.component import Component
 from superspider.crawler.items import Item, Purpose
-from superspider.crawler.session import Component
+from superspider.inputs.config.model import Config
 from superspider.model.facts.crawl import RobotsAccess, Url
 
 
 class PageRulesPipeline(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._runner = PageRunner(self.session.config)
+    def __init__(self, config: Config) -> None:
+        self._runner = PageRunner(config)
 
     def process_item(self, item: Item) -> Item:
         if item.extracted and item.visit.purpose is Purpose.URL:

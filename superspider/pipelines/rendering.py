@@ -6,17 +6,23 @@ from typing import TYPE_CHECKING
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
+from superspider.crawler.backlog import Backlog
 from superspider.crawler.browser.measurements import (
     NOT_INSTALLED,
     lack_rendering,
 )
 from superspider.crawler.browser.templates import SAMPLES, Templates, template_of
+from superspider.crawler.cluster.protocol import Workers
+from superspider.crawler.component import Component
 from superspider.crawler.items import Item, Purpose, Stopping
-from superspider.crawler.session import Component
+from superspider.crawler.stopping import Stopper
+from superspider.crawler.storage import Storage
 from superspider.extract.response import Extracted
+from superspider.inputs.config.model import Config
 from superspider.model.facts.browser import Rendering
 from superspider.model.facts.crawl import Redirect
 from superspider.model.facts.page import Content
+from superspider.store.file import CrawlFile
 
 if TYPE_CHECKING:
     from superspider.crawler.browser.pages import PageRenderer
@@ -25,20 +31,29 @@ UNCHANGED = f"it was not rendered, as scripts changed none of {SAMPLES} pages of
 
 
 class RenderingPipeline(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._config = config = self.session.config
+    def __init__(
+        self,
+        crawler: Crawler,
+        file: CrawlFile,
+        config: Config,
+        stopper: Stopper,
+        backlog: Backlog,
+        storage: Storage,
+        workers: Workers | None,
+    ) -> None:
+        self._config = config
+        self._stopper = stopper
+        self._backlog = backlog
+        self._storage = storage
         if not config.renders:
             raise NotConfigured
         self._pages: PageRenderer | None = None
-        if not self.session.workers and find_spec("scrapy_playwright"):
+        if not workers and find_spec("scrapy_playwright"):
             from superspider.crawler.browser import pages
 
-            self._pages = pages.PageRenderer(crawler)
-        self._renderer = self.session.workers or self._pages
-        self._templates = (
-            Templates(self.session.file) if config.render_auto and not config.render else None
-        )
+            self._pages = pages.PageRenderer.from_crawler(crawler)
+        self._renderer = workers or self._pages
+        self._templates = Templates(file) if config.render_auto and not config.render else None
 
     async def process_item(self, item: Item) -> Item:
         visit, raw = item.visit, item.extracted
@@ -52,14 +67,14 @@ class RenderingPipeline(Component):
         if Content in raw.facts.gaps or self._renderer is None:
             self._lack(raw, raw.facts.gaps.get(Content, NOT_INSTALLED))
             return item
-        self.session.awaiting_render += 1
+        self._backlog.awaiting_render += 1
         try:
-            async with self.session.interruptible():
+            async with self._stopper.interruptible():
                 await self._if_needed(item, raw)
         except Stopping:
             return Item(visit.dropped())  # It stays in the queue.
         finally:
-            self.session.awaiting_render -= 1
+            self._backlog.awaiting_render -= 1
         return item
 
     async def close_spider(self) -> None:
@@ -78,8 +93,8 @@ class RenderingPipeline(Component):
             rendering = item.extracted and item.extracted.facts.get(Rendering)
             differs = not rendering or rendering.differs
         finally:
-            if self.session.writable:
-                with self.session.writing():
+            if self._storage.writable:
+                with self._storage.writing():
                     await self._templates.note(template, item.visit.address, differs)
 
     def _lack(self, raw: Extracted, reason: str) -> None:

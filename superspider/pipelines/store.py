@@ -1,12 +1,18 @@
 """Write each result to the crawl file, which queues the URLs that it leads to."""
 
+from superspider.crawler.component import Component
 from superspider.crawler.items import Item
-from superspider.crawler.session import Component
+from superspider.crawler.page_writer import PageWriter
+from superspider.crawler.storage import Storage
 
 
 class StorePipeline(Component):
+    def __init__(self, storage: Storage, writer: PageWriter) -> None:
+        self._storage = storage
+        self._writer = writer
+
     def process_item(self, item: Item) -> Item:
-        if self.session.writable:
-            with self.session.writing():
-                self.session.results.store(item)
+        if self._storage.writable:
+            with self._storage.writing():
+                self._writer.store(item)
         return item

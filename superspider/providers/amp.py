@@ -25,12 +25,15 @@ def _collect(work: Work) -> Store:
         if packed is None:
             raise Gap(State.FAILED, "the page's HTML was not stored")
         command = [str(work.config.amp_validator and work.config.amp_validator.absolute())]
-        done = subprocess.run(
-            [*command, "--format", "json", "-"],
-            input=zlib.decompress(packed),
-            capture_output=True,
-            timeout=work.config.provider_timeout,
-        )
+        try:
+            done = subprocess.run(
+                [*command, "--format", "json", "-"],
+                input=zlib.decompress(packed),
+                capture_output=True,
+                timeout=work.config.provider_timeout,
+            )
+        except subprocess.TimeoutExpired:
+            raise TimeoutError from None
         errors = (e for e in json.loads(done.stdout)["-"]["errors"] if e["severity"] == "ERROR")
         return [f"Line {int(e['line'])}: {e['message'][:300]}" for e in errors][:100]
 

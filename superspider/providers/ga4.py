@@ -113,7 +113,8 @@ def _collect(work: Work) -> Store:
             partial_list = Gap(State.OVER_CAP, f"its data is {caveat}, so it may leave pages out")
             gaps = {name: gap or partial_list for name, gap in gaps.items()}
         listed = {name: (gap.state, gap.reason) for name, gap in gaps.items() if gap}
-        work.file.set(ga_gaps=listed, ga_caveat=caveat)
+        work.file.meta.ga_gaps = listed
+        work.file.meta.ga_caveat = caveat
 
     return store
 

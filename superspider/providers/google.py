@@ -7,8 +7,8 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from superspider.inputs.config.load import read_file
-from superspider.inputs.config.model import MB, Config
+from superspider.inputs.config.model import Config
+from superspider.inputs.text import read_text
 from superspider.model.errors import InputError
 from superspider.providers.provider import Access, Work, missing
 from superspider.providers.service import Refused
@@ -22,7 +22,7 @@ _SCOPES = [
 
 def window(work: Work, back: int = 0) -> dict[str, str]:
     """It ends three days before the crawl, since later figures are not final."""
-    end = date.fromisoformat(work.file.get("started_at")[:10]) - timedelta(_LAG + back * DAYS)
+    end = date.fromisoformat(work.file.meta.started_at[:10]) - timedelta(_LAG + back * DAYS)
     return {"startDate": str(end - timedelta(DAYS - 1)), "endDate": str(end)}
 
 
@@ -52,12 +52,20 @@ def _account(path: Path) -> Any:
 
     try:
         make: Any = Credentials.from_service_account_info
-        return make(json.loads(read_file(path, MB)), scopes=_SCOPES)
+        return make(json.loads(read_text(path)), scopes=_SCOPES)
     except (ValueError, TypeError, AttributeError, RecursionError):
         raise InputError(f"{path} is not the JSON key of a service account.") from None
 
 
-def checked(response: Any) -> dict[str, Any]:
+def request(method: str, address: str, **options: Any) -> dict[str, Any]:
+    import httpx2
+
+    try:
+        response = httpx2.request(method, address, **options)
+    except httpx2.TimeoutException:
+        raise TimeoutError from None
+    except httpx2.TransportError:
+        raise ConnectionError from None
     if response.status_code != 200:
         try:
             message = str(response.json()["error"]["message"])
@@ -77,17 +85,15 @@ class Client:
         self._account: Any = None
 
     def post(self, path: str, body: object) -> dict[str, Any]:
-        import httpx2
-
         headers = {"Authorization": f"Bearer {self._work.access.key or self._signed_in()}"}
         address, seconds = (
             f"{self._work.access.endpoint}/{path}",
             self._work.config.provider_timeout,
         )
-        return checked(httpx2.post(address, json=body, headers=headers, timeout=seconds))
+        return request("POST", address, json=body, headers=headers, timeout=seconds)
 
     def _signed_in(self) -> str:
-        from google.auth.exceptions import RefreshError
+        from google.auth.exceptions import RefreshError, TransportError
         from google.auth.transport.requests import Request
 
         with self._lock:
@@ -97,5 +103,7 @@ class Client:
                     self._account.refresh(Request())
                 except RefreshError as error:
                     raise Refused(503 if error.retryable else 401, str(error.args[0])) from None
+                except TransportError:
+                    raise ConnectionError from None
                 self._work.service.secrets.append(self._account.token)
             return str(self._account.token)

@@ -11,12 +11,12 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from superspider.audit.rejudge import judge_again
-from superspider.inputs.config.load import read_text
 from superspider.inputs.config.model import Config
+from superspider.inputs.text import read_text
 from superspider.model.errors import InputError
 from superspider.model.facts.providers import Decisions
 from superspider.providers.provider import Access, Provider, Store, Work, keyed, storing
-from superspider.providers.service import Call, Gap
+from superspider.providers.service import Call, Gap, Refused
 
 _CHARACTERS = 6000
 _YES_OR_NO = ("soft_404", "unsatisfying", "furniture")
@@ -81,14 +81,17 @@ def access(_: Config) -> Access:
 
 @contextmanager
 def client(given: Access, config: Config) -> Iterator[Any]:
-    from typesafe_sdk import RetryPolicy, TypeSafeClient
+    import typesafe_sdk as sdk
 
     options: Any = {"model": config.jev_model, "timeout": config.provider_timeout}
-    no_retry = RetryPolicy(max_retries=0)  # The service has its own.
-    with TypeSafeClient(
-        api_key=given.key, base_url=given.endpoint, retry=no_retry, **options
-    ) as made:
-        yield made
+    no_retry = sdk.RetryPolicy(max_retries=0)  # The service has its own.
+    try:
+        with sdk.TypeSafeClient(
+            api_key=given.key, base_url=given.endpoint, retry=no_retry, **options
+        ) as made:
+            yield made
+    except sdk.TypeSafeAPIError as error:  # Its other errors are Python's own kinds already.
+        raise Refused(error.status, str(error), error.headers) from None
 
 
 def _collect(work: Work) -> Store:

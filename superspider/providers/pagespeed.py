@@ -7,7 +7,7 @@ from typing import Any
 from superspider.inputs.config.model import FROM_THE_ENVIRONMENT, Config
 from superspider.model.facts.providers import Audit, PageSpeed, State
 from superspider.model.urls.address import host_of
-from superspider.providers.google import checked
+from superspider.providers.google import request
 from superspider.providers.provider import Access, Provider, Store, Work, keyed, storing
 from superspider.providers.service import Call, Gap
 
@@ -44,18 +44,17 @@ def _collect(work: Work) -> Store:
     }
 
     def run(address: str) -> list[Any]:
-        import httpx2
-
         if work.access.endpoint == _GOOGLE and host_of(address) in private:
             raise Gap(State.FAILED, "Google cannot reach a private address")
         categories = [name.upper().replace("-", "_") for name in _CATEGORIES]
         query = {"url": address, "strategy": strategy.upper(), "category": categories}
-        response = httpx2.get(
+        reply = request(
+            "GET",
             f"{work.access.endpoint}/pagespeedonline/v5/runPagespeed",
             params={**query, "key": work.access.key},
             timeout=work.config.provider_timeout,
         )
-        return read(checked(response))
+        return read(reply)
 
     calls = (
         (page, Call((page.address, strategy), partial(run, page.address))) for page in work.pages

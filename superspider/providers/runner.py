@@ -70,8 +70,8 @@ class Providers:
         for store in stores:
             store()
         if providers:
-            names = [*self._file.get("providers", []), *(provider.name for provider in providers)]
-            self._file.set(providers=list(dict.fromkeys(names)))
+            names = [*self._file.meta.providers, *(provider.name for provider in providers)]
+            self._file.meta.providers = list(dict.fromkeys(names))
 
     def _collect(self, provider: Provider) -> Store:
         access, calls = provider.access(self._config), count(1)

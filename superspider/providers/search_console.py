@@ -104,7 +104,7 @@ def _collect(work: Work) -> Store:
         )
         if not shares_a_host and ("now" not in gaps or config.search_console_file):
             gaps["now"] = Gap(State.FAILED, "none of its pages is on this site's hosts")
-        work.file.set(gsc_gaps={name: (gap.state, gap.reason) for name, gap in gaps.items()})
+        work.file.meta.gsc_gaps = {name: (gap.state, gap.reason) for name, gap in gaps.items()}
 
     return store
 

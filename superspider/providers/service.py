@@ -5,7 +5,6 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from threading import Event, Lock
@@ -14,16 +13,11 @@ from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
 from superspider.model.facts.providers import State
-from superspider.model.retry_after import retry_after
+from superspider.model.retry import MAX_WAIT, RETRIES, back_off, may_pass, retry_after
 from superspider.store.file import CrawlFile
 
 T = TypeVar("T")
-_RETRIES = 2
-_FIRST_WAIT = 0.5
-_LONGEST_WAIT = 120
 _FAILURES_IN_A_ROW = 10
-_PASSING = (408, 429)
-_NO_ANSWER = {"TimeoutError", "ConnectionError", "TransportError", "APIConnectionError"}
 INTERRUPTED = "the run was interrupted; enrich goes on from here"
 
 for _name in ("httpx2", "httpcore2", "openai", "typesafe_sdk", "google.auth"):
@@ -39,14 +33,17 @@ class Gap(Exception):
 class Refused(Exception):
     def __init__(self, status: int, message: str, headers: Any = None) -> None:
         super().__init__(message)
-        self.status, self.headers = status, headers
+        self.status, self.headers = status, headers or {}
 
 
 class Call(NamedTuple):
     about: object
     """All that decides the answer, as JSON can hold it."""
     make: Callable[[], Any]
-    """Returns what was checked of the reply, as JSON can hold it."""
+    """Returns what was checked of the reply, as JSON can hold it.
+
+    It raises Refused, TimeoutError or ConnectionError in place of its library's own errors.
+    """
 
 
 class Service:
@@ -128,7 +125,7 @@ class Service:
         return subject, json.loads(text)
 
     def _attempt(self, call: Call) -> Any:
-        for retry in range(_RETRIES + 1):
+        for retry in range(RETRIES + 1):
             if gap := self._wait_for_a_turn():
                 return gap
             try:
@@ -136,14 +133,14 @@ class Service:
             except Gap as given:
                 return given
             except Exception as error:  # noqa: BLE001
-                reason, wait = self._explain(error)
+                reason, wait = self._explain(error, retry + 1)
             else:
                 self._failures = 0
                 return answer
-            if wait is None or retry == _RETRIES:
+            if wait is None or retry == RETRIES:
                 break
             with self._lock:
-                self._next_at = max(self._next_at, monotonic() + (wait or _FIRST_WAIT * 2**retry))
+                self._next_at = max(self._next_at, monotonic() + wait)
         self._failures += 1
         if self._failures >= _FAILURES_IN_A_ROW and not self.barred:
             self.barred = Gap(State.FAILED, f"it was stopped after ten failures in a row: {reason}")
@@ -158,25 +155,21 @@ class Service:
             self._stopping.wait(wait)
         return self.barred or Gap(State.FAILED, INTERRUPTED)
 
-    def _explain(self, error: Exception) -> tuple[str, float | None]:
-        """The cause, and the wait before another try: 0 for our own choice, None for no try."""
-        status = getattr(error, "status", None) or getattr(error, "status_code", None)
-        if not isinstance(status, int) or status < 300:
-            names = {kind.__name__ for kind in type(error).__mro__}
-            if not names & _NO_ANSWER:
-                return f"its reply was malformed ({type(error).__name__})", None
-            return "it timed out" if "Timeout" in str(names) else "it could not be reached", 0
-        said = " ".join(self.redacted(str(error)).split())[:200]
-        reason = f"it answered {status}: {said}"
+    def _explain(self, error: Exception, failures: int) -> tuple[str, float | None]:
+        """The cause, and the seconds before another try: None if there is to be none."""
+        if isinstance(error, TimeoutError | ConnectionError):
+            cause = "it timed out" if isinstance(error, TimeoutError) else "it could not be reached"
+            return cause, back_off(failures, None)
+        if not isinstance(error, Refused) or error.status < 300:
+            return f"its reply was malformed ({type(error).__name__})", None
+        status, said = error.status, " ".join(self.redacted(str(error)).split())[:200]
         if status in (401, 403) or "API key not valid" in said:
             self.barred = Gap(State.FAILED, f"it refused the key ({status}): {said}")
             return self.barred.reason, None
-        if status < 500 and status not in _PASSING:
-            return reason, None
-        wait = 0.0
-        with suppress(AttributeError):
-            headers = getattr(error, "headers", None) or error.response.headers  # type: ignore[attr-defined]
-            wait = retry_after(headers.get("retry-after"), headers.get("date")) or 0
-        if wait > _LONGEST_WAIT:
+        wait = retry_after(error.headers.get("retry-after"), error.headers.get("date")) or 0
+        if may_pass(status) and wait > MAX_WAIT:
             self.barred = Gap(State.FAILED, f"it asked for a wait of {wait:,.0f} s")
-        return reason, None if self.barred else wait
+        is_over = self.barred or not may_pass(status)
+        return f"it answered {status}: {said}", None if is_over else wait or back_off(
+            failures, status
+        )

@@ -1,15 +1,16 @@
 """Give every URL its state with every provider, and its figures from the site-wide lists."""
 
 from superspider.audit.record import Recorder
-from superspider.model.facts.providers import State
+from superspider.model.facts.providers import Search, State, Visits
 from superspider.providers.provider import Provider
 from superspider.providers.runner import PROVIDERS
 from superspider.rules.registry import Scope
 from superspider.store.file import CrawlFile
+from superspider.store.tables import TABLES
 
 _NOT_RUN = (State.FAILED, "the crawl did not finish, so it was not run")
-_SEARCH = """
-    INSERT INTO search
+_SEARCH = f"""
+    INSERT INTO {TABLES[Search].into}
     SELECT id, clicks, impressions, round(1.0 * clicks / impressions, 4), position, before FROM (
         SELECT address, sum(iif(list = 'now', clicks, NULL)) AS clicks,
             sum(iif(list = 'now', impressions, NULL)) AS impressions,
@@ -19,8 +20,8 @@ _SEARCH = """
         FROM search_rows WHERE list <> 'queries' GROUP BY 1
     ) JOIN urls USING (address) WHERE profile_id
 """
-_VISITS = """
-    INSERT INTO visits
+_VISITS = f"""
+    INSERT INTO {TABLES[Visits].into}
     SELECT id, sessions, users, views, bounces, seconds, events, landed, organic, ?
     FROM urls LEFT JOIN (
         SELECT address, sum(sessions) AS sessions, sum(users) AS users, sum(views) AS views,
@@ -39,15 +40,15 @@ _IS_LISTED = {
 
 
 def spread_states(file: CrawlFile, recorder: Recorder) -> None:
-    db, ran = file.db, file.get("providers", [])
+    db, ran = file.db, file.meta.providers
     for table in ("outside", "search", "visits"):
         db.execute(f"DELETE FROM {table}")
     on = [p for p in PROVIDERS if p.is_on(file.config) or p.name in ran]
-    file.set(provider_labels={provider.name: provider.label for provider in on})
+    file.meta.provider_labels = {provider.name: provider.label for provider in on}
     if not on:
         return
     db.execute(_SEARCH)
-    db.execute(_VISITS, (file.get("ga_caveat"),))
+    db.execute(_VISITS, (file.meta.ga_caveat,))
     db.execute("INSERT INTO outside (url_id) SELECT id FROM urls WHERE profile_id")
     for provider in PROVIDERS:
         if provider not in on:
@@ -60,13 +61,15 @@ def _spread(file: CrawlFile, provider: Provider, profiles: str, ran: list[str]) 
     db, name = file.db, provider.name
     update = f"UPDATE outside SET ({name}_state, {name}_error) ="
     due = f"SELECT id FROM urls WHERE profile_id IN ({profiles}) AND {provider.where}"
-    state, reason = State.OVER_CAP, f"it is past {provider.cap_option}"
+    standing: tuple[str, str | None] = State.OVER_CAP, f"it is past {provider.cap_option}"
     if name not in ran:
-        state, reason = _NOT_RUN
+        standing = _NOT_RUN
     elif provider.cap is None:
-        state, reason = file.get(f"{name}_gaps").get("now", (State.COLLECTED, None))
+        standing = {"gsc": file.meta.gsc_gaps, "ga": file.meta.ga_gaps}[name].get(
+            "now", (State.COLLECTED, None)
+        )
     db.execute(f"{update} (?, NULL)", (State.NOT_APPLICABLE,))
-    db.execute(f"{update} (?, ?) WHERE url_id IN ({due})", (state, reason))
+    db.execute(f"{update} (?, ?) WHERE url_id IN ({due})", standing)
     if provider.cap is None:
         db.execute(f"{update} (?, NULL) WHERE url_id IN ({_IS_LISTED[name]})", (State.COLLECTED,))
     else:

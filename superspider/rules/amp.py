@@ -183,6 +183,7 @@ TAB.site_rule(
     why=_INVALID,
     fix="Begin the page with <!doctype html>.",
     says="It has another doctype, or none.",
+    folds_into=("amp_attribute_missing", "amp_runtime_missing", "amp_boilerplate_missing"),
 )
 def amp_doctype_invalid(_: Amp, source: Source) -> Iterator[Hit]:
     if source.doctype != "html":
@@ -196,6 +197,14 @@ def amp_doctype_invalid(_: Amp, source: Source) -> Iterator[Hit]:
     why=_INVALID,
     fix="Write the tag out.",
     says="The source has none.",
+    folds_into=(
+        "amp_attribute_missing",
+        "amp_runtime_missing",
+        "amp_boilerplate_missing",
+        "amp_doctype_invalid",
+        "amp_charset_invalid",
+        "amp_viewport_invalid",
+    ),
 )
 def amp_head_missing(_: Amp, source: Source) -> Iterator[Hit]:
     if not source.head_tags:
@@ -209,6 +218,15 @@ def amp_head_missing(_: Amp, source: Source) -> Iterator[Hit]:
     why=_INVALID,
     fix="Write the tag out.",
     says="The source has none.",
+    folds_into=(
+        "amp_attribute_missing",
+        "amp_runtime_missing",
+        "amp_boilerplate_missing",
+        "amp_doctype_invalid",
+        "amp_charset_invalid",
+        "amp_viewport_invalid",
+        "amp_head_missing",
+    ),
 )
 def amp_body_missing(_: Amp, source: Source) -> Iterator[Hit]:
     if not source.body_tags:
@@ -222,6 +240,12 @@ def amp_body_missing(_: Amp, source: Source) -> Iterator[Hit]:
     why=_INVALID,
     fix='Put <meta charset="utf-8"> first in the head.',
     says="The head has none.",
+    folds_into=(
+        "amp_attribute_missing",
+        "amp_runtime_missing",
+        "amp_boilerplate_missing",
+        "amp_doctype_invalid",
+    ),
 )
 def amp_charset_invalid(amp: Amp) -> Iterator[Hit]:
     if not amp.utf8_meta:
@@ -235,6 +259,13 @@ def amp_charset_invalid(amp: Amp) -> Iterator[Hit]:
     why=_INVALID,
     fix='Add <meta name="viewport" content="width=device-width">.',
     says="No viewport has width=device-width.",
+    folds_into=(
+        "amp_attribute_missing",
+        "amp_runtime_missing",
+        "amp_boilerplate_missing",
+        "amp_doctype_invalid",
+        "amp_charset_invalid",
+    ),
 )
 def amp_viewport_invalid(_: Amp, page: Structure) -> Iterator[Hit]:
     if not any("width=device-width" in tag.replace(" ", "").lower() for tag in page.viewports):
@@ -248,6 +279,7 @@ def amp_viewport_invalid(_: Amp, page: Structure) -> Iterator[Hit]:
     why=_INVALID,
     fix="Add the v0.js script to the head, with async.",
     says="No async script loads it.",
+    folds_into=("amp_attribute_missing",),
 )
 def amp_runtime_missing(amp: Amp) -> Iterator[Hit]:
     if not amp.has_runtime:
@@ -261,6 +293,7 @@ def amp_runtime_missing(amp: Amp) -> Iterator[Hit]:
     why=_INVALID,
     fix="Add <style amp-boilerplate>, and its twin inside <noscript>.",
     says="The style or its twin is absent.",
+    folds_into=("amp_attribute_missing", "amp_runtime_missing"),
 )
 def amp_boilerplate_missing(amp: Amp) -> Iterator[Hit]:
     if not amp.has_boilerplate:
@@ -277,6 +310,16 @@ TAB.note_rule(
     why="It makes the page invalid, and AMP caches refuse it.",
     fix="Use the AMP component for the job, such as amp-iframe.",
     says="{text} at line {line}.",
+    folds_into=(
+        "amp_attribute_missing",
+        "amp_runtime_missing",
+        "amp_boilerplate_missing",
+        "amp_doctype_invalid",
+        "amp_charset_invalid",
+        "amp_viewport_invalid",
+        "amp_head_missing",
+        "amp_body_missing",
+    ),
 )
 
 
@@ -287,6 +330,17 @@ TAB.note_rule(
     why=f"AMP allows {MAX_CSS_BYTES:,} bytes of custom and inline styles together.",
     fix="Remove the rules that the page does not use.",
     says="It has {size:,} bytes.",
+    folds_into=(
+        "amp_attribute_missing",
+        "amp_runtime_missing",
+        "amp_boilerplate_missing",
+        "amp_doctype_invalid",
+        "amp_charset_invalid",
+        "amp_viewport_invalid",
+        "amp_head_missing",
+        "amp_body_missing",
+        "amp_disallowed_markup",
+    ),
 )
 def amp_css_too_large(amp: Amp) -> Iterator[Hit]:
     if amp.css_bytes > MAX_CSS_BYTES:

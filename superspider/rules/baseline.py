@@ -43,6 +43,7 @@ _rule(
     why="It will drop out of search results, and its traffic with it.",
     fix="If that was not meant, undo it. If the page has moved, redirect it.",
     says="It was indexable, and now is not: {reason}.",
+    folds_into=("directive_noindex",),
 )
 _rule(
     internal.TAB,
@@ -114,6 +115,7 @@ _rule(
     why="One new line can close a whole section to search engines, or open a private one.",
     fix="Check that the change to robots.txt was intended.",
     says="robots.txt now {verdict} it to Googlebot.",
+    folds_into=("internal_blocked_by_robots", "internal_resource_blocked"),
 )
 _rule(
     custom.TAB,

@@ -7,6 +7,7 @@ from superspider.model.facts.page import Canonical, Content, Declaration, Direct
 from superspider.model.urls.address import host_of, is_absolute
 from superspider.model.urls.hosts import registrable_domain
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.repair import Harm
 
 TAB = Tab(
     "canonicals",
@@ -71,6 +72,16 @@ def _urls(canonical: Canonical, *places: str) -> list[str]:
     why="If the page can be reached under other URLs, search engines choose among them alone.",
     fix='Add <link rel="canonical"> with the page\'s own absolute URL.',
     says="The page declares no canonical.",
+    folds_into=(
+        "app_shell_not_rendered",
+        "soft_404",
+        "url_variant_duplicate",
+        "pagination_first_page_duplicate",
+        "exact_duplicate_content",
+        "near_duplicate_content",
+        "canonical_invalid_url",
+        "canonical_outside_head",
+    ),
 )
 def canonical_missing(canonical: Canonical) -> Iterator[Hit]:
     if not canonical.declarations:
@@ -139,6 +150,7 @@ def canonical_header_conflict(canonical: Canonical) -> Iterator[Hit]:
     why="Google ignores a canonical in the body.",
     fix="Move it into the head, above any element such as <div> or <img> that ends the head.",
     says="A browser puts the canonical at {where} in the body.",
+    folds_into=("head_closed_before_seo_tags",),
 )
 def canonical_outside_head(canonical: Canonical) -> Iterator[Hit]:
     return (_hit(d) for d in canonical.declarations if d.place == "body")
@@ -163,6 +175,7 @@ def canonical_invalid_url(canonical: Canonical) -> Iterator[Hit]:
     why="Every copy of the site, on any host or scheme, then claims to be the original.",
     fix="Write the whole URL, with scheme and host.",
     says="“{href}” at {where}.",
+    harm=Harm.SLIGHT,
 )
 def canonical_relative(canonical: Canonical) -> Iterator[Hit]:
     for declaration in canonical.declarations:
@@ -395,6 +408,7 @@ TAB.site_rule(
     why="One signal says that the pages are the same, the other that this one is unwanted.",
     fix="Keep the canonical for a copy, or noindex for a page that must stay out.",
     says="It carries noindex and names {target}",
+    folds_into=("directive_noindex",),
 )
 def canonical_with_noindex(url: Url, canonical: Canonical, rules: Directives) -> Iterator[Hit]:
     if rules.noindex and canonical.effective not in (None, url.address):

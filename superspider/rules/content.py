@@ -8,6 +8,7 @@ from superspider.model.facts.files import Pdf
 from superspider.model.facts.markup import Prose, Readability, Structure
 from superspider.model.facts.page import Content, Headings, Title
 from superspider.rules.registry import INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.repair import Effort, Harm
 
 TAB = Tab(
     "content",
@@ -39,6 +40,12 @@ TAB.site_rule(
     says="Other pages with this content: {copies}, among them {other}",
     sql="SELECT url_id, exact_duplicates AS copies, closest_match AS other FROM duplicates"
     " JOIN scope USING (url_id) WHERE exact_duplicates",
+    folds_into=(
+        "app_shell_not_rendered",
+        "soft_404",
+        "url_variant_duplicate",
+        "pagination_first_page_duplicate",
+    ),
 )
 
 TAB.site_rule(
@@ -56,6 +63,8 @@ TAB.site_rule(
           near_duplicates AS pages
         FROM duplicates JOIN scope USING (url_id) WHERE near_duplicates AND NOT exact_duplicates
     """,
+    effort=Effort.WRITING,
+    folds_into=("soft_404",),
 )
 
 
@@ -66,6 +75,8 @@ TAB.site_rule(
     why="There is no minimum, but a short page matches few searches.",
     fix="If it should rank, answer the questions that its visitors bring.",
     says="{words} words, under {limit}.",
+    effort=Effort.WRITING,
+    folds_into=("app_shell_not_rendered", "soft_404", "thin_content_judged", "no_main_content"),
 )
 def low_word_count(content: Content, structure: Structure, limits: Config) -> Iterator[Hit]:
     if content.word_count < limits.low_content_word_count and not _is_bare(
@@ -81,6 +92,8 @@ def low_word_count(content: Content, structure: Structure, limits: Config) -> It
     why="Search engines may treat it as a page not found.",
     fix="Fill it, noindex it or remove it. If a script fills it, render it on the server.",
     says="Its main text has {words} words, and there is no image, player or form.",
+    effort=Effort.WRITING,
+    folds_into=("app_shell_not_rendered", "soft_404"),
 )
 def no_main_content(content: Content, structure: Structure, limits: Config) -> Iterator[Hit]:
     if _is_bare(content, structure, limits):
@@ -120,6 +133,7 @@ TAB.site_rule(
             JOIN headings USING (url_id)
         ) WHERE sign NOT NULL
     """,
+    folds_into=("app_shell_not_rendered",),
 )
 
 
@@ -195,6 +209,8 @@ def readability_difficult(text: Readability, limits: Config) -> Iterator[Hit]:
     why="Most readers give up on it.",
     fix="Split the long sentences, and prefer everyday words.",
     says="Its Flesch reading ease is {score}.",
+    effort=Effort.WRITING,
+    harm=Harm.SLIGHT,
 )
 def readability_very_difficult(text: Readability, limits: Config) -> Iterator[Hit]:
     if text.flesch_reading_ease < limits.very_difficult_reading_ease:
@@ -227,6 +243,7 @@ TAB.site_rule(
     why="They make a page look careless.",
     fix="Correct them.",
     says="{slip}: “{text}”",
+    harm=Harm.SLIGHT,
 )
 def grammar_errors(prose: Prose) -> Iterator[Hit]:
     return (

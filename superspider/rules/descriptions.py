@@ -6,12 +6,14 @@ from superspider.inputs.config.model import Config
 from superspider.model.facts.page import Description, Title
 from superspider.rules import wording
 from superspider.rules.registry import OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.repair import Effort
 
 TAB = Tab(
     "meta_description",
     "Meta Description",
     Scope.INDEXABLE_PAGE,
     "meta_description meta_description_length meta_description_pixels indexability",
+    usual={"effort": Effort.LINE_PER_PAGE},
 )
 _STOCK = frozenset({"null", "undefined"})
 
@@ -40,6 +42,14 @@ TAB.site_rule(
     fix="Write one for each page, or generate it from the page's own data.",
     says="{pages} pages have the description “{text}”, among them {other}",
     sql=wording.duplicates_sql("description", "meta_description"),
+    folds_into=(
+        "app_shell_not_rendered",
+        "soft_404",
+        "url_variant_duplicate",
+        "pagination_first_page_duplicate",
+        "exact_duplicate_content",
+        "near_duplicate_content",
+    ),
 )
 
 
@@ -62,6 +72,7 @@ def meta_description_multiple(head: Description) -> Iterator[Hit]:
     why="Search engines may pass over a description in the body.",
     fix="Move it into the head, above any element such as <div> or <img> that ends the head.",
     says="A browser puts the tag at line {line} in the body.",
+    folds_into=("head_closed_before_seo_tags",),
 )
 def meta_description_outside_head(head: Description) -> Iterator[Hit]:
     return wording.outside_head(head.tags)
@@ -102,6 +113,7 @@ def meta_description_too_short(head: Description, limits: Config) -> Iterator[Hi
     why="Search results cut a snippet by its width, whatever its length.",
     fix="Shorten it, keeping what matters at the front.",
     says="About {pixels} px, over {limit}: “{text}”",
+    folds_into=("meta_description_too_long",),
 )
 def meta_description_too_wide(head: Description, limits: Config) -> Iterator[Hit]:
     pixels, limit = head.meta_description_pixels, limits.meta_description_max_pixels
@@ -116,6 +128,7 @@ def meta_description_too_wide(head: Description, limits: Config) -> Iterator[Hit
     why="It fills less than one line of a search result.",
     fix="Say more about the page.",
     says="About {pixels} px, under {limit}: “{text}”",
+    folds_into=("meta_description_too_short",),
 )
 def meta_description_too_narrow(head: Description, limits: Config) -> Iterator[Hit]:
     pixels, limit = head.meta_description_pixels, limits.meta_description_min_pixels

@@ -79,6 +79,7 @@ def _expiry(directives: Directives, response: Fetch, *, past: bool) -> Iterator[
     why="It is kept out of search results, which is costly if nobody meant it.",
     fix="Remove the rule if the URL should rank.",
     says="“{rule}” in {where}.",
+    folds_into_site="site_mostly_noindex",
 )
 def directive_noindex(directives: Directives) -> Iterator[Hit]:
     return iter(_found(directives, "noindex", "none"))
@@ -147,6 +148,7 @@ def directive_repeated(directives: Directives) -> Iterator[Hit]:
     why="Google obeys it there too, though it often comes with embedded markup by accident.",
     fix="Move it into the head, or remove it.",
     says="“{rule}” in {where} is in the body.",
+    folds_into=("head_closed_before_seo_tags",),
 )
 def directive_outside_head(directives: Directives) -> Iterator[Hit]:
     return (_hit(directive) for directive in directives.rules if not directive.in_head)

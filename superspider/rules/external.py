@@ -11,6 +11,7 @@ from superspider.model.facts.crawl import (
     turned_away,
 )
 from superspider.rules.registry import INFO, WARNING, Hit, Scope, Tab
+from superspider.rules.repair import Breakage
 from superspider.rules.shared_sql import KINDS
 
 TAB = Tab(
@@ -45,6 +46,7 @@ def _is_refusal(response: Fetch, delivery: Delivery) -> bool:
     why="Visitors who follow the link meet an error.",
     fix="Link to where the content has moved, or remove the link.",
     says="It answers {status_code} {status}.",
+    breaks=Breakage.URL,
 )
 def external_client_error(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
     if 400 <= (response.status_code or 0) < 500 and not _is_refusal(response, delivery):
@@ -58,6 +60,7 @@ def external_client_error(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
     why="The other site is broken, for now or for good.",
     fix="Check it again later, and replace the link if it still fails.",
     says="It answers {status_code} {status}.",
+    breaks=Breakage.URL,
 )
 def external_server_error(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
     if 500 <= (response.status_code or 0) < 600 and not delivery.bot_challenge:
@@ -71,6 +74,8 @@ def external_server_error(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
     why="Visitors who follow the link get nothing.",
     fix="Try it in a browser, and replace the link if it fails there too.",
     says="{cause}.",
+    breaks=Breakage.URL,
+    folds_into=("tls_certificate_invalid",),
 )
 def external_no_response(response: Fetch) -> Iterator[Hit]:
     if response.status_code is None and not response.status.startswith(NO_SUCH_HOST):
@@ -84,6 +89,7 @@ def external_no_response(response: Fetch) -> Iterator[Hit]:
     why="The link is dead, and anyone may register the name and receive your visitors.",
     fix="Remove the link, or mend its spelling.",
     says="{cause}.",
+    breaks=Breakage.URL,
 )
 def external_domain_not_resolving(response: Fetch) -> Iterator[Hit]:
     if response.status_code is None and response.status.startswith(NO_SUCH_HOST):

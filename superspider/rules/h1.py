@@ -6,8 +6,15 @@ from superspider.inputs.config.model import Config
 from superspider.model.facts.page import Heading, Headings
 from superspider.rules import wording
 from superspider.rules.registry import INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.repair import Effort, Harm
 
-TAB = Tab("h1", "H1", Scope.INDEXABLE_PAGE, "h1 h1_length h1_count title indexability")
+TAB = Tab(
+    "h1",
+    "H1",
+    Scope.INDEXABLE_PAGE,
+    "h1 h1_length h1_count title indexability",
+    usual={"effort": Effort.WORDING},
+)
 
 
 def _h1s(headings: Headings) -> list[Heading]:
@@ -21,6 +28,7 @@ def _h1s(headings: Headings) -> list[Heading]:
     why="The main heading tells readers, screen readers and search engines what the page is about.",
     fix="Mark the page's visible headline up as an <h1>.",
     says="The page has no <h1>.",
+    folds_into=("app_shell_not_rendered",),
 )
 def h1_missing(headings: Headings) -> Iterator[Hit]:
     if not headings.h1_count:
@@ -50,6 +58,15 @@ TAB.site_rule(
     fix="Give each page its own headline, and keep the site's name out of the <h1>.",
     says="{pages} pages have the H1 “{text}”, among them {other}",
     sql=wording.duplicates_sql("headings", "h1"),
+    folds_into=(
+        "app_shell_not_rendered",
+        "soft_404",
+        "url_variant_duplicate",
+        "pagination_first_page_duplicate",
+        "exact_duplicate_content",
+        "near_duplicate_content",
+        "title_duplicate",
+    ),
 )
 
 
@@ -73,6 +90,7 @@ def h1_multiple(headings: Headings) -> Iterator[Hit]:
     why="A long headline is hard to take in, and may be a paragraph marked up by mistake.",
     fix="Shorten it, and move the rest into the text below.",
     says="{length} characters, over {limit}, at line {line}: “{text}”",
+    harm=Harm.SLIGHT,
 )
 def h1_too_long(headings: Headings, limits: Config) -> Iterator[Hit]:
     for h1 in _h1s(headings):

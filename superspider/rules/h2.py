@@ -7,8 +7,15 @@ from superspider.inputs.config.model import Config
 from superspider.model.facts.page import Content, Headings
 from superspider.rules import wording
 from superspider.rules.registry import INFO, OPPORTUNITY, Hit, Scope, Tab
+from superspider.rules.repair import Effort, Harm
 
-TAB = Tab("h2", "H2", Scope.INDEXABLE_PAGE, "h2 h2_count heading_count word_count indexability")
+TAB = Tab(
+    "h2",
+    "H2",
+    Scope.INDEXABLE_PAGE,
+    "h2 h2_count heading_count word_count indexability",
+    usual={"effort": Effort.WORDING},
+)
 
 
 @TAB.page_rule(
@@ -18,6 +25,7 @@ TAB = Tab("h2", "H2", Scope.INDEXABLE_PAGE, "h2 h2_count heading_count word_coun
     why="Subheadings let readers scan, and show search engines what each part is about.",
     fix="Divide the text into sections, each under an <h2>.",
     says="{words} words and no <h2>.",
+    harm=Harm.SLIGHT,
 )
 def h2_missing(headings: Headings, content: Content, limits: Config) -> Iterator[Hit]:
     has_one = any(h.level == 2 and (h.text or h.alt) for h in headings.outline)
@@ -32,6 +40,7 @@ def h2_missing(headings: Headings, content: Content, limits: Config) -> Iterator
     why="A screen reader announces a section with no name.",
     fix="Give it text, or remove it.",
     says="The <h2> at line {line} has no text.",
+    harm=Harm.SLIGHT,
 )
 def h2_empty(headings: Headings) -> Iterator[Hit]:
     return (Hit(line=h.line) for h in headings.outline if h.level == 2 and not h.text and not h.alt)
@@ -86,6 +95,7 @@ def h2_too_long(headings: Headings, limits: Config) -> Iterator[Hit]:
     why="People who move by headings take the gap for a missing section.",
     fix="Go down one level at a time, and set the size with styles.",
     says="The <h{level}> at line {line} follows an <h{previous}>.",
+    effort=Effort.MARKUP,
 )
 def heading_level_skipped(headings: Headings) -> Iterator[Hit]:
     for before, heading in pairwise(headings.outline):

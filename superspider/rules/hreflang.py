@@ -13,6 +13,7 @@ from superspider.rules.registry import (
     Severity,
     Tab,
 )
+from superspider.rules.repair import Harm
 from superspider.rules.shared_sql import unread
 
 TAB = Tab(
@@ -105,6 +106,7 @@ _rule(
     why="Google ignores it in the body.",
     fix="Move it into the head, above any element such as <div> or <img> that ends the head.",
     says="A browser puts “{code}” (line {line}) in the body.",
+    folds_into=("head_closed_before_seo_tags",),
 )
 _rule(
     "missing_return_link",
@@ -173,6 +175,7 @@ _rule(
     why="Each version must list itself as well as the others.",
     fix="Add an annotation with this page's own code and URL.",
     says="None of its {annotations} annotations names it.",
+    folds_into=("hreflang_invalid_region",),
 )
 _rule(
     "only_self_reference",
@@ -197,6 +200,7 @@ _rule(
     why="Searchers whom no version matches get whichever Google picks.",
     fix='Add hreflang="x-default" for the fallback page.',
     says="The set has {urls} URLs.",
+    harm=Harm.SLIGHT,
 )
 _rule(
     "code_has_many_urls",
@@ -369,6 +373,7 @@ _rule(
     why="The versions that are not paired cannot stand in for each other.",
     fix="Generate the same set for every version.",
     says="{target} lists {omitted}, and this page does not.",
+    folds_into=("hreflang_missing_return_link",),
 )
 _rule(
     "html_lang_mismatch",

@@ -8,6 +8,7 @@ from superspider.model.facts.crawl import Fetch
 from superspider.model.facts.files import ImageFile
 from superspider.model.facts.page import Image, Images
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.repair import Effort, Harm
 from superspider.rules.shared_sql import faulty_targets, unknown_targets
 
 TAB = Tab(
@@ -51,6 +52,7 @@ def _hit(image: Image) -> Hit:
     why="Screen readers read out the file name instead, and image search has nothing to go by.",
     fix='Describe the image in alt, or write alt="" if it is only decoration.',
     says="{image} at line {line}.",
+    effort=Effort.WORDING,
 )
 def image_missing_alt_attribute(images: Images) -> Iterator[Hit]:
     return (_hit(image) for image in _seen(images) if image.alt is None)
@@ -64,6 +66,7 @@ def image_missing_alt_attribute(images: Images) -> Iterator[Hit]:
     " search.",
     fix='Describe it, or confirm that it is decoration with role="presentation".',
     says="{image} at line {line}.",
+    effort=Effort.WORDING,
 )
 def image_missing_alt_text(images: Images) -> Iterator[Hit]:
     return (
@@ -80,6 +83,8 @@ def image_missing_alt_text(images: Images) -> Iterator[Hit]:
     why="A listener cannot skim it, and it may look stuffed with keywords.",
     fix="Keep to a sentence, and put the rest in a caption.",
     says="{length} characters, over {limit}, for {image} at line {line}.",
+    effort=Effort.WORDING,
+    harm=Harm.SLIGHT,
 )
 def image_alt_too_long(images: Images, limits: Config) -> Iterator[Hit]:
     for image in images.images:
@@ -94,6 +99,7 @@ def image_alt_too_long(images: Images, limits: Config) -> Iterator[Hit]:
     why="A file name or the word “image” helps nobody.",
     fix="Say what the image shows.",
     says="“{text}” for {image} at line {line}.",
+    effort=Effort.WORDING,
 )
 def image_alt_not_descriptive(images: Images) -> Iterator[Hit]:
     return (
@@ -180,6 +186,7 @@ TAB.site_rule(
     why="Unless a stylesheet reserves its space, the page jumps when it arrives.",
     fix="Add width and height attributes in the image's proportions.",
     says="{image} at line {line}.",
+    harm=Harm.SLIGHT,
 )
 def image_missing_dimensions(images: Images) -> Iterator[Hit]:
     return (_hit(i) for i in images.images if not (i.width and i.height) and not i.has_aspect_ratio)
@@ -206,6 +213,7 @@ TAB.site_rule(
             SELECT 1 FROM links WHERE target_id = scope.url_id AND kind = 'image' AND rel = '')
     """,
     unmeasured=_SIZE_UNKNOWN,
+    harm=Harm.SLIGHT,
 )
 
 TAB.site_rule(
@@ -250,4 +258,5 @@ TAB.site_rule(
         WHERE NOT EXISTS (SELECT 1 {_ICONS} AND state IS NOT 'unknown')
           AND NOT EXISTS (SELECT 1 FROM probes WHERE name = 'favicon' AND done AND problem IS NULL)
     """,
+    harm=Harm.SLIGHT,
 )

@@ -32,6 +32,7 @@ provider_rule(
     why="The two may compete for the same searches.",
     fix="Merge them, or give each its own subject.",
     says="Inferred: its cosine is {similarity:g} with {other}",
+    folds_into=("exact_duplicate_content", "near_duplicate_content"),
 )
 provider_rule(
     content.TAB,

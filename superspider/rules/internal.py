@@ -7,6 +7,7 @@ from superspider.model.facts.crawl import Fetch
 from superspider.model.facts.files import Protections
 from superspider.model.facts.page import Outlinks
 from superspider.rules.registry import ERROR, OPPORTUNITY, WARNING, Hit, Scope, Tab, live_server
+from superspider.rules.repair import Effort, Harm
 from superspider.rules.shared_sql import (
     KINDS,
     faulty_targets,
@@ -60,6 +61,7 @@ TAB.site_rule(
         SELECT scope.url_id, 'the indexability of the start page is unknown' FROM {_LANDING}
         WHERE landing.id NOT IN (SELECT url_id FROM indexing)
     """,
+    folds_into_site="robots_txt_blocks_site",
 )
 
 TAB.site_rule(
@@ -189,6 +191,7 @@ TAB.site_rule(
             WHERE internal AND (content.url_id NOT NULL OR skip = 'crawl_trap') GROUP BY 1
         ) WHERE capped OR urls > 1000 AND idle > 0.9 * urls
     """,
+    effort=Effort.ENGINEERING,
 )
 
 TAB.site_rule(
@@ -216,6 +219,7 @@ TAB.site_rule(
     why="Nothing can be shown before the first byte, and search engines crawl slow sites less.",
     fix="Cache the page, or find the slow query behind it.",
     says="The first byte came after {milliseconds} ms, over {limit}.",
+    effort=Effort.ENGINEERING,
 )
 def slow_server_response(response: Fetch, limits: Config) -> Iterator[Hit]:
     if (response.first_byte_ms or 0) > limits.slow_response_ms:
@@ -256,6 +260,7 @@ def text_response_uncompressed(response: Fetch, limits: Config) -> Iterator[Hit]
     why="Returning visitors download or revalidate it again.",
     fix="Put a version in its name, and send Cache-Control with a max-age of a year.",
     says="Its cache lifetime is {lifetime}.",
+    harm=Harm.SLIGHT,
 )
 def static_asset_short_cache(
     response: Fetch, headers: Protections, limits: Config

@@ -6,6 +6,7 @@ from superspider.model.facts.crawl import Url
 from superspider.model.facts.markup import Notes, Structure
 from superspider.model.facts.page import Content
 from superspider.rules.registry import WARNING, Hit, Scope, Tab
+from superspider.rules.repair import Effort
 
 TAB = Tab(
     "javascript",
@@ -23,6 +24,7 @@ TAB = Tab(
     why="Crawlers that run no scripts see no content. Without --render, nor does this audit.",
     fix="Render the page on the server, or at build time.",
     says="{mount} is empty, and the page has {words} words.",
+    effort=Effort.ENGINEERING,
 )
 def app_shell_not_rendered(structure: Structure, content: Content) -> Iterator[Hit]:
     if structure.script_count and structure.app_mount and content.word_count < 50:
@@ -39,6 +41,7 @@ TAB.note_rule(
     why="Search engines drop what follows the #, so all such views are one URL to them.",
     fix="Route by path, with the History API.",
     says="Line {line} links to #{text}",
+    effort=Effort.ENGINEERING,
 )
 
 

@@ -141,6 +141,7 @@ def amp_link_only_after_render(page: Rendering) -> Iterator[Hit]:
     why="Visitors must scroll sideways or zoom to read it.",
     fix="Give wide tables, images and boxes a max-width of 100%.",
     says="It is {pixels} px wider than a screen of 375.",
+    folds_into=("viewport_missing",),
 )
 def content_wider_than_screen(phone: Phone) -> Iterator[Hit]:
     if phone.mobile_overflow_px > _OVERFLOW_PX:
@@ -155,6 +156,7 @@ def content_wider_than_screen(phone: Phone) -> Iterator[Hit]:
     why="A finger hits the neighbour instead.",
     fix="Make them 24 px each way, or set them further apart.",
     says="{text}",
+    folds_into=("viewport_missing",),
 )
 def tap_targets_too_small(phone: Phone) -> Iterator[Hit]:
     return (Hit(text=target) for target in phone.tap_targets)
@@ -168,6 +170,7 @@ def tap_targets_too_small(phone: Phone) -> Iterator[Hit]:
     why="Visitors must zoom to read it.",
     fix="Set body text to 16 px, and nothing under 12.",
     says="{percent}% of the text is under 12 px.",
+    folds_into=("viewport_missing",),
 )
 def font_too_small(phone: Phone) -> Iterator[Hit]:
     if phone.small_text_percent > _SMALL_TEXT_PERCENT:

@@ -13,6 +13,7 @@ from superspider.rules.registry import (
     Severity,
     Tab,
 )
+from superspider.rules.repair import Effort, Harm
 from superspider.rules.shared_sql import INDEXABLE, faulty_targets, unknown_targets
 
 TAB = Tab(
@@ -57,6 +58,7 @@ _inlink_rule(
     why="Visitors cannot browse to it, and it gets no weight from the site.",
     fix="Link to it from a related page, or retire it.",
     says="No page links to it.",
+    folds_into=("search_orphan_page", "analytics_orphan_page"),
 )
 _inlink_rule(
     "page_in_isolated_group",
@@ -77,6 +79,7 @@ _inlink_rule(
     why="It gets little weight, and one edit makes it an orphan.",
     fix="Link to it from other related pages.",
     says="One page gives it a followed link.",
+    folds_into=("page_in_isolated_group",),
 )
 _inlink_rule(
     "inlinks_only_nofollow",
@@ -143,6 +146,7 @@ TAB.site_rule(
     """,
     unmeasured=f"SELECT url_id, 'no path from the start URL is known' FROM {_GRAPH}"
     " WHERE crawl_depth IS NULL",
+    effort=Effort.ENGINEERING,
 )
 
 TAB.site_rule(
@@ -156,6 +160,7 @@ TAB.site_rule(
     fix="Add the site's navigation, as links in the HTML.",
     says="It has no internal links.",
     sql=f"SELECT url_id FROM {_GRAPH} WHERE internal_outlinks = 0",
+    folds_into=("app_shell_not_rendered",),
 )
 
 TAB.site_rule(
@@ -340,6 +345,7 @@ TAB.site_rule(
         SELECT url_id, internal_outlinks AS links, :max_internal_outlinks AS "limit"
         FROM {_GRAPH} WHERE links > :max_internal_outlinks
     """,
+    harm=Harm.SLIGHT,
 )
 
 TAB.site_rule(

@@ -9,6 +9,7 @@ from superspider.model.facts.markup import Structure
 from superspider.model.facts.page import Annotations, Content
 from superspider.rules.provider_rule import provider_rule
 from superspider.rules.registry import ERROR, INFO, WARNING, Hit, Scope, Tab
+from superspider.rules.repair import Effort
 from superspider.rules.shared_sql import unread
 
 TAB = Tab(
@@ -247,6 +248,7 @@ TAB.site_rule(
         {_NOT_AS_PHONE} UNION ALL SELECT url_id, 'a phone got no page to compare' FROM {_AS_PHONE}
         WHERE status_code IS NOT 200 OR word_count IS NULL
     """,
+    effort=Effort.ENGINEERING,
 )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from superspider.model.facts.crawl import Indexing
 from superspider.model.facts.page import Annotations, Canonical, Content
 from superspider.rules.registry import INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.repair import Effort
 from superspider.rules.shared_sql import INDEXABLE, faulty_targets, unknown_targets, unread
 
 TAB = Tab(
@@ -49,6 +50,7 @@ TAB.note_rule(
     why="Search engines do not click, so they may never find those items.",
     fix="Give each batch a URL, and make the control a link to it.",
     says="“{text}” at line {line} has no link to a next page beside it.",
+    effort=Effort.ENGINEERING,
 )
 
 TAB.site_rule(

@@ -3,13 +3,15 @@
 A rule only tests. Whom it applies to, and what becomes of a missing fact, is the runner's job.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NotRequired, TypedDict, Unpack, get_type_hints
+from typing import Any, NotRequired, Unpack, get_type_hints
 
 from superspider.inputs.config.model import Config
 from superspider.model.facts.markup import Notes
+from superspider.model.facts.registry import FACTS
+from superspider.rules.repair import Breakage, Effort, Harm, Repair
 
 
 class Severity(StrEnum):
@@ -76,7 +78,8 @@ class Rule:
     filter: str
     severity: Severity
     scope: Scope
-    needs: tuple[type, ...] = ()
+    needs: tuple[str, ...] = ()
+    """The names of the facts that a URL must have."""
     title: str
     why: str
     fix: str
@@ -87,7 +90,16 @@ class Rule:
     off_by_default: bool = False
     requires: Requirement | None = None
     version: int = 1
-    """Raised whenever the same facts would get another verdict."""
+    """Raised whenever the same facts would get another verdict, or other evidence."""
+    effort: Effort = Effort.MARKUP
+    harm: Harm = Harm.USUAL
+    breaks: Breakage | None = None
+    about_part_of_file: bool = False
+    """A fault in a few lines of robots.txt or a sitemap, which does not affect the whole site."""
+    folds_into: tuple[str, ...] = ()
+    """If one of these rules fires on the same URL, it is the cause, and they share a ticket."""
+    folds_into_site: str | None = None
+    """The same, for a rule that fires once for the whole site."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,7 +127,7 @@ class SiteRule(Rule):
     """It takes a provider's data."""
 
 
-class _About(TypedDict):
+class _About(Repair):
     title: str
     why: str
     fix: str
@@ -155,6 +167,8 @@ class Tab:
     """Which URLs its `all` filter lists, as a condition on `urls` and the tables of facts."""
     views: dict[str, str] = field(default_factory=dict)
     """Filters that list some of those rows without raising anything."""
+    usual: Repair = field(default_factory=Repair)
+    """For its rules, unless one says otherwise."""
 
     def __post_init__(self) -> None:
         TABS[self.id] = self
@@ -166,11 +180,9 @@ class Tab:
 
         def register(test: PageTest) -> PageRule:
             parameters = tuple(t for name, t in get_type_hints(test).items() if name != "return")
-            needs = tuple(kind for kind in parameters if kind is not Config)
-            fields = self._fields(test.__name__, filter, severity, about)
-            RULES[test.__name__] = rule = PageRule(
-                **fields, needs=needs, test=test, parameters=parameters
-            )
+            needs = [kind for kind in parameters if kind is not Config]
+            fields = self._fields(test.__name__, filter, severity, {**about, "needs": needs})
+            RULES[test.__name__] = rule = PageRule(**fields, test=test, parameters=parameters)
             return rule
 
         return register
@@ -203,12 +215,16 @@ class Tab:
         """
         self.site_rule(code, filter, severity, sql=sql, **about)
 
-    def _fields(self, code: str, filter: str, severity: Severity, about: _About) -> dict[str, Any]:
+    def _fields(
+        self, code: str, filter: str, severity: Severity, about: Mapping[str, Any]
+    ) -> dict[str, Any]:
         return {
             "code": code,
             "tab": self.id,
             "filter": filter,
             "severity": severity,
             "scope": self.scope,
+            **self.usual,
             **about,
+            "needs": tuple(FACTS[kind].table for kind in about.get("needs", ())),
         }

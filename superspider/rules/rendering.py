@@ -1,6 +1,7 @@
 """The JavaScript tab's rules on what scripts change."""
 
 from collections.abc import Callable, Iterator
+from typing import Unpack
 
 from superspider.inputs.config.model import Config
 from superspider.model.facts.browser import (
@@ -15,6 +16,7 @@ from superspider.model.urls.address import host_of
 from superspider.model.urls.hosts import registrable_domain
 from superspider.rules.javascript import TAB
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Severity
+from superspider.rules.repair import Effort, Repair
 
 _SEND_IT = "Send the final value in the HTML."
 _UNSEEN = "Crawlers that run no scripts never see it, and Google sees it late."
@@ -36,6 +38,7 @@ def _difference(
     says: str,
     find: Callable[[Rendering], Hit | None],
     fix: str = _SEND_IT,
+    **repair: Unpack[Repair],
 ) -> None:
     def test(page: Rendering) -> Iterator[Hit]:
         if (hit := find(page)) is not None:
@@ -43,11 +46,18 @@ def _difference(
 
     test.__name__ = code
     TAB.page_rule(
-        filter, severity, title=title, why=why, fix=fix, says=says, requires=needs_render
+        filter, severity, title=title, why=why, fix=fix, says=says, requires=needs_render, **repair
     )(test)
 
 
-def _value(name: str, label: str, column: str, added: Severity, changed: Severity) -> None:
+def _value(
+    name: str,
+    label: str,
+    column: str,
+    added: Severity,
+    changed: Severity,
+    effort: Effort = Effort.MARKUP,
+) -> None:
     def both(page: Rendering) -> Hit:
         return Hit(raw=getattr(page, f"raw_{column}"), text=getattr(page, f"rendered_{column}"))
 
@@ -68,6 +78,8 @@ def _value(name: str, label: str, column: str, added: Severity, changed: Severit
         _UNSEEN,
         says,
         is_added,
+        effort=effort,
+        folds_into=("content_depends_on_javascript",),
     )
     says = "It is “{raw}” in the HTML, and “{text}” after scripts."
     _difference(
@@ -78,6 +90,7 @@ def _value(name: str, label: str, column: str, added: Severity, changed: Severit
         _TWO_VALUES,
         says,
         is_changed,
+        effort=effort,
     )
 
 
@@ -179,6 +192,7 @@ TAB.site_rule(
         CROSS JOIN links ON source_id = url_id JOIN urls AS target ON target.id = target_id
         WHERE script_links AND instr(rel, '{RENDERED_ONLY}') AND internal AND target_id <> source_id
     """,
+    folds_into=("content_depends_on_javascript",),
 )
 TAB.site_rule(
     "page_reachable_only_by_javascript",
@@ -198,9 +212,9 @@ TAB.site_rule(
             AND kind IN ('link', 'redirect') AND NOT instr(rel, '{RENDERED_ONLY}'))
     """,
 )
-_value("title", "Title", "title", WARNING, WARNING)
+_value("title", "Title", "title", WARNING, WARNING, Effort.WORDING)
 _value("description", "Description", "meta_description", OPPORTUNITY, OPPORTUNITY)
-_value("h1", "H1", "h1", OPPORTUNITY, OPPORTUNITY)
+_value("h1", "H1", "h1", OPPORTUNITY, OPPORTUNITY, Effort.WORDING)
 _value("canonical", "Canonical", "canonical", OPPORTUNITY, ERROR)
 _switch(
     "noindex",
@@ -281,7 +295,15 @@ def render_request_failed(url: Url, traffic: Traffic) -> Iterator[Hit]:
             yield Hit(target=load.address, answer=load.status_code or load.problem)
 
 
-def _logged(code: str, filter: str, severity: Severity, level: str, title: str, why: str) -> None:
+def _logged(
+    code: str,
+    filter: str,
+    severity: Severity,
+    level: str,
+    title: str,
+    why: str,
+    **repair: Unpack[Repair],
+) -> None:
     def test(console: Console) -> Iterator[Hit]:
         for message in console.messages:
             if message.level == level:
@@ -291,7 +313,14 @@ def _logged(code: str, filter: str, severity: Severity, level: str, title: str, 
     test.__name__ = code
     fix = "Open the page with the browser's console, and mend what it names."
     TAB.page_rule(
-        filter, severity, title=title, why=why, fix=fix, says="{text}{place}", requires=needs_render
+        filter,
+        severity,
+        title=title,
+        why=why,
+        fix=fix,
+        says="{text}{place}",
+        requires=needs_render,
+        **repair,
     )(test)
 
 
@@ -302,6 +331,7 @@ _logged(
     "error",
     "A script fails",
     "What it was to show or do may be missing.",
+    folds_into=("render_request_failed",),
 )
 _logged(
     "javascript_warnings",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from superspider.model.facts.crawl import Delivery, Fetch, Redirect, RobotsAccess
 from superspider.model.facts.page import Document
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.repair import Breakage, Effort, Harm
 
 TAB = Tab(
     "response_codes",
@@ -46,6 +47,8 @@ def _answer(response: Fetch) -> Hit:
     why="Visitors meet an error, and search engines drop the URL with the links that lead to it.",
     fix="Restore it, redirect it to its closest replacement, or mend the links to it.",
     says="It answers {status_code} {status}.",
+    harm=Harm.CRITICAL,
+    breaks=Breakage.URL,
 )
 def internal_client_error(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
     status = response.status_code or 0
@@ -60,6 +63,9 @@ def internal_client_error(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
     why="Search engines slow their crawl of the site, and drop a URL that keeps failing.",
     fix="Find the request in the server's error log and mend the cause.",
     says="It answers {status_code} {status} at attempt {attempts}.",
+    effort=Effort.ENGINEERING,
+    harm=Harm.CRITICAL,
+    breaks=Breakage.OUTAGE,
 )
 def internal_server_error(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
     if (response.status_code or 0) >= 500 and not delivery.bot_challenge:
@@ -73,6 +79,10 @@ def internal_server_error(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
     why="Neither visitors nor search engines get anything.",
     fix="Check DNS, the certificate, the firewall and the server's load, as the cause suggests.",
     says="{cause}.",
+    effort=Effort.ENGINEERING,
+    harm=Harm.CRITICAL,
+    breaks=Breakage.OUTAGE,
+    folds_into=("tls_certificate_invalid",),
 )
 def internal_no_response(response: Fetch) -> Iterator[Hit]:
     if response.status_code is None:
@@ -112,6 +122,7 @@ def internal_bot_challenge(response: Fetch, delivery: Delivery) -> Iterator[Hit]
     why="Some visitors and crawlers meet the failure, and they do not all try again.",
     fix="Look in the server's log for overload or a faulty backend at that time.",
     says="It first gave {first_status}, then {status_code} at attempt {attempts}.",
+    effort=Effort.ENGINEERING,
 )
 def internal_intermittent_failure(response: Fetch, _: Delivery) -> Iterator[Hit]:
     if response.recovered:
@@ -133,6 +144,7 @@ TAB.site_rule(
         WHERE (status_code = 204 OR status_code = 200 AND blank) AND bot_challenge IS NULL
           AND (kind = 'html' OR kind = 'unknown' AND {_LINKED})
     """,
+    harm=Harm.CRITICAL,
 )
 
 TAB.site_rule(
@@ -150,6 +162,7 @@ TAB.site_rule(
         SELECT url_id, {_BLOCKING_LINE} FROM scope JOIN robots_access USING (url_id)
         WHERE NOT googlebot_allowed AND {_LINKED}
     """,
+    folds_into_site="robots_txt_blocks_site",
 )
 
 TAB.site_rule(
@@ -171,6 +184,7 @@ TAB.site_rule(
         JOIN urls AS source ON source.id = source_id
         WHERE NOT googlebot_allowed GROUP BY scope.url_id
     """,
+    folds_into_site="robots_txt_blocks_site",
 )
 
 
@@ -194,6 +208,7 @@ def internal_permanent_redirect(response: Fetch, redirect: Redirect) -> Iterator
     why="Search engines tend to keep the old URL in their results.",
     fix="If the move is for good, answer 301 or 308.",
     says="{status_code} to {target}",
+    folds_into=("mapped_url_not_permanent",),
 )
 def internal_temporary_redirect(response: Fetch, redirect: Redirect) -> Iterator[Hit]:
     if response.status_code in (302, 303, 307):
@@ -214,6 +229,7 @@ TAB.site_rule(
         WHERE redirect_hops > 1 AND NOT redirect_loop
     """,
     unmeasured=_END_NOT_FETCHED,
+    folds_into=("redirect_chain_too_long",),
 )
 
 TAB.site_rule(
@@ -230,6 +246,7 @@ TAB.site_rule(
         WHERE redirect_hops > {GOOGLE_MAX_HOPS} AND NOT redirect_loop
     """,
     unmeasured=_END_NOT_FETCHED,
+    harm=Harm.CRITICAL,
 )
 
 TAB.site_rule(
@@ -246,6 +263,8 @@ TAB.site_rule(
         FROM scope JOIN chain USING (url_id) WHERE redirect_loop
     """,
     unmeasured=_END_NOT_FETCHED,
+    harm=Harm.CRITICAL,
+    breaks=Breakage.URL,
 )
 
 TAB.site_rule(
@@ -304,6 +323,8 @@ TAB.site_rule(
     why="Browsers show an error or a blank page.",
     fix="Send a Location header with an http or https URL.",
     says="{status_code} with {location}.",
+    harm=Harm.CRITICAL,
+    breaks=Breakage.URL,
 )
 def redirect_location_invalid(response: Fetch, redirect: Redirect) -> Iterator[Hit]:
     if redirect.redirect_type == "http" and redirect.redirect_url is None:

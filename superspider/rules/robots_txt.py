@@ -3,6 +3,7 @@
 from superspider.model.robots.parser import MAX_BYTES
 from superspider.rules.directives import TAB
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Scope
+from superspider.rules.repair import Harm
 from superspider.rules.shared_sql import probed, unprobed
 
 _FILES = "scope JOIN robots_files USING (origin)"
@@ -42,6 +43,7 @@ TAB.site_rule(
     says="{file} gives {answer}.",
     sql=f"SELECT url_id, {_ANSWER} FROM {_FILES} WHERE state IN ('unreachable', 'host_down')",
     unmeasured=_NOT_ASKED,
+    harm=Harm.CRITICAL,
 )
 
 TAB.site_rule(
@@ -69,6 +71,7 @@ TAB.site_rule(
     says="{bot} is turned away by “{robots_line}”.",
     sql=_blocked("'engine'"),
     unmeasured=_NO_RULES,
+    harm=Harm.CRITICAL,
 )
 
 TAB.site_rule(
@@ -93,6 +96,7 @@ TAB.site_rule(
     fix="Write each as “Field: value”, under a User-agent line, in a plain text file.",
     says="Line {line}: {text}",
     sql=_lines("malformed"),
+    about_part_of_file=True,
 )
 
 TAB.site_rule(
@@ -166,4 +170,6 @@ TAB.site_rule(
         FROM scope, probes
         WHERE name = 'llms_link' AND (problem NOT NULL OR NOT done)
     """,
+    harm=Harm.SLIGHT,
+    about_part_of_file=True,
 )

@@ -21,6 +21,7 @@ from superspider.rules.registry import (
     Tab,
     live_server,
 )
+from superspider.rules.repair import Breakage, Effort, Harm
 from superspider.rules.shared_sql import if_probed, probed, unprobed
 
 TAB = Tab(
@@ -81,6 +82,8 @@ def _host_rule(
     why="Anyone on the way can read or change it, and browsers mark it as not secure.",
     fix="Serve it over HTTPS, and redirect this URL there.",
     says="It answers 200 without encryption.",
+    effort=Effort.ENGINEERING,
+    folds_into_site="http_not_redirected_to_https",
 )
 def insecure_http_url(url: Url) -> Iterator[Hit]:
     if _is_exposed(url.address):
@@ -173,6 +176,7 @@ def form_submits_over_http(forms: Forms) -> Iterator[Hit]:
     why="Anyone on the way can change the page and read what is typed into it.",
     fix="Serve the page over HTTPS.",
     says="A form or password field at line {line}.",
+    folds_into=("insecure_http_url",),
 )
 def form_on_http_page(url: Url, forms: Forms) -> Iterator[Hit]:
     if (forms.forms or forms.password_line) and _is_exposed(url.address):
@@ -190,6 +194,8 @@ def form_on_http_page(url: Url, forms: Forms) -> Iterator[Hit]:
     why="Browsers show a full-page warning in place of the site.",
     fix="Install a current certificate for this name, with its intermediate certificates.",
     says="{cause}.",
+    harm=Harm.CRITICAL,
+    breaks=Breakage.OUTAGE,
 )
 def tls_certificate_invalid(response: Fetch) -> Iterator[Hit]:
     if response.failure is Failure.TLS and "certificate" in response.status:
@@ -230,6 +236,7 @@ _host_rule(
     why="A browser still tries plain HTTP first, where the visit can be intercepted.",
     fix="Send Strict-Transport-Security with a max-age of a year.",
     says="Pages without it: {pages}, such as {example}",
+    harm=Harm.SLIGHT,
 )
 _host_rule(
     "content_security_policy_missing",
@@ -242,6 +249,8 @@ _host_rule(
     why="Nothing limits what an injected script can do. It does not affect ranking.",
     fix="Try a policy in report-only mode, then enforce it.",
     says="Pages without one: {pages}, such as {example}",
+    harm=Harm.SLIGHT,
+    folds_into=("hsts_missing",),
 )
 _host_rule(
     "nosniff_missing",
@@ -254,6 +263,8 @@ _host_rule(
     why="Browsers may guess a file's type, and run an upload as a script.",
     fix="Send X-Content-Type-Options: nosniff.",
     says="Pages without it: {pages}, such as {example}",
+    harm=Harm.SLIGHT,
+    folds_into=("hsts_missing", "content_security_policy_missing", "framing_protection_missing"),
 )
 _host_rule(
     "framing_protection_missing",
@@ -266,6 +277,8 @@ _host_rule(
     why="Another site can lay its own buttons over them and steal clicks.",
     fix="Send Content-Security-Policy: frame-ancestors 'self'.",
     says="Pages without protection: {pages}, such as {example}",
+    harm=Harm.SLIGHT,
+    folds_into=("hsts_missing", "content_security_policy_missing"),
 )
 _host_rule(
     "referrer_policy_missing",
@@ -288,6 +301,7 @@ _host_rule(
     why="Other sites learn the path and the query of the page that a visitor came from.",
     fix="Use strict-origin-when-cross-origin.",
     says="It is “{policy}”.",
+    harm=Harm.SLIGHT,
 )
 def referrer_policy_unsafe(headers: Protections) -> Iterator[Hit]:
     if headers.referrer_policy in ("unsafe-url", "no-referrer-when-downgrade"):
@@ -370,6 +384,7 @@ TAB.note_rule(
     why="Browsers send it over plain HTTP too.",
     fix="Add Secure to the cookie.",
     says="“{cookie}” is set without it.",
+    harm=Harm.SLIGHT,
 )
 def cookie_without_secure_flag(url: Url, response: Fetch, headers: Protections) -> Iterator[Hit]:
     for line in (

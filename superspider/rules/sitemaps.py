@@ -14,6 +14,7 @@ from superspider.rules.registry import (
     Severity,
     Tab,
 )
+from superspider.rules.repair import Harm
 
 MAX_URLS = 50_000
 MAX_BYTES = 52_428_800
@@ -131,6 +132,7 @@ _file_rule(
     why="Its generator may be failing.",
     fix="Fill it, or stop listing it.",
     says="It has no entries.",
+    about_part_of_file=True,
 )
 _file_rule(
     "too_many_urls",
@@ -166,6 +168,7 @@ _file_rule(
     why="Google does not follow it, so the sitemaps below are not read.",
     fix="List the sitemaps themselves, or name each index in robots.txt.",
     says="{target} is an index too.",
+    about_part_of_file=True,
 )
 _file_rule(
     "entry_invalid",
@@ -177,6 +180,7 @@ _file_rule(
     why="Search engines skip it.",
     fix="Write whole URLs of under 2,048 characters.",
     says="“{text}”",
+    about_part_of_file=True,
 )
 _file_rule(
     "entry_other_host",
@@ -194,6 +198,7 @@ _file_rule(
     why="Search engines ignore them, unless that host's robots.txt names the sitemap.",
     fix="List the URLs as the site serves them, or give the other host its own sitemap.",
     says="Entries: {entries}, such as {example}",
+    about_part_of_file=True,
 )
 
 _url_rule(
@@ -236,6 +241,7 @@ _url_rule(
     why="The sitemap asks for it to be indexed, and the page refuses.",
     fix="Lift the noindex, or take it out of the sitemap.",
     says="It carries noindex.",
+    folds_into=("directive_noindex",),
 )
 _url_rule(
     "blocked",
@@ -250,6 +256,7 @@ _url_rule(
     why="Googlebot is invited and turned away at once.",
     fix="Allow it, or take it out of the sitemap.",
     says="Googlebot may not fetch it.",
+    folds_into=("internal_blocked_by_robots",),
 )
 _url_rule(
     "canonicalised",
@@ -280,6 +287,7 @@ TAB.site_rule(
         SELECT url_id FROM graph JOIN scope USING (url_id) WHERE crawl_depth IS NULL
         AND NOT same_page(address, (SELECT address FROM urls WHERE id = :landing_id))
     """,
+    folds_into=("orphan_page", "page_in_isolated_group"),
 )
 
 TAB.site_rule(
@@ -300,6 +308,14 @@ TAB.site_rule(
           AND url_id NOT IN (SELECT url_id FROM paging WHERE is_later AND series NOT NULL)
     """,
     unmeasured=f"{_NOT_ALL_READ} AND url_id NOT IN ({_LISTED})",
+    folds_into=(
+        "app_shell_not_rendered",
+        "soft_404",
+        "url_variant_duplicate",
+        "pagination_first_page_duplicate",
+        "exact_duplicate_content",
+        "near_duplicate_content",
+    ),
 )
 
 TAB.site_rule(
@@ -329,6 +345,7 @@ _file_rule(
     why="Search engines ignore a date that they cannot read or that lies in the future.",
     fix="Write the date of the last real change, as 2026-01-31 or with a time and zone.",
     says="“{text}” for {target}",
+    about_part_of_file=True,
 )
 _file_rule(
     "lastmod_unreliable",
@@ -342,6 +359,8 @@ _file_rule(
     why="It looks like the time of the build, and Google stops using dates that prove wrong.",
     fix="Give each page the date on which its content last changed.",
     says="{same} of {entries} entries have {lastmod}.",
+    harm=Harm.SLIGHT,
+    about_part_of_file=True,
 )
 _file_rule(
     "ignored_fields",

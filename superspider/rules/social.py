@@ -9,6 +9,7 @@ from superspider.model.facts.page import Canonical
 from superspider.model.urls.address import is_absolute
 from superspider.rules import wording
 from superspider.rules.registry import INFO, OPPORTUNITY, WARNING, Hit, Scope
+from superspider.rules.repair import Harm
 from superspider.rules.shared_sql import faulty_targets, unknown_targets
 from superspider.rules.structured_data import TAB
 
@@ -41,6 +42,7 @@ def _has(social: Social, prefix: str) -> bool:
     why="Chat apps and social sites must guess what to show for a link to it.",
     fix="Add og:title, og:type, og:image and og:url.",
     says="There is no og: tag.",
+    harm=Harm.SLIGHT,
 )
 def open_graph_missing(social: Social) -> Iterator[Hit]:
     if not _has(social, "og:"):
@@ -55,6 +57,7 @@ def open_graph_missing(social: Social) -> Iterator[Hit]:
     why="The preview of a shared link lacks a part.",
     fix="Add the absent tags.",
     says="It lacks {tags}.",
+    harm=Harm.SLIGHT,
 )
 def open_graph_incomplete(social: Social) -> Iterator[Hit]:
     basics = {
@@ -75,6 +78,7 @@ def open_graph_incomplete(social: Social) -> Iterator[Hit]:
     why="Shares are credited to another URL, whose preview may be shown instead.",
     fix="Give both the same URL.",
     says="og:url is {og_url}, the canonical {canonical}",
+    harm=Harm.SLIGHT,
 )
 def open_graph_url_not_canonical(url: Url, social: Social, canonical: Canonical) -> Iterator[Hit]:
     if social.og_url not in (None, expected := canonical.effective or url.address):
@@ -89,6 +93,7 @@ def open_graph_url_not_canonical(url: Url, social: Social, canonical: Canonical)
     why="X shows a small preview or a bare link.",
     fix='Add <meta name="twitter:card" content="summary_large_image">.',
     says="The tag is absent.",
+    harm=Harm.SLIGHT,
 )
 def social_card_missing(social: Social) -> Iterator[Hit]:
     if not social.twitter_card:
@@ -103,6 +108,7 @@ def social_card_missing(social: Social) -> Iterator[Hit]:
     why="X may show no preview.",
     fix="Use a known card type, with a title and an image in twitter: or og: tags.",
     says="It has {fault}.",
+    harm=Harm.SLIGHT,
 )
 def social_card_incomplete(social: Social) -> Iterator[Hit]:
     if card := social.twitter_card:
@@ -122,6 +128,7 @@ def social_card_incomplete(social: Social) -> Iterator[Hit]:
     why="X accepts both, but other readers of the tags may not.",
     fix="Write name= for twitter: tags.",
     says="{tag} at line {line}.",
+    harm=Harm.SLIGHT,
 )
 def social_card_wrong_attribute(social: Social) -> Iterator[Hit]:
     return (
@@ -139,6 +146,7 @@ def social_card_wrong_attribute(social: Social) -> Iterator[Hit]:
     why="Each site picks a different one.",
     fix="Let only one part of the template write these tags.",
     says="{tag} occurs {count} times.",
+    harm=Harm.SLIGHT,
 )
 def social_tag_repeated(social: Social) -> Iterator[Hit]:
     if len(social.tags) > 1:
@@ -154,6 +162,8 @@ def social_tag_repeated(social: Social) -> Iterator[Hit]:
     why="Link previews are often made from the head alone.",
     fix="Move it into the head, above any element such as <div> or <img> that ends the head.",
     says="A browser puts {tag} (line {line}) in the body.",
+    harm=Harm.SLIGHT,
+    folds_into=("head_closed_before_seo_tags",),
 )
 def social_tag_outside_head(social: Social) -> Iterator[Hit]:
     return (Hit(tag=tag.key, line=tag.line) for tag in social.tags if not tag.in_head)
@@ -171,6 +181,15 @@ TAB.site_rule(
     fix="Fill og:title from the page's own title.",
     says="{pages} pages have “{text}”, among them {other}",
     sql=wording.duplicates_sql("social", "coalesce(og_title, twitter_title)"),
+    harm=Harm.SLIGHT,
+    folds_into=(
+        "app_shell_not_rendered",
+        "soft_404",
+        "url_variant_duplicate",
+        "pagination_first_page_duplicate",
+        "exact_duplicate_content",
+        "near_duplicate_content",
+    ),
 )
 TAB.site_rule(
     "social_description_duplicate",
@@ -184,6 +203,7 @@ TAB.site_rule(
     fix="Fill og:description from the page's own description.",
     says="{pages} pages have “{text}”, among them {other}",
     sql=wording.duplicates_sql("social", "coalesce(og_description, twitter_description)"),
+    harm=Harm.SLIGHT,
 )
 
 
@@ -195,6 +215,7 @@ TAB.site_rule(
     why="Most sites do not resolve it, and show no image.",
     fix="Write it with scheme and host.",
     says="“{text}” at line {line}.",
+    harm=Harm.SLIGHT,
 )
 def social_image_relative(social: Social) -> Iterator[Hit]:
     return (
@@ -221,6 +242,7 @@ TAB.site_rule(
         WHERE coalesce(image_format, '') NOT IN ('jpeg', 'png', 'gif', 'webp') GROUP BY 1, 2
     """,
     unmeasured=_NOT_FETCHED,
+    harm=Harm.SLIGHT,
 )
 TAB.site_rule(
     "social_image_too_large",
@@ -239,6 +261,7 @@ TAB.site_rule(
     """,
     unmeasured=f"{_NOT_FETCHED} UNION ALL SELECT source_id,"
     f" 'the size of a sharing image is unknown' FROM {_IMAGES} WHERE size_bytes IS NULL",
+    harm=Harm.SLIGHT,
 )
 TAB.site_rule(
     "social_image_poor_dimensions",
@@ -262,4 +285,5 @@ TAB.site_rule(
         {_NOT_FETCHED} UNION ALL SELECT source_id, 'the dimensions of a sharing image are unknown'
         FROM {_IMAGES} WHERE image_width IS NULL AND image_format IN ('jpeg', 'png', 'gif', 'webp')
     """,
+    harm=Harm.SLIGHT,
 )

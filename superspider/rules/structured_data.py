@@ -1,9 +1,11 @@
 """The Structured Data tab. Its rules on sharing tags have their own module."""
 
 from collections.abc import Iterator
+from typing import Unpack
 
 from superspider.model.facts.markup import StructuredData
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Severity, Tab
+from superspider.rules.repair import Repair
 from superspider.rules.shared_sql import faulty_targets, unknown_targets
 
 TAB = Tab(
@@ -24,7 +26,15 @@ TAB = Tab(
 
 
 def _problem_rule(
-    code: str, filter: str, severity: Severity, kind: str, *, title: str, why: str, fix: str
+    code: str,
+    filter: str,
+    severity: Severity,
+    kind: str,
+    *,
+    title: str,
+    why: str,
+    fix: str,
+    **repair: Unpack[Repair],
 ) -> None:
     def test(data: StructuredData) -> Iterator[Hit]:
         for problem in data.problems:
@@ -39,9 +49,9 @@ def _problem_rule(
                 )
 
     test.__name__ = code
-    TAB.page_rule(filter, severity, title=title, why=why, fix=fix, says="{message} ({where}).")(
-        test
-    )
+    TAB.page_rule(
+        filter, severity, title=title, why=why, fix=fix, says="{message} ({where}).", **repair
+    )(test)
 
 
 @TAB.page_rule(
@@ -152,6 +162,7 @@ _problem_rule(
     title="Rich result lacks a recommended property",
     why="The result can show less.",
     fix="Add the property if you have the data.",
+    folds_into=("rich_result_required_missing",),
 )
 _problem_rule(
     "rich_result_feature_retired",

@@ -8,12 +8,14 @@ from superspider.inputs.config.model import Config
 from superspider.model.facts.page import Headings, Title
 from superspider.rules import wording
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.repair import Effort, Harm
 
 TAB = Tab(
     "page_titles",
     "Page Titles",
     Scope.INDEXABLE_PAGE,
     "title title_length title_pixels title_count h1 indexability",
+    usual={"effort": Effort.WORDING},
 )
 _STOCK = frozenset(
     {"document", "home", "home page", "homepage", "new page", "null", "page title", "react app"}
@@ -28,6 +30,7 @@ _STOCK = frozenset(
     why="The title is the headline of a search result. Without one, search engines make one up.",
     fix="Add a <title> to the head that says what is on this page.",
     says="The title is {state}.",
+    effort=Effort.LINE_PER_PAGE,
 )
 def title_missing(head: Title) -> Iterator[Hit]:
     if head.title is None:
@@ -45,6 +48,15 @@ TAB.site_rule(
     fix="Give each page its own title, or canonicalise the copies.",
     says="{pages} pages have the title “{text}”, among them {other}",
     sql=wording.duplicates_sql("title", "title"),
+    folds_into=(
+        "app_shell_not_rendered",
+        "soft_404",
+        "url_variant_duplicate",
+        "pagination_first_page_duplicate",
+        "exact_duplicate_content",
+        "near_duplicate_content",
+        "title_placeholder",
+    ),
 )
 
 
@@ -67,6 +79,7 @@ def title_multiple(head: Title) -> Iterator[Hit]:
     why="Search engines may pass over a title in the body.",
     fix="Move it into the head, above any element such as <div> or <img> that ends the head.",
     says="A browser puts “{text}” (line {line}) in the body.",
+    folds_into=("head_closed_before_seo_tags",),
 )
 def title_outside_head(head: Title) -> Iterator[Hit]:
     return wording.outside_head(head.tags)
@@ -92,6 +105,7 @@ def title_too_long(head: Title, limits: Config) -> Iterator[Hit]:
     why="A short title leaves room unused that could tell searchers what they will find.",
     fix="Add the words that people search for, or the name of the site.",
     says="{length} characters, under {limit}: “{text}”",
+    folds_into=("title_placeholder",),
 )
 def title_too_short(head: Title, limits: Config) -> Iterator[Hit]:
     if head.title and (length := wording.visual_length(head.title)) < limits.title_min_chars:
@@ -105,6 +119,7 @@ def title_too_short(head: Title, limits: Config) -> Iterator[Hit]:
     why="Search results cut a title by its width, whatever its length.",
     fix="Shorten it. Capitals take the most room.",
     says="About {pixels} px, over {limit}: “{text}”",
+    folds_into=("title_too_long",),
 )
 def title_too_wide(head: Title, limits: Config) -> Iterator[Hit]:
     if head.title_pixels is not None and head.title_pixels > limits.title_max_pixels:
@@ -118,6 +133,7 @@ def title_too_wide(head: Title, limits: Config) -> Iterator[Hit]:
     why="It fills little of its line in a search result and is easy to overlook.",
     fix="Say more about the page.",
     says="About {pixels} px, under {limit}: “{text}”",
+    folds_into=("title_placeholder", "title_too_short"),
 )
 def title_too_narrow(head: Title, limits: Config) -> Iterator[Hit]:
     if head.title_pixels is not None and head.title_pixels < limits.title_min_pixels:
@@ -157,6 +173,7 @@ def title_placeholder(head: Title) -> Iterator[Hit]:
     why="Titles that look stuffed with keywords tend to be rewritten in search results.",
     fix="Use the word once, and spend the room on something else.",
     says="“{word}” occurs {count} times in “{text}”",
+    harm=Harm.SLIGHT,
 )
 def title_repeats_word(head: Title, limits: Config) -> Iterator[Hit]:
     words = re.findall(r"\b[^\W\d_]{4,}\b", (head.title or "").casefold())

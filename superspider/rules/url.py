@@ -10,6 +10,7 @@ from superspider.model.facts.crawl import Url
 from superspider.model.facts.markup import Notes
 from superspider.model.facts.page import Content
 from superspider.rules.registry import INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.repair import Effort, Harm
 from superspider.rules.shared_sql import unread
 
 TAB = Tab(
@@ -69,6 +70,7 @@ def url_underscores(url: Url) -> Iterator[Hit]:
     why="People type and link it in lower case, which is another URL.",
     fix="Use lower case in new URLs.",
     says="Its path has capitals.",
+    harm=Harm.SLIGHT,
 )
 def url_uppercase(url: Url) -> Iterator[Hit]:
     if url.path != url.path.lower() and re.search("[A-Z]", _ESCAPE.sub("", url.path)):
@@ -293,6 +295,7 @@ TAB.site_rule(
               ' ')) < variants
         )
     """,
+    effort=Effort.ENGINEERING,
 )
 
 TAB.site_rule(

@@ -9,6 +9,7 @@ from superspider.model.facts.crawl import Cut, Fetch
 from superspider.model.facts.markup import Source, Structure
 from superspider.model.facts.page import Document, Outlinks
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.repair import Effort, Harm
 
 TAB = Tab(
     "validation",
@@ -39,6 +40,7 @@ TAB.note_rule(
     why="Parsers end the head there, so whatever follows it is no longer in the head.",
     fix=_FIX_HEAD,
     says="{text} at line {line}.",
+    folds_into=("head_closed_before_seo_tags",),
 )
 TAB.note_rule(
     "head_closed_before_seo_tags",
@@ -59,6 +61,7 @@ TAB.note_rule(
     why="For a crawler that runs no scripts, the head ends there.",
     fix="Move the <noscript> to the top of the body.",
     says="It holds {text}, at line {line}.",
+    folds_into=("head_closed_before_seo_tags",),
 )
 
 
@@ -145,6 +148,7 @@ TAB.note_rule(
     why="Browsers lay the page out in quirks mode.",
     fix="Begin the page with <!doctype html>.",
     says="The doctype is {doctype}.",
+    harm=Harm.SLIGHT,
 )
 def doctype_missing(source: Source) -> Iterator[Hit]:
     if source.quirks_mode:
@@ -187,6 +191,7 @@ def charset_conflict(source: Source, document: Document) -> Iterator[Hit]:
     why="Screen readers may pronounce it as another. Google does not use it for ranking.",
     fix='Write <html lang="en">, with the page\'s language.',
     says="<html> has no lang.",
+    folds_into=("accessibility_html_has_lang",),
 )
 def html_lang_missing(document: Document) -> Iterator[Hit]:
     if not (document.language or "").strip():
@@ -254,6 +259,9 @@ TAB.note_rule(
     why="Every element costs memory and layout time, most of all on phones.",
     fix="Remove wrappers, and page or defer long lists.",
     says="{fault}.",
+    effort=Effort.ENGINEERING,
+    harm=Harm.SLIGHT,
+    folds_into=("html_over_fetch_limit", "too_many_internal_links"),
 )
 def dom_too_large(structure: Structure, limits: Config) -> Iterator[Hit]:
     if structure.element_count > limits.dom_max_elements:
@@ -271,6 +279,7 @@ def dom_too_large(structure: Structure, limits: Config) -> Iterator[Hit]:
     why="Googlebot reads the first 2 MB, and never sees the text and links after that.",
     fix="Move inline data, styles and images into files, or split the page.",
     says="It has at least {megabytes} MB uncompressed.",
+    effort=Effort.ENGINEERING,
 )
 def html_over_fetch_limit(response: Fetch) -> Iterator[Hit]:
     return _oversize(response, 2 * MB)
@@ -284,6 +293,7 @@ def html_over_fetch_limit(response: Fetch) -> Iterator[Hit]:
     why="Googlebot cuts it at 2 MB, and a cut script does not run.",
     fix="Split the bundle.",
     says="It has at least {megabytes} MB uncompressed.",
+    effort=Effort.ENGINEERING,
 )
 def resource_over_fetch_limit(response: Fetch) -> Iterator[Hit]:
     if response.kind in ("javascript", "css"):
@@ -336,4 +346,6 @@ TAB.site_rule(
     """,
     unmeasured="SELECT url_id, 'the size of a resource is unknown' FROM carbon"
     " JOIN scope USING (url_id) WHERE unweighed_resources",
+    effort=Effort.ENGINEERING,
+    harm=Harm.SLIGHT,
 )

@@ -2,36 +2,44 @@
 
 import json
 from collections.abc import AsyncIterator, Callable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from scrapy import Spider
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from superspider.crawler.assembly import Assembly
 from superspider.crawler.extensions.logs import log_progress
 from superspider.crawler.items import Item, NoResponse, Skipped, Stopping, Visit, visit_of
 from superspider.crawler.progress import Progress
 from superspider.crawler.scheduler import Scheduler
-from superspider.crawler.session import Session
 from superspider.crawler.start.new import new_crawl
 from superspider.crawler.start.resume import reopen_crawl
 from superspider.crawler.start.target import Run, Target
 from superspider.model.errors import InputError
+from superspider.results.query.summary import Summary
 from superspider.store.status import Mode
 
 
 class AuditSpider(Spider):
     argument: ClassVar[str]
     """The `-a` argument that names what to crawl."""
+    assembly: Assembly
 
-    def __init__(
-        self,
+    @classmethod
+    def from_crawler(
+        cls,
+        crawler: Crawler,
         run: Run | None = None,
         on_progress: Callable[[Progress], None] | None = None,
         **arguments: Any,
-    ) -> None:
-        super().__init__()
-        self.session = Session(run or self.prepare(arguments), on_progress or log_progress())
+    ) -> Self:
+        spider = super().from_crawler(crawler)
+        spider.assembly = Assembly(
+            crawler, run or cls.prepare(arguments), on_progress or log_progress()
+        )
+        return spider
 
     @classmethod
     def prepare(cls, arguments: dict[str, Any]) -> Run:
@@ -49,13 +57,14 @@ class AuditSpider(Spider):
         return new_crawl(Target(Mode(cls.name), source), settings)
 
     async def start(self) -> AsyncIterator[Any]:
-        with self.session.writing():
-            self.session.frontier.advance()
+        with self.assembly.storage.writing():
+            self.assembly.frontier.advance()
         return
         yield
 
     def parse(self, response: Response, **_: Any) -> Item:
         assert response.request is not None
+        self.assembly.backlog.add(response)
         return Item(self._released(visit_of(response.request)), response.body)
 
     def failed(self, failure: Failure) -> Item | None:
@@ -68,6 +77,10 @@ class AuditSpider(Spider):
             case Stopping():
                 return None
         raise RuntimeError(f"Fetching {visit.address} failed") from failure.value
+
+    def result(self) -> Summary:
+        """Once the crawl has ended. Raises SuperSpiderError if it was not analysed."""
+        return self.assembly.ending.result()
 
     def _released(self, visit: Visit) -> Visit:
         scheduler = self.crawler.engine.scheduler

@@ -1,11 +1,12 @@
 from collections.abc import AsyncIterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Self
 
 from scrapy import Spider
+from scrapy.crawler import Crawler
 
-from superspider.crawler.session import Session
+from superspider.crawler.assembly import Assembly
 from superspider.crawler.start.checks import need_cluster
 from superspider.model.errors import SuperSpiderError
 
@@ -16,11 +17,17 @@ class WorkerSpider(Spider):
     name = "worker"
     custom_settings: dict[Any, Any] = {"ITEM_PIPELINES": {}}  # noqa: RUF012
 
-    def __init__(self, joined: Any = None, **arguments: Any) -> None:
-        super().__init__()
-        self._scratch, self._member, run = joined or self.prepare(arguments)
-        self.session = Session(run, lambda _: None)
-        self.problem: SuperSpiderError | None = None
+    assembly: Assembly
+    problem: SuperSpiderError | None = None
+    scratch: TemporaryDirectory[str]
+    member: Any
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, joined: Any = None, **arguments: Any) -> Self:
+        spider = super().from_crawler(crawler)
+        spider.scratch, spider.member, run = joined or cls.prepare(arguments)
+        spider.assembly = Assembly(crawler, run, lambda _: None, spider.member.state)
+        return spider
 
     @classmethod
     def prepare(cls, arguments: dict[str, Any]) -> Any:
@@ -34,15 +41,15 @@ class WorkerSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         from superspider.crawler.cluster.worker import Worker
 
-        worker = Worker(self.crawler, self._member)
-        self.logger.info("Working for the crawl of %s", self.session.file.get("target"))
+        worker = Worker.from_crawler(self.crawler)
+        self.logger.info("Working for the crawl of %s", self.assembly.file.meta.target)
         try:
-            await worker.run()
+            await worker.run(self.member)
         except SuperSpiderError as error:
             self.problem = error
         finally:
-            self.session.file.close()
-            self._scratch.cleanup()
+            self.assembly.file.close()
+            self.scratch.cleanup()
         self.logger.info("Jobs done: %s", worker.done)
         return
         yield

@@ -1,25 +1,29 @@
-"""Create, open and lock a crawl file."""
+"""Create and open a crawl file. One of an earlier version is brought up to date on the way."""
 
-import json
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
-from superspider.inputs.config.credentials import without_programs
+from superspider.inputs.config.credentials import without_secrets
 from superspider.inputs.config.model import Config
 from superspider.model.errors import InputError, SuperSpiderError
 from superspider.model.version import VERSION
+from superspider.rules.registry import Rule
+from superspider.store import locks, migrate, rule_record
+from superspider.store.added_facts import add_facts, lacks_facts
+from superspider.store.meta import Meta
+from superspider.store.migrations import MIGRATIONS
 from superspider.store.sql_functions import install
+from superspider.store.stored_settings import stored_config
 from superspider.store.tables import TABLES
 
 NAME = "crawl.db"
-FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"SSpi", "big")
 
 
@@ -28,7 +32,10 @@ class CrawlFile:
 
     def __init__(self, path: Path, db: sqlite3.Connection, lock: FileLock | None) -> None:
         self.path = path
+        self.source = path
+        """What `db` reads: the path, or an upgraded copy if that cannot be written."""
         self.db = db
+        self.meta = Meta(db)
         self.closed = False
         install(db)
         self._lock = lock
@@ -37,16 +44,19 @@ class CrawlFile:
     @contextmanager
     def create(cls, path: Path) -> Iterator[Self]:
         """Make a crawl file in place of any that is there. If the block fails, none is left."""
-        lock = _acquire(path)
+        lock = locks.acquire(path)
         _remove(path)
-        file = cls(path, _connect_to_write(path), lock)
+        file = cls(path, migrate.connect(path, "rwc"), lock)
         try:
             _set_up_to_write(file.db)
-            script = files("superspider.store").joinpath("schema.sql").read_text(encoding="utf-8")
+            script = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
             file.db.executescript(f"BEGIN; {''.join(t.create for t in TABLES.values())} {script}")
             file.db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-            file.db.execute(f"PRAGMA user_version = {FORMAT}")
-            file.set(version=VERSION, fact_versions={t.name: t.version for t in TABLES.values()})
+            file.db.execute(f"PRAGMA user_version = {migrate.newest_format(MIGRATIONS)}")
+            file.meta.version = VERSION
+            file.meta.fact_versions = {table.name: table.version for table in TABLES.values()}
+            file.meta.fact_columns = {table.name: list(table.types) for table in TABLES.values()}
+            file.record_rules()
             yield file
         except BaseException:
             file.close(delete=True)
@@ -54,30 +64,91 @@ class CrawlFile:
 
     @classmethod
     def open(cls, path: Path, *, write: bool = False) -> Self:
-        db = _connect_to_read(path)
-        if not write:
-            return cls(path, db, None)
-        db.close()
-        lock = _acquire(path)
-        return cls(path, _set_up_to_write(_connect_to_write(path)), lock)
+        if write:
+            return cls._open_to_write(path)
+        file = cls._open_to_read(path)
+        if migrate.is_behind(file.db, MIGRATIONS) or lacks_facts(file.db):
+            file.close()
+            return cls.open_after(path, lambda _: None)
+        return file
 
-    def get(self, key: str, default: Any = None) -> Any:
-        row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-        value = json.loads(row[0]) if row else default
-        return without_programs(value) if row and key == "config" else value
+    @classmethod
+    def open_after(cls, path: Path, change: Callable[["CrawlFile"], None]) -> Self:
+        """Open to read, after a change. If the file cannot be written, a copy takes the change."""
 
-    def set(self, **values: Any) -> None:
-        rows = [(key, json.dumps(value)) for key, value in values.items()]
-        self.db.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", rows)
+        def apply(to: Path) -> None:
+            with closing(cls._open_to_write(to)) as file:
+                change(file)
+
+        with migrate.one_at_a_time:
+            try:
+                apply(migrate.changed_copy(path) or path)
+            except (OSError, sqlite3.OperationalError, locks.StillRunning):
+                with storage_errors(path):
+                    migrate.change_a_copy(path, apply)
+        return cls._open_to_read(path)
+
+    @classmethod
+    def _open_to_read(cls, path: Path) -> Self:
+        source = migrate.changed_copy(path) or path
+        file = cls(path, _connect_to_read(source), None)
+        file.source = source
+        return file
+
+    @classmethod
+    def _open_to_write(cls, path: Path) -> Self:
+        _connect_to_read(path).close()
+        lock = locks.acquire(path)
+        file = cls(path, migrate.connect(path, "rw"), lock)
+        try:
+            _set_up_to_write(file.db)
+            migrate.migrate(file.db, MIGRATIONS)
+            if lacks_facts(file.db):
+                with migrate.transaction(file.db):
+                    add_facts(file.db)
+        except BaseException:
+            file.close()
+            raise
+        return file
 
     def scalar(self, sql: str, *parameters: object) -> Any:
         row = self.db.execute(sql, parameters).fetchone()
         return row[0] if row else None
 
+    def attach(self, other: "CrawlFile", schema: str) -> None:
+        self.db.execute("ATTACH ? AS ?", (f"{other.source.resolve().as_uri()}?mode=ro", schema))
+
     @cached_property
     def config(self) -> Config:
         """The stored settings, which hold no secrets."""
-        return Config.model_validate(self.get("config"))
+        return stored_config(self.meta.config)
+
+    def save_config(self, config: Config) -> None:
+        self.change_settings(without_secrets(config))
+
+    def change_settings(self, settings: Mapping[str, Any]) -> None:
+        """What only another version understands stays in the file, unless it is replaced."""
+        stored = self.meta.config
+        before = self.config.model_dump(mode="json") if stored else {}
+        changed = {n: v for n, v in settings.items() if n not in stored or before.get(n) != v}
+        self.meta.config = stored | changed
+        vars(self).pop("config", None)
+
+    @cached_property
+    def rule_versions(self) -> dict[str, int]:
+        """Of the rules that judged this crawl."""
+        return rule_record.recorded_versions(self.db)
+
+    @cached_property
+    def rules(self) -> dict[str, Rule]:
+        """Every rule that the crawl's findings and outcomes may name."""
+        return rule_record.rules_for(self.db, self.rule_versions)
+
+    def record_rules(self) -> None:
+        """Note that today's rules are the ones that judge this crawl."""
+        rule_record.record_rules(self.db, rule_record.todays_versions())
+        for name in ("rule_versions", "rules"):
+            vars(self).pop(name, None)
 
     def commit(self) -> None:
         self.db.commit()
@@ -87,7 +158,7 @@ class CrawlFile:
         with CrawlFile.create(target) as copy:
             copy.db.rollback()
             self.db.backup(copy.db)
-            copy.set(exports=[], reports=[])
+            copy.meta.exports, copy.meta.reports = [], []
             copy.commit()
             copy.close()
         return target
@@ -107,9 +178,7 @@ class CrawlFile:
         if self._lock:
             if delete:
                 _remove(self.path)
-            self._lock.release()
-            with suppress(OSError):
-                Path(self._lock.lock_file).unlink()
+            locks.release(self._lock)
             self._lock = None
 
 
@@ -130,6 +199,13 @@ def storage_errors(path: Path) -> Iterator[None]:
         raise SuperSpiderError(problem) from error
 
 
+@contextmanager
+def meta_of(path: Path) -> Iterator[Meta]:
+    """A glance at what a crawl is, which leaves a file of an earlier format as it is."""
+    with closing(_connect_to_read(path)) as db:
+        yield Meta(db)
+
+
 def locate(crawl: str | Path | None) -> Path:
     """The file that a `CRAWL` argument means. None means the newest under `reports/`."""
     if crawl is None:
@@ -145,63 +221,34 @@ def locate(crawl: str | Path | None) -> Path:
 
 
 def _started(path: Path) -> str:
-    try:
-        file = CrawlFile.open(path)
-    except InputError:
-        return ""
-    try:
-        return str(file.get("started_at"))
-    finally:
-        file.close()
+    with suppress(InputError), meta_of(path) as meta:
+        return meta.started_at
+    return ""
 
 
 def _connect_to_read(path: Path) -> sqlite3.Connection:
     try:
-        db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
-        application, version = (
-            db.execute(f"PRAGMA {name}").fetchone()[0]
-            for name in ("application_id", "user_version")
-        )
-        if application != _APPLICATION_ID:
+        if Path(f"{path}-journal").exists():
+            # A kill left it in mid-write, and only a connection that may write can undo that.
+            with closing(migrate.connect(path, "rw")) as db:
+                db.execute("PRAGMA user_version")
+        db = migrate.connect(path, "ro")
+        if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
             raise InputError(f"{path} is not a Super Spider crawl file.")
-        if version > FORMAT:
-            raise InputError(f"{path} was made by a newer Super Spider. Upgrade to open it.")
+        migrate.refuse_if_newer(db, MIGRATIONS, path)
         db.execute("SELECT count(*) FROM meta")
     except sqlite3.DatabaseError as error:
         raise InputError(f"{path} is damaged, or is not a crawl file: {error}.") from None
     return db
 
 
-def _connect_to_write(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(path.resolve().as_uri(), uri=True, cached_statements=512)
-
-
-def _set_up_to_write(db: sqlite3.Connection) -> sqlite3.Connection:
+def _set_up_to_write(db: sqlite3.Connection) -> None:
     db.executescript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -48000;"
         "PRAGMA wal_autocheckpoint = 8000"
     )
-    return db
-
-
-def is_locked(path: Path) -> bool:
-    """Whether a process has the crawl open to write."""
-    try:
-        with FileLock(f"{path}.lock", timeout=0):
-            return False
-    except Timeout:
-        return True
-
-
-def _acquire(path: Path) -> FileLock:
-    lock = FileLock(f"{path}.lock", timeout=0.2)  # `is_locked` holds it for an instant.
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"The crawl in {path.parent} is still running.") from None
-    return lock
 
 
 def _remove(path: Path) -> None:
-    for suffix in ("", "-wal", "-shm"):
+    for suffix in ("", "-wal", "-shm", "-journal"):
         Path(f"{path}{suffix}").unlink(missing_ok=True)

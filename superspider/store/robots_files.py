@@ -35,13 +35,13 @@ class SiteFiles:
         """A page is not remembered, since its row needs the body; nor is a cookie's value."""
         is_page = response.kind == "html" and response.status_code == 200
         if not is_page and not response.header("set-cookie"):
-            row = to_json(TABLES[Fetch].row(0, response))
+            row = to_json(TABLES[Fetch].record(response))
             self._db.execute("INSERT OR REPLACE INTO known_responses VALUES (?, ?)", (address, row))
 
     def recall(self, address: str) -> Fetch | None:
         sql = "SELECT response FROM known_responses WHERE address = ?"
         row = self._db.execute(sql, (address,)).fetchone()
-        return TABLES[Fetch].fact(json.loads(row[0])) if row else None
+        return TABLES[Fetch].from_record(json.loads(row[0])) if row else None
 
 
 def access(robots: RobotsFile, address: str) -> RobotsAccess | None:

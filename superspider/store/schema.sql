@@ -1,6 +1,7 @@
 -- The tables of facts are not here: they are made from the fact classes.
+-- Any change to this file needs a step in migrations.py.
 
-CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;  -- Values are JSON.
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;  -- See meta.py.
 CREATE TABLE hosts (host TEXT PRIMARY KEY) WITHOUT ROWID;  -- Those of the site.
 -- The hosts that the user named, and whether each was public when first looked up.
 CREATE TABLE named_hosts (host TEXT PRIMARY KEY, public INTEGER) WITHOUT ROWID;
@@ -247,6 +248,9 @@ CREATE TABLE gaps (
     reason TEXT NOT NULL,
     PRIMARY KEY (profile_id, fact)
 ) WITHOUT ROWID;
+
+-- The rules that judged the crawl. `about` has each one's text, scope and needs, as JSON.
+CREATE TABLE rules (code TEXT PRIMARY KEY, version INTEGER NOT NULL, about TEXT NOT NULL);
 
 CREATE TABLE findings (
     url_id INTEGER NOT NULL,

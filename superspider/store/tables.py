@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
@@ -26,11 +26,16 @@ class Table:
         self.name = fact.table
         self.version = fact.version
         self._cls = fact.cls
-        types = {name: plain_type(annotation) for name, annotation in fact.fields.items()}
-        columns = ", ".join(f'"{name}" {_SQL_TYPES[kind]}' for name, kind in types.items())
-        self.create = f"CREATE TABLE {self.name} (url_id INTEGER PRIMARY KEY, {columns});"
-        self.insert = f"INSERT OR REPLACE INTO {self.name} VALUES (?{', ?' * len(types)})"
-        self._as_json = [i for i, kind in enumerate(types.values(), 1) if kind is list]
+        kinds = {name: plain_type(annotation) for name, annotation in fact.fields.items()}
+        self.types = {name: _SQL_TYPES[kind] for name, kind in kinds.items()}
+        typed = ", ".join(f'"{name}" {kind}' for name, kind in self.types.items())
+        self.create = f"CREATE TABLE {self.name} (url_id INTEGER PRIMARY KEY, {typed});"
+        # Always by name: a file that another version made may have others, in another order.
+        columns = ", ".join(["url_id", *(f'"{name}"' for name in kinds)])
+        self.into = f"{self.name} ({columns})"
+        self.insert = f"INSERT OR REPLACE INTO {self.into} VALUES (?{', ?' * len(kinds)})"
+        self.select = f"SELECT {columns} FROM {self.name} WHERE url_id = ?"
+        self._as_json = [i for i, kind in enumerate(kinds.values(), 1) if kind is list]
         self._revivers = [_reviver(annotation) for annotation in fact.fields.values()]
 
     def row(self, url_id: int, fact: object) -> list[Any]:
@@ -42,8 +47,15 @@ class Table:
     def fact(self, row: Sequence[Any]) -> Any:
         values = list(row[1:])
         for index in self._as_json:
-            values[index - 1] = json.loads(values[index - 1])
+            values[index - 1] = json.loads(values[index - 1] or "[]")
         return self._cls(*(revive(v) for revive, v in zip(self._revivers, values, strict=True)))
+
+    def record(self, fact: object) -> dict[str, Any]:
+        """For storing outside its table."""
+        return dict(zip(self.types, self.row(0, fact)[1:], strict=True))
+
+    def from_record(self, record: Mapping[str, Any]) -> Any:
+        return self.fact([0, *map(record.get, self.types)])
 
 
 def _reviver(annotation: Any) -> Callable[[Any], Any]:
@@ -60,6 +72,7 @@ def _reviver(annotation: Any) -> Callable[[Any], Any]:
 
 
 TABLES = {cls: Table(fact) for cls, fact in FACTS.items() if cls is not Url}
+KINDS = {table.name: kind for kind, table in TABLES.items()}
 
 
 def save(db: sqlite3.Connection, url_id: int, facts: Iterable[object]) -> None:
@@ -71,19 +84,21 @@ def save(db: sqlite3.Connection, url_id: int, facts: Iterable[object]) -> None:
 
 def load(db: sqlite3.Connection, kind: type[T], url_id: int) -> T | None:
     table = TABLES[kind]
-    row = db.execute(f"SELECT * FROM {table.name} WHERE url_id = ?", (url_id,)).fetchone()
+    row = db.execute(table.select, (url_id,)).fetchone()
     return cast(T, table.fact(row)) if row else None
 
 
 def packed(facts: Iterable[object]) -> bytes:
-    rows = {table.name: table.row(0, fact) for fact in facts if (table := TABLES.get(type(fact)))}
+    rows = {table.name: table.record(fact) for fact in facts if (table := TABLES.get(type(fact)))}
     return zlib.compress(to_json(rows).encode(), 3)
 
 
 def unpacked(stored: bytes) -> dict[str, object]:
     rows = json.loads(zlib.decompress(stored))
     return {
-        table.name: table.fact(rows[table.name]) for table in TABLES.values() if table.name in rows
+        table.name: table.from_record(rows[table.name])
+        for table in TABLES.values()
+        if table.name in rows
     }
 
 

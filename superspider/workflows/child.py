@@ -9,21 +9,41 @@ import sys
 import threading
 from contextlib import suppress
 from dataclasses import asdict
+from typing import Any
 
+from superspider.crawler.parsing.process import started_early
 from superspider.model.errors import Exit, SuperSpiderError
 
 
 def main() -> None:
-    # Not at the top, since parser processes import this module too.
+    orders = _take_standard_input()
+    with open(orders, "rb", closefd=False) as pipe:
+        command, source, settings = pickle.load(pipe)
+    with started_early():
+        _run(command, source, json.loads(settings), orders)
+
+
+def _take_standard_input() -> int:
+    """Move the pipe where no library and no child process finds it.
+
+    On Windows, loading NumPy asks about standard input, and hangs while a thread is reading that.
+    """
+    pipe, nothing = os.dup(0), os.open(os.devnull, os.O_RDONLY)
+    os.dup2(nothing, 0)
+    os.close(nothing)
+    return pipe
+
+
+def _run(command: str, source: Any, settings: dict[str, Any], orders: int) -> None:
+    # Not at the top, so that the first parser starts while these load.
     from superspider.crawler.start.target import Run
     from superspider.workflows.run import run_job
     from superspider.workflows.subprocess_job import PAUSE
 
-    command, source, settings = pickle.load(sys.stdin.buffer)
     runs: list[Run] = []
 
     def obey() -> None:
-        while order := os.read(sys.stdin.fileno(), 1):
+        while order := os.read(orders, 1):
             for run in runs:
                 run.pause.set() if order == PAUSE else run.pause.clear()
         _thread.interrupt_main()
@@ -34,9 +54,7 @@ def main() -> None:
 
     try:
         threading.Thread(target=obey, daemon=True).start()
-        summary = run_job(
-            command, source, json.loads(settings), lambda p: _tell(progress=asdict(p)), begin
-        )
+        summary = run_job(command, source, settings, lambda p: _tell(progress=asdict(p)), begin)
         problem, exit_code = summary.problem, summary.exit_code
     except SuperSpiderError as error:
         problem, exit_code = str(error), error.exit_code

@@ -123,7 +123,7 @@ def _sorted_out(
 
 def _settings(file: CrawlFile, given: dict[str, Any]) -> dict[str, Any]:
     """Those of the stored crawl that say how to fetch and judge."""
-    needed = file.get("secrets")
+    needed = file.meta.secrets
     given = {**credentials.from_environment(needed), **given}
     needed = {
         name: parts
@@ -138,7 +138,7 @@ def _settings(file: CrawlFile, given: dict[str, Any]) -> dict[str, Any]:
     left = (Group.SHORTCUTS, Group.OUTPUT, Group.EXPORT, Group.CHANGE, Group.PROVIDERS)
     kept = {
         name: value
-        for name, value in file.get("config").items()
+        for name, value in file.config.model_dump(mode="json").items()
         if OPTIONS[name].group not in left and name not in _NOT_CARRIED_OVER
     }
     if kept["word_list"] and not Path(kept["word_list"]).exists():
@@ -147,10 +147,10 @@ def _settings(file: CrawlFile, given: dict[str, Any]) -> dict[str, Any]:
     kept["header"] = [*kept["header"], *validate(given).header]
     given.pop("header", None)
     site = {
-        "hosted": file.get("hosted"),
+        "hosted": file.meta.hosted,
         "hosts": [host for (host,) in file.db.execute("SELECT host FROM hosts")],
         "named_hosts": file.db.execute("SELECT * FROM named_hosts").fetchall(),
-        "credential_origins": file.get("credential_origins"),
+        "credential_origins": file.meta.credential_origins,
     }
     return {**kept, **given, "site": site}
 

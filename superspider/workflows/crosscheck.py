@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from superspider.inputs.config.load import read_file
 from superspider.inputs.files.crawler_export import FIELDS, HEADERS, TheirExport, read_export
 from superspider.inputs.files.table import MAX_BYTES
+from superspider.inputs.text import read_file
 from superspider.model.errors import InputError, unknown
 from superspider.model.urls.address import resolve
 from superspider.results.query.crawl import Crawl

@@ -42,14 +42,14 @@ def enrich(
         providers = Providers(file, config, announce)
         stored = without_secrets(config)
         chosen = {name: stored[name] for name in PROVIDER_SETTINGS if name in stored}
-        file.set(config={**file.get("config"), **chosen})
-        status = Status(file.get("status"))
+        file.change_settings(chosen)
+        status = file.meta.status
         has_lists = providers.fetch_lists() and status is Status.FINISHED
         if not (
             has_lists and not providers.interrupted and Frontier(file, config).known_elsewhere()
         ):
             return _finished(file, config, providers, announce)
-        analyse_and_judge(file, status, file.get("problem"), announce)
+        analyse_and_judge(file, status, file.meta.problem, announce)
     announce("Fetching the URLs that no link leads to")
     login = {name: given[name] for name in VARIABLES if name in given}
     with Job("resume", str(path), login) as job:
@@ -62,7 +62,7 @@ def _finished(
     file: CrawlFile, config: Config, providers: Providers, announce: Callable[[str], None]
 ) -> Summary:
     providers.fetch_all()
-    finish(file, config, Status(file.get("status")), file.get("problem"), announce)
+    finish(file, config, file.meta.status, file.meta.problem, announce)
     return Crawl(file).summary()
 
 

@@ -5,20 +5,18 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from superspider.audit.rejudge import JUDGING_SETTINGS, NEED_A_CRAWL, judge_again
+from superspider.audit.rejudge import judge_again
 from superspider.crawler.start.baseline import with_baseline_for
 from superspider.crawler.start.checks import check
 from superspider.finish.opening import open_crawl
 from superspider.finish.run import finish
-from superspider.inputs.config.credentials import without_secrets
-from superspider.inputs.config.load import flag, merge, validate
-from superspider.inputs.config.model import OPTIONS, Config, Group
+from superspider.inputs.config.load import IMPLIED_BY_SHORTCUTS, flag, merge, validate
+from superspider.inputs.config.model import OPTIONS, Config, Effect, Group, settings_that
 from superspider.model.errors import InputError
 from superspider.results.export.export import Export, refuse_to_replace
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.summary import Summary
 from superspider.store.file import NAME, CrawlFile, locate, storage_errors
-from superspider.store.status import Status
 
 EXPORT_SETTINGS = (
     "output",
@@ -32,7 +30,14 @@ AUDIT_SETTINGS = (
     "baseline",
     "map_host",
     "fail_on",
-    *JUDGING_SETTINGS,
+    *(name for name, option in OPTIONS.items() if Effect.JUDGING in option.effect),
+)
+# To ask `audit` for one of these is a mistake. The rest of a crawl's config file, and what --all
+# implies, simply has no effect there.
+_NEED_A_CRAWL = sorted(
+    name
+    for name in settings_that(Effect.MEASURING) - IMPLIED_BY_SHORTCUTS
+    if OPTIONS[name].group not in (Group.REQUESTS, Group.PROVIDERS)
 )
 
 
@@ -68,10 +73,9 @@ def audit(stored: str | Path | None, given: Mapping[str, Any]) -> Summary:
                 with closing(CrawlFile.open(path)) as original:
                     path = original.copy_to(config.output / NAME)
         with closing(CrawlFile.open(path, write=True)) as file:
-            stored_before = file.get("config")
-            file.set(config={**without_secrets(config), "header": stored_before["header"]})
+            file.save_config(config)
             judge_again(file)
-            finish(file, config, Status(file.get("status")), file.get("problem"), lambda _: None)
+            finish(file, config, file.meta.status, file.meta.problem, lambda _: None)
             return Crawl(file).summary()
 
 
@@ -82,7 +86,7 @@ def _audit_config(stored: Config, settings: dict[str, Any]) -> Config:
             **settings,
         }
     )
-    for name in NEED_A_CRAWL:
+    for name in _NEED_A_CRAWL:
         if getattr(config, name) != getattr(stored, name):
             raise InputError(
                 f"{flag(name)} differs from the stored crawl's, and needs a new crawl."

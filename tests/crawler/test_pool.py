@@ -44,7 +44,7 @@ def test_a_second_process_starts_only_when_the_first_is_behind(monkeypatch):
     assert [asyncio.run(processes_used(at_once)) for at_once in (2, 20)] == [1, 2]
 
 
-def test_a_parser_has_minhash_without_scipy():
+def test_a_parser_loads_no_heavy_library():
     async def loaded():
         pool = ParserPool()
         try:
@@ -52,6 +52,6 @@ def test_a_parser_has_minhash_without_scipy():
         finally:
             pool.close()
 
-    assert asyncio.run(loaded()) & {"datasketch.minhash", "scipy", "scrapy"} == {
-        "datasketch.minhash"
+    assert asyncio.run(loaded()) & {"superspider.model.minhash", "scipy", "scrapy"} == {
+        "superspider.model.minhash"
     }

@@ -2,6 +2,7 @@ import csv
 import json
 import math
 import shlex
+from graphlib import TopologicalSorter
 from xml.etree import ElementTree
 
 import pytest
@@ -9,7 +10,6 @@ import turbohtml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from superspider.results.plan import rule_relations as knowledge
 from superspider.results.plan.json_ld import completed
 from superspider.results.plan.patterns import Patterns
 from superspider.rules.registry import RULES
@@ -143,15 +143,11 @@ def test_the_command_confirms_the_repair(planned, crawler):
     )  # The home page has other dead links.
 
 
-def test_the_knowledge_names_real_rules():
-    named = {
-        *knowledge.CAUSES,
-        *knowledge.SITE_CAUSES,
-        *knowledge.SITE_CAUSES.values(),
-        *knowledge.BROKEN,
+def test_rules_fold_into_real_rules_and_never_in_a_circle():
+    causes = {
+        code: {*rule.folds_into, rule.folds_into_site} - {None} for code, rule in RULES.items()
     }
-    named |= {*knowledge.CRITICAL, *knowledge.POLISH, *knowledge.ABOUT_PART_OF_A_FILE}
-    assert named.union(*knowledge.CAUSES.values()) - set(RULES) == set()
+    assert set(TopologicalSorter(causes).static_order()) == set(RULES)
 
 
 def test_patterns_learn_what_varies():

@@ -21,7 +21,7 @@ def judge(code, fetched, **settings):
     access = RobotsAccess(allowed, None, None, allowed_for_us=allowed)
     facts.add(Url(fetched.address, "example.org" not in fetched.address), fetched.response, access)
     judgement = PageRunner(Config(enable=[code], **settings)).judge(facts)
-    assert not judgement.errors
+    assert not judgement.undecided
     if excuse := judgement.profile.why_not_run(RULES[code]):
         return excuse[0]
     for hit in judgement.hits.get(code, ()):
@@ -81,5 +81,7 @@ def test_a_rule_that_throws_is_an_error_and_the_rest_run(monkeypatch):
     facts = extract(fetched := job("x")).facts
     facts.add(Url(ADDRESS, True), fetched.response)
     judgement = PageRunner(Config()).judge(facts)
-    assert judgement.errors == {"title_missing": "ZeroDivisionError: division by zero"}
+    assert judgement.undecided == {
+        "title_missing": ("error", "ZeroDivisionError: division by zero")
+    }
     assert "h1_missing" in judgement.hits

@@ -17,7 +17,7 @@ def read_baseline(file: CrawlFile) -> None:
         with closing(CrawlFile.open(Path(baseline))) as old:
             mapping = origin_map(old, file, file.config.map_host)
             pair_up(file, old, mapping)
-            file.set(same_scope=not scope_changes(old, file, mapping))
+            file.meta.same_scope = not scope_changes(old, file, mapping)
         _copy(file)
     # A URL that is no longer found needs a row to carry its findings.
     file.db.execute(

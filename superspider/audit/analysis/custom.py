@@ -45,7 +45,7 @@ def _asserted(file: CrawlFile, assertion: Assertion) -> Iterator[Result]:
         source = f"(SELECT url_id, {column.key} AS value FROM {column.table})"
     for url_id, address, has_fact, has_gap, value in file.db.execute(
         "SELECT id, address, url_id NOT NULL, profile_id IN"
-        " (SELECT profile_id FROM gaps WHERE fact = :fact), value"
+        " (SELECT profile_id FROM gaps WHERE fact IN (:fact, :fact || '.' || :name)), value"
         f" FROM urls LEFT JOIN {source} ON url_id = id WHERE internal AND profile_id",
         {"name": assertion.column, "fact": column.table if column else "title"},
     ):

@@ -9,7 +9,10 @@ import numpy as np
 
 from superspider.audit.analysis.lsh import Candidates, Signatures
 from superspider.audit.analysis.sets import DisjointSets
-from superspider.model.facts.text import shingles, similarity, unpack
+from superspider.model.facts.site import Duplicates
+from superspider.model.facts.text import shingles, similarity, unpack, words
+from superspider.model.minhash import shingle_hashes, signature
+from superspider.store.tables import TABLES
 
 
 def find_duplicates(db: sqlite3.Connection, profiles: str, threshold: float) -> None:
@@ -39,11 +42,11 @@ def find_duplicates(db: sqlite3.Connection, profiles: str, threshold: float) -> 
     )
     _cluster(db, threshold)
     db.execute(
-        """
+        f"""
         WITH clusters AS MATERIALIZED (
             SELECT cluster, sum(pages) AS members FROM docs WHERE cluster NOT NULL GROUP BY 1
         )
-        INSERT INTO duplicates
+        INSERT INTO {TABLES[Duplicates].into}
         SELECT url_id, coalesce(docs.pages - 1, 0), coalesce(members - docs.pages, 0),
                coalesce(head.first, iif(docs.pages > 1, docs.first, NULL)),
                iif(docs.pages > 1, iif(address = docs.first, docs.last, docs.first), near.first),
@@ -55,6 +58,11 @@ def find_duplicates(db: sqlite3.Connection, profiles: str, threshold: float) -> 
     )
 
 
+def _signature_of(packed: bytes) -> bytes:
+    """For a text whose signature a migration has removed."""
+    return signature(shingle_hashes(words(unpack(packed).casefold())))
+
+
 def _cluster(db: sqlite3.Connection, threshold: float) -> None:
     comparable = "WHERE simhash NOT NULL ORDER BY n"
     simhashes = np.fromiter(
@@ -63,6 +71,11 @@ def _cluster(db: sqlite3.Connection, threshold: float) -> None:
     count = len(simhashes)
     if count < 2:
         return
+    db.create_function("signature_of", 1, _signature_of)
+    db.execute(
+        "UPDATE texts SET minhash = signature_of(body) WHERE hash IN"
+        " (SELECT text_hash FROM docs WHERE simhash NOT NULL) AND minhash IS NULL"
+    )
     with TemporaryFile() as file:
         rows = db.execute(f"SELECT minhash FROM docs JOIN texts ON hash = text_hash {comparable}")
         file.writelines(minhash for (minhash,) in rows)

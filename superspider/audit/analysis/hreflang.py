@@ -2,6 +2,9 @@
 
 import sqlite3
 
+from superspider.model.facts.site import Versioning
+from superspider.store.tables import TABLES
+
 
 def merge_hreflang(db: sqlite3.Connection) -> None:
     for table in ("hreflang", "versions", "versioning"):
@@ -26,8 +29,8 @@ def merge_hreflang(db: sqlite3.Connection) -> None:
         " WHERE source <> 'body' AND target_id NOT NULL"
     )
     db.execute(
-        """
-        INSERT INTO versioning
+        f"""
+        INSERT INTO {TABLES[Versioning].into}
         SELECT url_id, count(DISTINCT target_id),
                min(iif(target_id = url_id AND code <> 'x-default', code, NULL)),
                (SELECT json_group_array(name) FROM (

@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Iterator
 
 from superspider.audit.analysis.sets import DisjointSets
+from superspider.model.facts.site import Family
+from superspider.store.tables import TABLES
 
 _DIGITS = re.compile(r"\d+")
 _NUMBERED = """
@@ -29,7 +31,7 @@ def find_families(db: sqlite3.Connection) -> None:
         for one, other in pairs:
             sets.join(one, other)
     members = ((url_id, root) for url_id in range(size) if (root := sets.root(url_id)) != url_id)
-    db.executemany("INSERT INTO family VALUES (?, ?)", members)
+    db.executemany(TABLES[Family].insert, members)
 
 
 def _neighbours(db: sqlite3.Connection) -> Iterator[tuple[int, int]]:

@@ -6,6 +6,7 @@ from superspider.audit.analysis.chains import Walks
 from superspider.model.facts.site import Paging
 from superspider.model.urls.shape import page_number, series_of
 from superspider.store import tables
+from superspider.store.tables import TABLES
 
 
 def find_paging(db: sqlite3.Connection) -> None:
@@ -39,6 +40,6 @@ def find_paging(db: sqlite3.Connection) -> None:
         """
     )
     db.execute(
-        "INSERT OR IGNORE INTO paging SELECT first_id, NULL, series, 0, first_id, 0 FROM paging"
-        " WHERE first_id NOT NULL"
+        f"INSERT OR IGNORE INTO {TABLES[Paging].into}"
+        " SELECT first_id, NULL, series, 0, first_id, 0 FROM paging WHERE first_id NOT NULL"
     )

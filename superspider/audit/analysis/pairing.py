@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from superspider.inputs.config.model import OPTIONS, Group
+from superspider.inputs.config.model import Effect, settings_that
 from superspider.model.errors import InputError
 from superspider.model.urls.address import host_of, origin_of, typed
 from superspider.model.urls.hosts import www_twin
@@ -23,9 +23,6 @@ FIELDS = {
     "annotations": ("hreflang_codes",),
     "structured_data": ("structured_data_types",),
 }
-SCOPE_SETTINGS = (
-    {name for name, o in OPTIONS.items() if o.group in (Group.SCOPE, Group.LIMITS)} | {"staging"}
-) - {"url_column", "old_column", "new_column", "list_encoding", "base_url"}
 
 
 class FieldChange(NamedTuple):
@@ -38,7 +35,7 @@ class FieldChange(NamedTuple):
 
 def origin_map(old: CrawlFile, new: CrawlFile, written: Sequence[str]) -> dict[str, str]:
     """From the old crawl's origins to the new one's. Refuses crawls of two different sites."""
-    return map_onto(old, _origins(new), written, is_hosted=bool(new.get("hosted")))
+    return map_onto(old, _origins(new), written, is_hosted=bool(new.meta.hosted))
 
 
 def map_onto(
@@ -47,7 +44,7 @@ def map_onto(
     """`theirs` has the later crawl's origins by host."""
     ours = _origins(old)
     mapping: dict[str, str] = {}
-    if old.get("hosted") and is_hosted and not written:  # Each had a port of its own.
+    if old.meta.hosted and is_hosted and not written:  # Each had a port of its own.
         mapping = dict(zip(ours.values(), theirs.values(), strict=False))
     for pair in written:
         one, other = _sides(pair)
@@ -113,7 +110,7 @@ def mapped(mapping: dict[str, str], text: Any) -> Any:
 def pair_up(new: CrawlFile, old: CrawlFile, mapping: dict[str, str]) -> None:
     """Makes `pairs`: each old URL with its address now, and its id now or null."""
     db = new.db
-    db.execute("ATTACH ? AS old", (f"{old.path.resolve().as_uri()}?mode=ro",))
+    new.attach(old, "old")
     db.create_function("mapped", 1, partial(mapped, mapping), deterministic=True)
     address = "mapped(was.address)" if mapping else "was.address"
     db.execute(
@@ -132,17 +129,18 @@ def field_changes(new: CrawlFile) -> Iterator[FieldChange]:
         for field in fields:
             rows = new.db.execute(
                 f"SELECT new_id, pairs.address, '{field}', mapped(was.{field}), now.{field}"
-                f" FROM {both_measured(table)} AND was.{field} IS NOT now.{field}"
+                f" FROM {both_measured(table, field)} AND was.{field} IS NOT now.{field}"
                 f" AND mapped(was.{field}) IS NOT now.{field} ORDER BY old_id"
             )
             yield from map(FieldChange._make, rows)
 
 
-def both_measured(table: str) -> str:
+def both_measured(table: str, field: str) -> str:
     """The site's URLs with a fact in both crawls, as `was` and `now`. It ends in a WHERE clause.
 
     An error page's title is not the page's, so what a body tells needs a 200 both times.
     """
+    gap = f"fact IN ('{table}', '{table}.{field}')"
     both_work = """
         AND (SELECT status_code FROM old.response WHERE url_id = old_id) = 200
         AND (SELECT status_code FROM main.response WHERE url_id = new_id) = 200
@@ -153,8 +151,8 @@ def both_measured(table: str) -> str:
         JOIN old.urls AS old_url ON old_url.id = old_id
         JOIN main.urls AS new_url ON new_url.id = new_id
         WHERE old_url.internal AND new_url.internal
-        AND old_url.profile_id NOT IN (SELECT profile_id FROM old.gaps WHERE fact = '{table}')
-        AND new_url.profile_id NOT IN (SELECT profile_id FROM main.gaps WHERE fact = '{table}')
+        AND old_url.profile_id NOT IN (SELECT profile_id FROM old.gaps WHERE {gap})
+        AND new_url.profile_id NOT IN (SELECT profile_id FROM main.gaps WHERE {gap})
         {both_work * (table not in ("response", "indexing", "redirect"))}
     """
 
@@ -165,12 +163,12 @@ def scope_changes(
     """By name, the value before and after, of all that decides which URLs are looked at."""
 
     def scope_of(file: CrawlFile) -> dict[str, object]:
-        settings = file.config.model_dump(mode="json", include=SCOPE_SETTINGS)
+        settings = file.config.model_dump(mode="json", include=settings_that(Effect.REACH))
         start = file.scalar("SELECT address FROM urls WHERE listed = 0")
         return {
-            "mode": file.get("mode"),
-            "start": start if file.get("mode") == "site" else None,
-            "login": bool(file.get("secrets").keys() - {"proxy"}),
+            "mode": file.meta.mode,
+            "start": start if file.meta.mode == "site" else None,
+            "login": file.meta.had_login,
             **settings,
         }
 

@@ -18,7 +18,7 @@ def find_units(file: CrawlFile) -> None:
     start = db.execute(first.format("")).fetchone()
     carriers = {}
     if start:
-        landing = file.scalar("SELECT address FROM urls WHERE id = ?", file.get("landing_id"))
+        landing = file.scalar("SELECT address FROM urls WHERE id = ?", file.meta.landing_id)
         origin = origin_of(landing or start[1])
         carriers[origin] = start[0]
         db.execute("INSERT INTO units VALUES ('site', ?, ?)", (start[0], origin))

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from scrapy.crawler import Crawler
 
 from superspider.crawler.browser.measurements import BEACON
-from superspider.crawler.items import NoResponse, Purpose, Skipped, Stopping, Visit
-from superspider.crawler.session import Component
+from superspider.crawler.component import Component
+from superspider.crawler.frontier.frontier import Frontier
+from superspider.crawler.items import NoResponse, Purpose, Skipped, Stopping, Visit, new_visit
 from superspider.inputs.config.credentials import has_login
-from superspider.inputs.config.model import MB
+from superspider.inputs.config.model import MB, Config
 from superspider.inputs.config.patterns import matches
 from superspider.model.facts.browser import Load
 from superspider.model.facts.skip import Skip
@@ -60,9 +61,11 @@ def headers_for_the_browser(visit: Visit) -> tuple[tuple[str, str], ...]:
 
 
 class Network(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._login = has_login(self.session.config)
+    def __init__(self, crawler: Crawler, config: Config, frontier: Frontier) -> None:
+        self._crawler = crawler
+        self._config = config
+        self._frontier = frontier
+        self._login = has_login(config)
         self._cache: OrderedDict[object, asyncio.Task[Answer]] = OrderedDict()
         self._sizes: dict[object, int] = {}
         self._cached_bytes = 0
@@ -94,7 +97,7 @@ class Network(Component):
             self._cached_bytes -= self._sizes.pop(self._cache.popitem(last=False)[0], 0)
 
     def _why_not(self, asked: Asked) -> str | None:
-        config = self.session.config
+        config = self._config
         if asked.type in ("Ping", "CSPViolationReport") or (
             asked.type != "Script" and _BEACONS.search(asked.address)
         ):
@@ -118,7 +121,7 @@ class Network(Component):
         return Skip.EXCLUDED.text if is_excluded else None
 
     async def _fetch(self, asked: Asked) -> Answer:
-        visit = self.session.visit(asked.address, Purpose.BROWSER)
+        visit = new_visit(self._frontier, asked.address, Purpose.BROWSER)
         # A browser sends a cookie to every port of its host. A login's come from the crawl's jar.
         dropped = (*_NOT_FORWARDED, *["cookie"] * self._login)
         visit.extra_headers = {
@@ -126,7 +129,7 @@ class Network(Component):
         }
         visit.method, visit.body, visit.as_phone = asked.method, asked.body, asked.as_phone
         try:
-            body = (await self.crawler.engine.download_async(visit.request())).body
+            body = (await self._crawler.engine.download_async(visit.request())).body
         except Skipped as skipped:
             allowed = skipped.skip is not Skip.ROBOTS
             return _unanswered(asked, skipped.skip.text, withheld=True, googlebot_allowed=allowed)

@@ -29,8 +29,10 @@ class Redirected(Exception):
 
 
 class PageLoad:
-    def __init__(self, network: Network, address: str, document: Answer, *, as_phone: bool) -> None:
-        self.is_surveyed = network.session.surveys
+    def __init__(
+        self, network: Network, address: str, document: Answer, *, as_phone: bool, is_surveyed: bool
+    ) -> None:
+        self.is_surveyed = is_surveyed
         self.address = address
         self.loads: list[Load] = []
         self.cut_short: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()

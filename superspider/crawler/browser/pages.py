@@ -8,29 +8,39 @@ from scrapy.crawler import Crawler
 from superspider.crawler.browser.measurements import add_measurements, lack_rendering, note_redirect
 from superspider.crawler.browser.page_load import Redirected, RenderFailed
 from superspider.crawler.browser.renderer import NoBrowser, Renderer
-from superspider.crawler.items import Item, NoResponse, Purpose, Skipped
+from superspider.crawler.component import Component
+from superspider.crawler.frontier.frontier import Frontier
+from superspider.crawler.items import Item, NoResponse, Purpose, Skipped, new_visit
+from superspider.crawler.parsing.jobs import Parser
 from superspider.crawler.parsing.pool import ParseFailed
-from superspider.crawler.session import Component
+from superspider.crawler.pausing import Pause
 from superspider.extract.rendered import RenderJob, as_utf8, effective
 from superspider.extract.response import Extracted
+from superspider.inputs.config.model import Config
 from superspider.model.facts.browser import Phone, RenderAttempt
 
 
 class PageRenderer(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self.renderer = Renderer(crawler)
-        self._tabs = asyncio.Semaphore(self.session.config.render_tabs)
+    def __init__(
+        self, crawler: Crawler, config: Config, pause: Pause, frontier: Frontier, parser: Parser
+    ) -> None:
+        self._crawler = crawler
+        self._config = config
+        self._pause = pause
+        self._frontier = frontier
+        self._parser = parser
+        self.renderer = Renderer.from_crawler(crawler)
+        self._tabs = asyncio.Semaphore(config.render_tabs)
 
     async def render(self, item: Item) -> None:
-        raw, with_phone = item.extracted, self.session.config.renders_phone
+        raw, with_phone = item.extracted, self._config.renders_phone
         assert raw
         async with self._tabs:
-            await self.session.going.wait()
-            self.session.in_flight += 1
+            await self._pause.going.wait()
             started, error = monotonic(), None
             try:
-                await self._render(item, raw)
+                with self._pause.flying():
+                    await self._render(item, raw)
             except NoBrowser as absence:
                 return lack_rendering(raw.facts, str(absence), with_phone=with_phone, tried=False)
             except Redirected as redirect:
@@ -38,18 +48,16 @@ class PageRenderer(Component):
             except (RenderFailed, ParseFailed) as failure:
                 error, reason = str(failure), "rendering failed, so the raw HTML is judged"
                 lack_rendering(raw.facts, reason, with_phone=with_phone, tried=True)
-            finally:
-                self.session.in_flight -= 1
         (item.extracted or raw).facts.add(
             RenderAttempt(error, round(1000 * (monotonic() - started)))
         )
         return None
 
     async def _render(self, item: Item, raw: Extracted) -> None:
-        renderer, visit, parser = self.renderer, item.visit, self.session.parser
+        renderer, visit, parser = self.renderer, item.visit, self._parser
         desktop = await renderer.render(visit, item.body, renderer.desktop)
         phone = problem = None
-        if self.session.config.renders_phone:
+        if self._config.renders_phone:
             try:
                 body = await self._as_phone(item)
                 phone = (await renderer.render(visit, body, renderer.phone)).visited
@@ -71,10 +79,10 @@ class PageRenderer(Component):
 
     async def _as_phone(self, item: Item) -> bytes:
         """The server may send a phone other HTML."""
-        visit = self.session.visit(item.visit.address, Purpose.PROBE)
+        visit = new_visit(self._frontier, item.visit.address, Purpose.PROBE)
         visit.as_phone = True
         try:
-            response = await self.crawler.engine.download_async(visit.request())
+            response = await self._crawler.engine.download_async(visit.request())
         except (NoResponse, Skipped):
             raise RenderFailed from None
         if response.status != 200 or (visit.response and visit.response.cut):

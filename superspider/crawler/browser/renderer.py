@@ -13,10 +13,13 @@ from superspider.crawler.browser.launch import launch_options
 from superspider.crawler.browser.network import Answer, Network, headers_for_the_browser
 from superspider.crawler.browser.page_load import PageLoad, RenderFailed
 from superspider.crawler.browser.tab import Device, Tab, Visited
+from superspider.crawler.component import Component
+from superspider.crawler.frontier.frontier import Frontier
 from superspider.crawler.items import Visit, phone_agent
-from superspider.crawler.session import Component
 from superspider.inputs.config.browser_files import axe_source, saved_storage
+from superspider.inputs.config.model import Config
 from superspider.model.facts.browser import Console, Load
+from superspider.store.file import CrawlFile
 
 NO_BROWSER = "no browser was found. Install Chromium, or run: playwright install chromium"
 
@@ -32,23 +35,23 @@ class Render(NamedTuple):
 
 
 class Renderer(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        config = self.session.config
+    def __init__(
+        self, crawler: Crawler, file: CrawlFile, config: Config, frontier: Frontier
+    ) -> None:
+        self._config = config
         logging.getLogger("scrapy-playwright").setLevel(logging.CRITICAL)
         self._handler = ScrapyPlaywrightDownloadHandler(crawler)
         self._handler.process_request_headers = None
         self._handler.config.launch_options = launch_options(config)
         self._handler.config.max_pages_per_context = 2
         self._handler.config.target_closed_max_retries = 0
-        self._network = Network(crawler)
+        self._network = Network.from_crawler(crawler)
         self._axe = axe_source() if config.accessibility else None
         storage = saved_storage(config.storage_state).items()
-        self._saved = {
-            o: items for o, items in storage if self.session.frontier.addresses.is_internal(f"{o}/")
-        }
+        self._saved = {o: items for o, items in storage if frontier.addresses.is_internal(f"{o}/")}
         self._idle: dict[Device, list[Tab]] = defaultdict(list)
         self._starting = asyncio.Lock()
+        self._surveys = bool(file.meta.survey)
         self._problem: str | None = None
         self.desktop = Device("desktop", 1920, 1080, config.user_agent)
         self.phone = Device("mobile", 375, 812, phone_agent(config.user_agent))
@@ -61,8 +64,14 @@ class Renderer(Component):
         await self.start()
         load = Load(visit.address, "document", 200, None, None, None, False, True)
         document = Answer(load, headers_for_the_browser(visit), body)
-        page_load = PageLoad(self._network, visit.address, document, as_phone=device.is_phone)
-        idle, config = self._idle[device], self.session.config
+        page_load = PageLoad(
+            self._network,
+            visit.address,
+            document,
+            as_phone=device.is_phone,
+            is_surveyed=self._surveys,
+        )
+        idle, config = self._idle[device], self._config
         tab = idle.pop() if idle else Tab(self._handler, device, config, self._axe, self._saved)
         try:
             visited = await tab.visit(page_load)

@@ -8,9 +8,12 @@ from scrapy.crawler import Crawler
 
 from superspider.crawler.cluster import wire
 from superspider.crawler.cluster.leases import Leases
-from superspider.crawler.cluster.redis_state import RedisState, connect
+from superspider.crawler.cluster.redis_state import RedisState
+from superspider.crawler.download.throttle import Throttles
 from superspider.crawler.items import Item, Skipped, Visit
-from superspider.crawler.session import Component
+from superspider.crawler.pausing import Pause
+from superspider.crawler.start.target import Run
+from superspider.crawler.stopping import Stopper
 from superspider.inputs.config.credentials import has_login
 from superspider.inputs.config.model import OPTIONS, Group
 from superspider.model.facts.skip import Skip
@@ -19,25 +22,28 @@ _ALONE_SECONDS = 600
 _NOT_FOR_WORKERS = (Group.OUTPUT, Group.EXPORT, Group.CHANGE, Group.PROVIDERS, Group.CLUSTER)
 
 
-class Coordinator(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        file, config = self.session.file, self.session.config
-        self._state = RedisState(connect(str(config.redis)), self.session.cluster_id)
-        stored = file.get("config").items()  # These hold no secret.
+class Coordinator:
+    def __init__(
+        self,
+        crawler: Crawler,
+        run: Run,
+        state: RedisState,
+        throttles: Throttles,
+        stopper: Stopper,
+        pause: Pause,
+    ) -> None:
+        self._throttles, self._stopper, self._pause = throttles, stopper, pause
+        file, config = run.file, run.config
+        stored = file.config.model_dump(mode="json").items()  # These hold no secret.
         plan = {
             "version": wire.version(),
             "config": {n: v for n, v in stored if OPTIONS[n].group not in _NOT_FOR_WORKERS},
             "hosts": [host for (host,) in file.db.execute("SELECT host FROM hosts")],
             "named_hosts": file.db.execute("SELECT * FROM named_hosts").fetchall(),
-            "meta": {
-                key: file.get(key)
-                for key in ("mode", "target", "secrets", "credential_origins", "robots_substitute")
-            },
+            "meta": {key: getattr(file.meta, key) for key in wire.SHARED_META},
         }
-        self._leases = Leases(self._state, plan)
+        self._leases = Leases(state, plan)
         self._login = has_login(config)
-        self.session.workers, self.session.take_turn = self, self._take_turn
         crawler.signals.connect(self._leases.close, signals.spider_closed)
 
     @property
@@ -65,24 +71,18 @@ class Coordinator(Component):
     async def render(self, item: Item) -> None:
         cookies = [] if self._login else item.visit.set_cookies
         job = {**self._job(item.visit), "body": wire.pack(item.body), "cookies": cookies}
-        self.session.in_flight += 1
-        try:
+        with self._pause.flying():
             wire.load_rendered(item, await self._run("render", job))
-        finally:
-            self.session.in_flight -= 1
 
     async def _run(self, kind: str, job: wire.Message) -> wire.Message:
         result = asyncio.ensure_future(self._leases.run(kind, job))
         try:
             while not (await asyncio.wait([result], timeout=1))[0]:
                 if monotonic() - self._leases.worked_at > _ALONE_SECONDS:
-                    self.session.stop(f"{self.trouble} came to nothing in ten minutes.")
+                    self._stopper.stop(f"{self.trouble} came to nothing in ten minutes.")
             return result.result()
         finally:
             result.cancel()
 
     def _job(self, visit: Visit) -> wire.Message:
-        return {"visit": wire.dump_visit(visit), "interval": self.session.pace(visit).interval}
-
-    async def _take_turn(self, visit: Visit) -> None:
-        await self._state.take_turn(visit.lane, self.session.pace(visit).interval)
+        return {"visit": wire.dump_visit(visit), "interval": self._throttles.of(visit).interval}

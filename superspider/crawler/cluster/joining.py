@@ -50,7 +50,9 @@ def join(arguments: Mapping[str, Any], scratch: Path) -> tuple[Membership, Run]:
         member.refuse(f"it has version {wire.version()}, and the crawl {plan['version']}")
     config = _config(member, plan, merge(given), is_named=bool(wanted))
     with CrawlFile.create(scratch / NAME) as file:
-        file.set(config=plan["config"], **plan["meta"])
+        file.meta.config = plan["config"]
+        for key in wire.SHARED_META:
+            setattr(file.meta, key, plan["meta"][key])
         file.db.executemany("INSERT INTO hosts VALUES (?)", [(host,) for host in plan["hosts"]])
         file.db.executemany("INSERT INTO named_hosts VALUES (?, ?)", plan["named_hosts"])
     return member, Run(file, config)

@@ -17,3 +17,11 @@ class Workers(Protocol):
         """Sets the visit's response, and what was extracted. Returns the body."""
 
     async def render(self, item: Item) -> None: ...
+
+
+class SharedPace(Protocol):
+    intervals: dict[str, float]
+    """On a worker, by lane: the seconds between requests that its crawl has asked for."""
+
+    async def take_turn(self, visit: Visit) -> None:
+        """Wait for the pace that this process shares with others."""

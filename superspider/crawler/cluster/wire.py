@@ -15,10 +15,11 @@ from superspider.extract.response import Extracted
 from superspider.model.facts.crawl import Fetch
 from superspider.model.facts.registry import Facts
 from superspider.model.version import VERSION
-from superspider.store.tables import TABLES
+from superspider.store.tables import KINDS, TABLES
 
 Message = dict[str, Any]
-_KINDS = {table.name: kind for kind, table in TABLES.items()}
+SHARED_META = ("mode", "target", "secrets", "credential_origins", "robots_substitute")
+"""What a worker is told of the crawl, beside its settings and hosts."""
 
 
 def version() -> str:
@@ -88,8 +89,8 @@ def dump_extracted(extracted: Extracted | None) -> Message | None:
 def load_extracted(sent: Message | None) -> Extracted | None:
     if sent is None:
         return None
-    facts = Facts(*(TABLES[_KINDS[name]].fact(row) for name, row in sent["facts"]))
-    facts.gaps.update((_KINDS[name], reason) for name, reason in sent["gaps"])
+    facts = Facts(*(TABLES[KINDS[name]].fact(row) for name, row in sent["facts"]))
+    facts.gaps.update((KINDS[name], reason) for name, reason in sent["gaps"])
     text = sent["text"] and StoredText(*(part and b64decode(part) for part in sent["text"]))
     custom = list(map(CustomValue._make, sent["custom"]))
     return Extracted(facts, list(map(tuple, sent["links"])), text, custom)

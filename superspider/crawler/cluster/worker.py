@@ -15,12 +15,17 @@ from scrapy.crawler import Crawler
 from superspider.crawler.browser.measurements import NOT_INSTALLED
 from superspider.crawler.cluster import wire
 from superspider.crawler.cluster.joining import PATIENCE, Membership
+from superspider.crawler.cluster.protocol import SharedPace
 from superspider.crawler.cluster.redis_state import BEAT
+from superspider.crawler.component import Component
+from superspider.crawler.frontier.frontier import Frontier
 from superspider.crawler.items import Item, NoResponse, Skipped, Stopping, Visit
+from superspider.crawler.parsing.jobs import Parser
 from superspider.crawler.parsing.pool import GAVE_UP, ParseFailed
-from superspider.crawler.session import Component
+from superspider.crawler.stopping import Stopper
 from superspider.extract.response import Extracted, unparsed
 from superspider.inputs.config.credentials import has_login
+from superspider.inputs.config.model import Config
 from superspider.model.urls.address import host_of
 
 if TYPE_CHECKING:
@@ -31,41 +36,52 @@ Work = Callable[[Visit, wire.Message], Awaitable[wire.Message]]
 
 
 class Worker(Component):
-    def __init__(self, crawler: Crawler, member: Membership) -> None:
-        super().__init__(crawler)
+    def __init__(
+        self,
+        crawler: Crawler,
+        config: Config,
+        stopper: Stopper,
+        frontier: Frontier,
+        shared_pace: SharedPace | None,
+        parser: Parser,
+    ) -> None:
+        self._crawler = crawler
+        self._config = config
+        self._stopper = stopper
+        self._frontier = frontier
+        self._shared_pace = shared_pace
+        self._parser = parser
         self.done = 0
-        self._member, self._state = member, member.state
         self._holding: set[int] = set()
-        self._intervals: dict[str, float] = {}
         self._ended = Event()
         self._pages: PageRenderer | None = None
-        self.session.take_turn = self._take_turn
 
-    async def run(self) -> None:
+    async def run(self, member: Membership) -> None:
+        self._member, self._state = member, member.state
         try:
             await self._open_browser()
             Thread(target=self._beat, daemon=True).start()
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._take(tasks, "fetch", _FETCHES, self._fetch))
                 if self._pages:
-                    tabs = self.session.config.render_tabs
+                    tabs = self._config.render_tabs
                     tasks.create_task(self._take(tasks, "render", tabs, self._render))
         finally:
             self._ended.set()
-            self.session.parser.pool.close()
+            self._parser.pool.close()
             if self._pages:
                 await self._pages.renderer.close()
 
     async def _open_browser(self) -> None:
         """Without one, its pages would be judged otherwise than those of the other workers."""
-        if not self.session.config.renders:
+        if not self._config.renders:
             return
         if not find_spec("scrapy_playwright"):
             self._member.refuse(NOT_INSTALLED)
         from superspider.crawler.browser.pages import PageRenderer
         from superspider.crawler.browser.renderer import NoBrowser
 
-        self._pages = PageRenderer(self.crawler)
+        self._pages = PageRenderer.from_crawler(self._crawler)
         try:
             await self._pages.renderer.start()
         except NoBrowser as absence:
@@ -87,7 +103,7 @@ class Worker(Component):
 
     async def _take(self, tasks: asyncio.TaskGroup, kind: str, most: int, work: Work) -> None:
         free = asyncio.Semaphore(most)
-        while not (self._ended.is_set() or self.session.stopping):
+        while not (self._ended.is_set() or self._stopper.stopping):
             job = None
             try:
                 await asyncio.wait_for(free.acquire(), BEAT)
@@ -102,16 +118,17 @@ class Worker(Component):
                 tasks.create_task(self._do(job, work)).add_done_callback(lambda _: free.release())
             else:
                 free.release()
-        self.session.stop()
+        self._stopper.stop()
 
     async def _do(self, job: wire.Message, work: Work) -> None:
         """A job that is dropped here goes out again, as it is no longer held."""
         visit = wire.load_visit(job["visit"])
-        self._intervals[visit.lane] = job["interval"]
+        assert self._shared_pace
+        self._shared_pace.intervals[visit.lane] = job["interval"]
         if visit.internal:
-            self.session.frontier.addresses.add_host(host_of(visit.address))
+            self._frontier.addresses.add_host(host_of(visit.address))
         with suppress(Stopping, RedisError):
-            async with self.session.interruptible():
+            async with self._stopper.interruptible():
                 result = await work(visit, job)
             await asyncio.to_thread(self._state.push, "results", {**result, "id": job["id"]})
             self.done += 1
@@ -120,7 +137,7 @@ class Worker(Component):
     async def _fetch(self, visit: Visit, _: wire.Message) -> wire.Message:
         body, visit.response = b"", None
         try:
-            body = (await self.crawler.engine.download_async(visit.request())).body
+            body = (await self._crawler.engine.download_async(visit.request())).body
         except Skipped as skipped:
             return {"skip": skipped.skip}
         except NoResponse:
@@ -130,7 +147,7 @@ class Worker(Component):
             "skip": None,
             "response": wire.dump_response(visit.response),
             # With a login they are credentials, and stay in this worker's jar.
-            "cookies": [] if has_login(self.session.config) else visit.set_cookies,
+            "cookies": [] if has_login(self._config) else visit.set_cookies,
             "body": wire.pack(body),
             "extracted": None
             if is_unchanged
@@ -142,19 +159,15 @@ class Worker(Component):
         visit.set_cookies, body = job["cookies"], wire.unpack(job["body"])
         item = Item(visit, body, extracted=await self._read(visit, body))
         if item.extracted is None:
-            item.extracted = unparsed(self.session.parser.job(visit, body), GAVE_UP)
+            item.extracted = unparsed(self._parser.job(visit, body), GAVE_UP)
         else:
             await self._pages.render(item)
         return wire.dump_rendered(item)
 
     async def _read(self, visit: Visit, body: bytes) -> Extracted | None:
         """None leaves it to the crawl's own process."""
-        parser = self.session.parser
+        parser = self._parser
         try:
             return await parser.extract(visit, parser.job(visit, body))
         except ParseFailed:
             return None
-
-    async def _take_turn(self, visit: Visit) -> None:
-        interval = self._intervals.get(visit.lane, self.session.pace(visit).interval)
-        await self._state.take_turn(visit.lane, interval)

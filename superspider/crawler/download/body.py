@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import aiohttp
 
+from superspider.crawler.download.aiohttp_internals import unread_chunks
 from superspider.crawler.download.decompress import codings_of, decode
 from superspider.crawler.items import Purpose, Visit
 from superspider.extract import sitemap
@@ -58,8 +59,7 @@ class BodyReader:
                     self.cut = Cut.TOO_LARGE
                     return
         except aiohttp.ClientError:
-            # aiohttp raises as soon as the connection breaks, ahead of the bytes that it holds.
-            self._chunks += stream._buffer
+            self._chunks += unread_chunks(stream)
             self.cut = Cut.BROKEN_OFF
 
     def body(self) -> Body:

@@ -20,16 +20,27 @@ from typing import Any
 import aiohttp
 import certifi
 import scrapy.http
-from scrapy.crawler import Crawler
 from yarl import URL
 
+from superspider.crawler.cluster.protocol import SharedPace, Workers
+from superspider.crawler.component import Component
+from superspider.crawler.download.aiohttp_internals import (
+    MAX_HEAD_BYTES,
+    LenientConnector,
+    never_retry,
+)
 from superspider.crawler.download.body import BodyReader
-from superspider.crawler.download.lenient_headers import MAX_HEAD_BYTES, LenientConnector
-from superspider.crawler.download.private_addresses import PrivateAddress
+from superspider.crawler.download.private_addresses import PrivateAddress, PrivateAddressResolver
+from superspider.crawler.download.throttle import Throttles
 from superspider.crawler.items import NoResponse, Purpose, Skipped, Visit, visit_of
-from superspider.crawler.session import Component
+from superspider.crawler.pausing import Pause
+from superspider.crawler.stopping import Stopper
+from superspider.inputs.config.credentials import Credentials
+from superspider.inputs.config.model import Config
 from superspider.model.facts.crawl import NO_SUCH_HOST, Cut, Failure, Fetch
 from superspider.model.facts.skip import Skip
+from superspider.model.urls.address import origin_of, target_of
+from superspider.store.file import CrawlFile
 
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _COOKIE_VALUE = re.compile(r"^([^=;]*=)?[^;]*")
@@ -53,14 +64,32 @@ class _Answer(aiohttp.ClientResponse):
 class DownloadHandler(Component):
     lazy = True
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._config = self.session.config
+    def __init__(
+        self,
+        file: CrawlFile,
+        config: Config,
+        stopper: Stopper,
+        pause: Pause,
+        throttles: Throttles,
+        credentials: Credentials,
+        workers: Workers | None,
+        shared_pace: SharedPace | None,
+        resolver: PrivateAddressResolver,
+    ) -> None:
+        self._config = config
+        self._stopper = stopper
+        self._pause = pause
+        self._throttles = throttles
+        self._credentials = credentials
+        self._workers = workers
+        self._shared_pace = shared_pace
+        self._resolver = resolver
         # Lookups run on this pool. With few threads, dead domains would time out the live ones.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(128))
         _allow_many_sockets()
+        self._hosted = file.meta.hosted
         self._client = aiohttp.ClientSession(
-            connector=LenientConnector(resolver=self.session.guard, limit=0, ttl_dns_cache=300),
+            connector=LenientConnector(resolver=resolver, limit=0, ttl_dns_cache=300),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             auto_decompress=False,
@@ -69,41 +98,38 @@ class DownloadHandler(Component):
             max_field_size=MAX_HEAD_BYTES,
             max_headers=500,
         )
-        self._client._retry_connection = False  # Every attempt is to be paced and counted.
+        never_retry(self._client)  # Every attempt is to be paced and counted.
 
     async def download_request(self, request: scrapy.Request) -> scrapy.http.Response:
         visit = visit_of(request)
-        pace = self.session.pace(visit)
-        async with self.session.interruptible():
+        throttle = self._throttles.of(visit)
+        async with self._stopper.interruptible():
             if visit.not_before:
                 await asyncio.sleep(visit.not_before - monotonic())
-            async with pace:
-                self.session.in_flight += 1
-                try:
+            async with throttle:
+                with self._pause.flying():
                     body = await self._here_or_on_a_worker(visit)
-                finally:
-                    self.session.in_flight -= 1
         response = visit.response
         assert response
         if response.status_code is None:
             raise NoResponse
-        pace.answered(response.status_code, (response.first_byte_ms or 0) / 1000)
+        throttle.answered(response.status_code, (response.first_byte_ms or 0) / 1000)
         return scrapy.http.Response(request.url, response.status_code, body=body, request=request)
 
     async def close(self) -> None:
         await self._client.close()
 
     async def _here_or_on_a_worker(self, visit: Visit) -> bytes:
-        if self.session.workers and visit.purpose is Purpose.URL:
-            return await self.session.workers.fetch(visit)
-        if self.session.take_turn and visit.purpose is not Purpose.BROWSER:
-            await self.session.take_turn(visit)
+        if self._workers and visit.purpose is Purpose.URL:
+            return await self._workers.fetch(visit)
+        if self._shared_pace and visit.purpose is not Purpose.BROWSER:
+            await self._shared_pace.take_turn(visit)
         visit.response, body = await self._fetch(visit)
         return body
 
     async def _fetch(self, visit: Visit) -> tuple[Fetch, bytes]:
         fetched_at = datetime.now(UTC).isoformat("T", "seconds")
-        dialled = self.session.dialled(visit)
+        dialled = self._dialled(visit)
         scheme, _, host, target = dialled.split("/", 3)
         # Built from parts, since parsing would drop a bare "?".
         url = URL.build(scheme=scheme[:-1], authority=host, path=f"/{target}", encoded=True)
@@ -114,7 +140,7 @@ class DownloadHandler(Component):
         try:
             async with asyncio.timeout(seconds):
                 if dialled == visit.address:  # Else it is our own server of a folder.
-                    await self.session.guard.check(host)
+                    await self._resolver.check(host)
                 async with self._client.request(
                     visit.method,
                     url,
@@ -157,6 +183,15 @@ class DownloadHandler(Component):
             **(answer.secured if isinstance(answer, _Answer) and scheme == "https:" else {}),
         ), body.content
 
+    def _dialled(self, visit: Visit) -> str:
+        """The address to fetch. A folder stands in for its site, which is never contacted."""
+        base = self._config.base_url
+        if not (base and self._hosted and visit.internal):
+            return visit.address
+        if not visit.address.startswith(base) and visit.address != f"{origin_of(base)}/robots.txt":
+            raise Skipped(Skip.NOT_IN_FOLDER)
+        return f"http://127.0.0.1:{self._hosted['port']}{target_of(visit.address)}"
+
     def _headers(self, answer: aiohttp.ClientResponse, visit: Visit) -> tuple[tuple[str, str], ...]:
         """The headers as they may be stored: a session cookie or an echoed key is a credential."""
         headers = []
@@ -166,7 +201,7 @@ class DownloadHandler(Component):
             if name == "set-cookie":
                 visit.set_cookies.append(value)
                 value = _COOKIE_VALUE.sub(r"\1…", value, count=1)
-            elif name.title() in self.session.credentials.secret:
+            elif name.title() in self._credentials.secret:
                 value = "…"
             headers.append((name, value))
         return tuple(headers)

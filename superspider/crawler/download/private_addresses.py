@@ -12,6 +12,16 @@ class PrivateAddress(Exception):
     pass
 
 
+def leads_to_loopback(host: str, overrides: Iterable[str]) -> bool:
+    """`overrides` are those of --resolve."""
+    override = ip_of(_by_name(overrides).get(name_of(host), ""))
+    return override.is_loopback if override else is_loopback(host)
+
+
+def _by_name(overrides: Iterable[str]) -> dict[str, str]:
+    return dict(override.split(":", 1) for override in overrides)
+
+
 class PrivateAddressResolver(AbstractResolver):
     """It is the connector's resolver, so the addresses that it checks are the ones dialled."""
 
@@ -27,13 +37,9 @@ class PrivateAddressResolver(AbstractResolver):
         self._resolver = resolver
         self._named = dict(named)
         self._on_first_lookup = on_first_lookup
-        self._overrides = dict(override.split(":", 1) for override in overrides)
+        self._overrides = _by_name(overrides)
         self._proxy_name = proxy_name
         self._public = any(named.values())
-
-    def is_loopback(self, host: str) -> bool:
-        override = ip_of(self._overrides.get(name_of(host), ""))
-        return override.is_loopback if override else is_loopback(host)
 
     async def check(self, host: str) -> None:
         """Cover the two ways that pass a resolver by: an IP address, and a proxy."""

@@ -1,11 +1,20 @@
-"""How fast one server is asked."""
+"""How fast each server is asked."""
 
 import asyncio
 from time import monotonic
 
-MAX_WAIT = 120.0
-"""The longest Retry-After that we sit out for a URL."""
+from superspider.crawler.download.private_addresses import leads_to_loopback
+from superspider.crawler.frontier.queue import SITE_LANE
+from superspider.crawler.items import Purpose, Visit
+from superspider.inputs.config.model import Config
+from superspider.model.urls.address import host_of
+
+SITE_RATE = 10
+OUTSIDE_RATE = 2
+OUTSIDE_CONNECTIONS = 2
+BROWSER_CONNECTIONS = 6
 MAX_OUTSIDE_WAIT = 10.0
+"""The longest Retry-After or Crawl-delay that we sit out for another site."""
 
 _PENALTY_CAP = {429: 5.0, 503: 1.0}
 _PATIENCE = 3
@@ -87,3 +96,39 @@ class Throttle:
         if self._latency is None or self._latency < max(_SLOW, 3 * self._best_latency):
             return 0.0
         return 2 * self._latency / self.connections
+
+
+class Throttles:
+    """One for each lane of the queue, made when its first request comes."""
+
+    def __init__(self, config: Config, going: asyncio.Event, *, is_hosted: bool) -> None:
+        """`is_hosted` if we serve the site ourselves."""
+        self._config, self._going, self._is_hosted = config, going, is_hosted
+        self._by_lane: dict[str, Throttle] = {}
+
+    @property
+    def of_the_site(self) -> Throttle | None:
+        return self._by_lane.get(SITE_LANE)
+
+    def connections(self, internal: bool) -> int:
+        return self._config.max_workers if internal else OUTSIDE_CONNECTIONS
+
+    def of(self, visit: Visit) -> Throttle:
+        if visit.lane not in self._by_lane:
+            self._by_lane[visit.lane] = self._make(visit)
+        return self._by_lane[visit.lane]
+
+    def _make(self, visit: Visit) -> Throttle:
+        if visit.purpose is Purpose.BROWSER:
+            # A page that is being rendered is in flight, so a pause lets it load.
+            (always := asyncio.Event()).set()
+            return Throttle(BROWSER_CONNECTIONS, 0, always)
+        return Throttle(self.connections(visit.internal), self._rate(visit), self._going)
+
+    def _rate(self, visit: Visit) -> float:
+        if visit.internal and self._config.rate is not None:
+            return self._config.rate
+        is_ours = visit.internal and self._is_hosted
+        if is_ours or leads_to_loopback(host_of(visit.address), self._config.resolve):
+            return 0
+        return SITE_RATE if visit.internal else OUTSIDE_RATE

@@ -4,29 +4,38 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 
-from superspider.crawler.session import Component
+from superspider.crawler.component import Component
+from superspider.crawler.frontier.frontier import Frontier
+from superspider.crawler.stopping import Stopper
+from superspider.crawler.storage import Storage
+from superspider.providers.runner import Providers
 
 
 class Discovery(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    def __init__(
+        self,
+        crawler: Crawler,
+        stopper: Stopper,
+        storage: Storage,
+        frontier: Frontier,
+        providers: Providers,
+    ) -> None:
+        self._crawler = crawler
+        self._stopper = stopper
+        self._storage = storage
+        self._frontier = frontier
+        self._providers = providers
         crawler.signals.connect(self._idle, signals.spider_idle)
 
     def _idle(self) -> None:
-        session = self.session
-        if (
-            session.stopping
-            or session.file.closed
-            or not session.writable
-            or not session.frontier.exhausted
-        ):
+        if self._stopper.stopping or not self._storage.writable or not self._frontier.exhausted:
             return
-        with session.writing():
-            session.commit()
-            if session.providers.fetch_lists():
-                session.frontier.take_known_elsewhere()
-        if session.writable and not session.frontier.exhausted:
-            engine = self.crawler.engine
+        with self._storage.writing():
+            self._storage.commit()
+            if self._providers.fetch_lists():
+                self._frontier.take_known_elsewhere()
+        if self._storage.writable and not self._frontier.exhausted:
+            engine = self._crawler.engine
             # The engine would look at the scheduler again only in five seconds.
             if engine.scheduler is not None and (request := engine.scheduler.next_request()):
                 engine.crawl(request)

@@ -23,10 +23,10 @@ class FinishedRowsExporter(FeedExporter):
         crawler.signals.connect(exporter.export_rows, rows_finished)
         return exporter
 
-    def export_rows(self, rows: Callable[[], Iterator[Row]]) -> None:
+    async def export_rows(self, rows: Callable[[], Iterator[Row]]) -> None:
         assert self.crawler.spider is not None
         for row in rows():
-            self.item_scraped(row, self.crawler.spider)
+            await self.item_scraped(row, self.crawler.spider)
 
 
 class SpreadsheetSafeExporter(CsvItemExporter):

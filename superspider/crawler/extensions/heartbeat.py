@@ -6,15 +6,33 @@ from itertools import count
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from superspider.crawler.session import Component
+from superspider.crawler.component import Component
+from superspider.crawler.pausing import Pause
+from superspider.crawler.progress_meter import ProgressMeter
+from superspider.crawler.stopping import Stopper
+from superspider.crawler.storage import Storage
+from superspider.store.file import CrawlFile
 
 _BEAT = 0.25
 _BEATS_A_COMMIT = 4
 
 
 class Heartbeat(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    def __init__(
+        self,
+        crawler: Crawler,
+        file: CrawlFile,
+        stopper: Stopper,
+        pause: Pause,
+        storage: Storage,
+        meter: ProgressMeter,
+    ) -> None:
+        self._crawler = crawler
+        self._file = file
+        self._stopper = stopper
+        self._pause = pause
+        self._storage = storage
+        self._meter = meter
         self._task: asyncio.Task[None] | None = None
         crawler.signals.connect(self._start, signals.engine_started)
         crawler.signals.connect(self._end, signals.spider_closed)
@@ -30,17 +48,16 @@ class Heartbeat(Component):
 
     def _fail(self) -> None:
         """Scrapy would log the error and go on, with a result missing."""
-        self.session.abandon("An internal error stopped the crawl.")
+        self._storage.abandon("An internal error stopped the crawl.")
 
     async def _beat(self) -> None:
-        session = self.session
         for beat in count(1):
             await asyncio.sleep(_BEAT)
-            if session.file.closed:
+            if self._file.closed:
                 return
-            if not self.crawler.crawling:  # Scrapy has caught Ctrl-C, and waits for the downloads.
-                session.stop()
-            session.heed_pause()
+            if not self._crawler.crawling:  # Scrapy has caught Ctrl-C, and waits for the downloads.
+                self._stopper.stop()
+            self._pause.check()
             if beat % _BEATS_A_COMMIT == 0:
-                session.commit()
-            session.report_progress()
+                self._storage.commit()
+            self._meter.report()

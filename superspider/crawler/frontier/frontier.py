@@ -51,30 +51,28 @@ class Frontier:
         self._file = file
         self._db = file.db
         self._config = config
-        self._whole_site = file.get("mode") == Mode.SITE
+        self._whole_site = file.meta.mode == Mode.SITE
         self.addresses = Addresses(file)
         self.site_files = SiteFiles(file)
         self.queue = Queue(file, config.max_urls, whole_site=self._whole_site)
         self.sitemaps = Sitemaps(file, self.addresses, config.max_urls)
         self.probes = Probes(file, config, self.addresses)
         self._traps = Traps(file, config.max_urls)
-        self._per_depth: Counter[int | None] = Counter(dict(file.get("per_depth", [])))
+        self._per_depth: Counter[int | None] = Counter(dict(file.meta.per_depth))
         self._admission = Admission(config, whole_site=self._whole_site, per_depth=self._per_depth)
-        self._followed: int = file.get("followed", 0)
+        self._followed: int = file.meta.followed
         """The last turn whose links were followed."""
-        self._entries_taken: int = file.get("entries_taken", 0)
-        self._start_id: int | None = file.get("start_id")
+        self._entries_taken: int = file.meta.entries_taken
+        self._start_id: int | None = file.meta.start_id
         """The end of the start URL's redirect chain so far. None once that has settled."""
 
     def save(self) -> None:
         self.queue.save()
         counts = self._per_depth.items() if self._config.max_urls_per_depth else ()
-        self._file.set(
-            followed=self._followed,
-            entries_taken=self._entries_taken,
-            start_id=self._start_id,
-            per_depth=list(counts),
-        )
+        self._file.meta.followed = self._followed
+        self._file.meta.entries_taken = self._entries_taken
+        self._file.meta.start_id = self._start_id
+        self._file.meta.per_depth = list(counts)
 
     @property
     def exhausted(self) -> bool:
@@ -113,7 +111,7 @@ class Frontier:
 
     def retry_outage(self) -> None:
         """Queue again the site's URLs that met the outage which ended the last run."""
-        failed = self._file.get("status") == Status.FAILED
+        failed = self._file.meta.status == Status.FAILED
         rows = self._db.execute(
             f"{_SOURCE} LEFT JOIN response ON url_id = id WHERE internal AND (skip = ? OR"
             " state = 'done' AND (status_code IN (429, 503)"
@@ -123,12 +121,12 @@ class Frontier:
         for url in map(Source._make, rows):
             again = Candidate(url.id, url.address, True, GIVEN, "", url.depth, url.via, url.hops)
             self.queue.add(again, refund=url.state == "done")
-            if url.id == self._file.get("landing_id"):
+            if url.id == self._file.meta.landing_id:
                 self._start_id = url.id
                 self._db.execute("DELETE FROM sitemaps WHERE format IS NULL")
                 self._db.execute("DELETE FROM known_responses")
                 self._db.execute("DELETE FROM probes")
-        if self._file.get("mode") == Mode.SITEMAP and failed:
+        if self._file.meta.mode == Mode.SITEMAP and failed:
             self._db.execute("UPDATE sitemaps SET done = 0 WHERE format IS NULL")
 
     def settle(self, ticket: Ticket, skip: Skip | None, cookies: str | None) -> None:
@@ -223,11 +221,11 @@ class Frontier:
         self._follow_redirect(source, at_start=True)
         if self._start_id is not None:
             return False
-        self._file.set(landing_id=source.id)
+        self._file.meta.landing_id = source.id
         robots = self.site_files.robots(origin_of(source.address))
         response = tables.load(self._db, Fetch, source.id)
         down = response is not None and response.status_code is None
-        if robots and not down and not self._file.get("left_domain"):
+        if robots and not down and not self._file.meta.left_domain:
             self.sitemaps.discover(robots)
         return True
 
@@ -250,7 +248,7 @@ class Frontier:
                 self.addresses.add_host(host_of(address))
                 self.addresses.reclassify()
             elif kind == "redirect":
-                self._file.set(left_domain=address)
+                self._file.meta.left_domain = address
                 self._refuse(
                     Candidate(url_id, address, False, kind, via=source.id), Skip.LEFT_DOMAIN
                 )

@@ -53,7 +53,7 @@ class Probes:
         landing = self._file.scalar(
             "SELECT address FROM urls JOIN response ON url_id = id"
             " WHERE id = ? AND status_code = 200",
-            self._file.get("landing_id"),
+            self._file.meta.landing_id,
         )
         if landing is None:
             return
@@ -61,7 +61,7 @@ class Probes:
         self.add_for_any_site(origin)
         if not self._file.scalar(
             "SELECT 1 FROM links WHERE source_id = ? AND kind = 'icon'",
-            self._file.get("landing_id"),
+            self._file.meta.landing_id,
         ):
             self.add("favicon", f"{origin}/favicon.ico")
         if origin.startswith("https:") and host == name_of(host) and not is_loopback(host):

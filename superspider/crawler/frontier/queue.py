@@ -51,14 +51,14 @@ class Queue:
         self._db = file.db
         self._max_urls = max_urls
         self._whole_site = whole_site
-        self.outside, self.site = (_Side(**side) for side in file.get("queue", [{}, {}]))
+        self.outside, self.site = (_Side(**side) for side in file.meta.queue)
         self._lanes: dict[str, _Lane] = {}
         self._at_limit: dict[str, bool] = {}
         self.on_work: Callable[[str, bool], None] = lambda lane, internal: None
         """Told of a lane that may have something to lease, and whether it is internal."""
 
     def save(self) -> None:
-        self._file.set(queue=[vars(self.outside), vars(self.site)])
+        self._file.meta.queue = [vars(self.outside), vars(self.site)]
 
     def announce(self) -> None:
         """Tell `on_work` of the lanes that an earlier run left."""

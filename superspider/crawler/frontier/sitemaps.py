@@ -30,9 +30,9 @@ class Sitemaps:
         self._file = file
         self._db = file.db
         self._addresses = addresses
-        self._names_hosts = file.get("mode") == Mode.SITEMAP
+        self._names_hosts = file.meta.mode == Mode.SITEMAP
         self._max_entries = max_urls and max(max_urls, _MIN_ENTRIES)
-        if survey := file.get("survey"):
+        if survey := file.meta.survey:
             self._max_entries = survey["sitemap_limit"]
         self._after = 0
         self._entries: int = file.scalar(

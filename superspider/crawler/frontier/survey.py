@@ -34,13 +34,13 @@ _LINKS_CHECKED = 10
 
 
 def frontier_of(file: CrawlFile, config: Config) -> Frontier:
-    return (Survey if file.get("survey") else Frontier)(file, config)
+    return (Survey if file.meta.survey else Frontier)(file, config)
 
 
 class Survey(Frontier):
     def __init__(self, file: CrawlFile, config: Config) -> None:
         super().__init__(file, config)
-        self._pages: int = file.get("survey")["pages"]
+        self._pages = (file.meta.survey or {})["pages"]
         self._sampled = self._probed = False
 
     def _follow(self, source: Source) -> None:
@@ -89,9 +89,9 @@ class Survey(Frontier):
             self.probes.add("link", url.address)
 
     def _readable_root(self) -> Source | None:
-        root_id = self._file.get("landing_id")
+        root_id = self._file.meta.landing_id
         sql = "SELECT 1 FROM response WHERE url_id = ? AND status_code = 200"
-        exposure = root_id and tables.load(self._db, Exposure, root_id)
+        exposure = tables.load(self._db, Exposure, root_id)
         is_open = exposure and exposure.wall not in BARRING and self._file.scalar(sql, root_id)
         return self._source(root_id) if self._pages and is_open else None
 

@@ -12,7 +12,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib.util import find_spec, module_from_spec
+from importlib import import_module
 from multiprocessing.process import BaseProcess
 from time import monotonic
 from typing import Any
@@ -27,7 +27,9 @@ _spare: list[tuple[BaseProcess, socket.socket]] = []
 def started_early() -> Iterator[None]:
     """The first parser imports its libraries while this process imports its own."""
     collect_seldom()
-    _spare.append(start())
+    # A fork keeps what is imported already. It is safe only this early, and not on macOS.
+    may_fork = sys.platform == "linux" and threading.active_count() == 1
+    _spare.append(_start("fork" if may_fork else "spawn"))
     try:
         yield
     finally:
@@ -37,13 +39,15 @@ def started_early() -> Iterator[None]:
 
 def start() -> tuple[BaseProcess, socket.socket]:
     """Send it the most memory that it may take, and then jobs."""
-    if _spare:
-        return _spare.pop()
+    return _spare.pop() if _spare else _start("spawn")
+
+
+def _start(method: str) -> tuple[BaseProcess, socket.socket]:
     ours, theirs = socket.socketpair()
     ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 * 1024 * 1024)
-    process = multiprocessing.get_context("spawn").Process(
-        target=_serve, args=(theirs,), daemon=True
-    )
+    context: Any = multiprocessing.get_context(method)
+    inherited = ours if method == "fork" else None
+    process = context.Process(target=_serve, args=(theirs, inherited), daemon=True)
     _start_deaf_to_ctrl_c(process)
     theirs.close()
     return process, ours
@@ -93,16 +97,13 @@ def _limit_memory(most: int) -> None:
 def _warm_up() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each of its threads would reserve memory.
     collect_seldom()
-    # Only its MinHash module is used. The package's own imports bring in SciPy: 50 MB a process.
-    if datasketch := find_spec("datasketch"):
-        sys.modules["datasketch"] = module_from_spec(datasketch)
-    from superspider.extract import fingerprints, response  # noqa: F401
-
-    fingerprints.minhasher()
+    import_module("superspider.extract.response")
     collect_seldom()
 
 
-def _serve(channel: socket.socket) -> None:
+def _serve(channel: socket.socket, parents_end: socket.socket | None) -> None:
+    if parents_end:  # While it is open here too, the parent's death would go unnoticed.
+        parents_end.close()
     # The parent decides when to stop, and first collects the jobs in hand.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)

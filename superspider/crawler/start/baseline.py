@@ -10,7 +10,7 @@ from superspider.finish.opening import open_crawl
 from superspider.inputs.config.model import Config
 from superspider.model.errors import InputError
 from superspider.model.urls.address import host_of, origin_of
-from superspider.store.file import NAME, CrawlFile
+from superspider.store.file import NAME, CrawlFile, meta_of
 from superspider.store.status import Status
 
 LAST = "last"
@@ -41,9 +41,7 @@ def with_baseline_for(stored: Path, config: Config) -> Config:
     """The same, for a crawl that exists already."""
     with closing(CrawlFile.open(stored)) as file:
         if config.baseline == LAST:
-            path = _last(
-                file.get("mode"), file.get("target"), stored.resolve(), file.get("started_at")
-            )
+            path = _last(file.meta.mode, file.meta.target, stored.resolve(), file.meta.started_at)
         else:
             path = named_baseline(str(config.baseline), stored.resolve())
         if path:
@@ -67,8 +65,8 @@ def _last(mode: str, label: str, own: Path | None, before: str = "9") -> Path | 
     beside = own.parent.parent.glob(f"*/{NAME}") if own else ()
     found = []
     for path in {path.resolve() for path in (*Path("reports").glob(f"**/{NAME}"), *beside)} - {own}:
-        with suppress(InputError), closing(CrawlFile.open(path)) as file:
-            kind = [file.get(key) for key in ("mode", "target", "status")]
-            if kind == [mode, label, Status.FINISHED] and file.get("started_at") < before:
-                found.append((file.get("started_at"), path))
+        with suppress(InputError), meta_of(path) as meta:
+            is_alike = (meta.mode, meta.target, meta.status) == (mode, label, Status.FINISHED)
+            if is_alike and meta.started_at < before:
+                found.append((meta.started_at, path))
     return max(found)[1] if found else None

@@ -1,6 +1,7 @@
 """The folder that a crawl goes into."""
 
 import re
+from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -10,7 +11,7 @@ from superspider.inputs.config.model import Config
 from superspider.model.errors import InputError
 from superspider.results.export.export import refuse_to_replace
 from superspider.results.query.catalogue import REPORTS
-from superspider.store.file import NAME, CrawlFile
+from superspider.store.file import NAME, meta_of
 
 
 def make_folder(config: Config, name: str, reports: list[str], target: Target) -> Path:
@@ -49,10 +50,6 @@ def _dated_folder(name: str) -> Path:
 
 def reports_of(folder: Path) -> list[Path]:
     """What the folder's crawl wrote. Left beside a new crawl, it would pass for that one's."""
-    try:
-        old = CrawlFile.open(folder / NAME)
-    except InputError:
-        return []
-    names = old.get("reports", [])
-    old.close()
-    return [folder / Path(name).name for name in names]
+    with suppress(InputError), meta_of(folder / NAME) as old:
+        return [folder / Path(name).name for name in old.reports]
+    return []

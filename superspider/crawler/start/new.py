@@ -16,11 +16,12 @@ from superspider.crawler.start.redirect_map import read_plan
 from superspider.crawler.start.target import Run, Target, Upload, substitute_robots
 from superspider.inputs.config import credentials
 from superspider.inputs.config.browser_files import with_saved_cookies
-from superspider.inputs.config.load import merge, read_file, validate
+from superspider.inputs.config.load import merge, validate
 from superspider.inputs.config.model import MB, Config
 from superspider.inputs.config.patterns import matches
 from superspider.inputs.files import table
 from superspider.inputs.files.url_list import UrlList, read_url_list
+from superspider.inputs.text import read_file
 from superspider.model.errors import InputError
 from superspider.model.urls.address import host_of, origin_of, strip_parameters, typed
 from superspider.model.urls.hosts import name_of
@@ -61,22 +62,16 @@ def new_crawl(target: Target, given: Mapping[str, Any]) -> Run:
     with storage_errors(folder / NAME), CrawlFile.create(folder / NAME) as file:
         for path in stale:
             path.unlink(missing_ok=True)
-        file.set(
-            mode=target.mode,
-            target=label,
-            hosted=target.hosted,
-            survey=target.survey,
-            earlier=earlier,
-            lacks_baseline=bool(settings.get("baseline")) and not config.baseline,
-            started_at=datetime.now(UTC).isoformat(),
-            status=Status.RUNNING,
-            config=credentials.without_secrets(config),
-            secrets=credentials.secrets_in(config),
-            credential_origins=origins,
-            robots_substitute=substitute,
-            duplicate_lines=urls.duplicates,
-            guessed_encoding=urls.guessed_encoding,
-        )
+        meta = file.meta
+        meta.mode, meta.target = target.mode, label
+        meta.hosted, meta.survey = target.hosted, target.survey
+        meta.earlier = earlier
+        meta.lacks_baseline = bool(settings.get("baseline")) and not config.baseline
+        meta.started_at, meta.status = datetime.now(UTC).isoformat(), Status.RUNNING
+        meta.secrets, meta.credential_origins = credentials.secrets_in(config), list(origins)
+        meta.robots_substitute = substitute
+        meta.duplicate_lines, meta.guessed_encoding = urls.duplicates, urls.guessed_encoding
+        file.save_config(config)
         _seed(file, config, target, urls)
         if planned:
             planned.save(file)

@@ -12,22 +12,18 @@ from superspider.crawler.start.target import Run, substitute_robots
 from superspider.inputs.config import credentials
 from superspider.inputs.config.browser_files import with_saved_cookies
 from superspider.inputs.config.load import flag, merge, validate
-from superspider.inputs.config.model import OPTIONS, Config, Group
+from superspider.inputs.config.model import OPTIONS, Config, Effect, Group, settings_that
 from superspider.model.errors import InputError
 from superspider.model.urls.hosts import name_of
-from superspider.store.file import CrawlFile, locate, storage_errors
+from superspider.store.file import CrawlFile, locate, meta_of, storage_errors
 from superspider.store.status import Status
 
 # What was stored under one value of these cannot be continued under another.
-_FIXED = frozenset(
-    {
-        name
-        for name, o in OPTIONS.items()
-        if o.group in (Group.SCOPE, Group.LIMITS, Group.CUSTOM, Group.RULES, Group.THRESHOLDS)
-    }
-    | {"credential_host", "staging", "store_html", "structured_data"}
-    | {"render", "render_auto", "render_mobile", "screenshots", "accessibility"}
-) - {"max_urls", "robots_file"}
+_FIXED = {
+    *settings_that(Effect.REACH, Effect.EXTRACTION),
+    *(n for n in settings_that(Effect.JUDGING) if OPTIONS[n].group is not Group.MODULES),
+    *("base_url", "credential_host", "store_html"),
+} - {"max_urls", "robots_file"}
 
 
 def reopen_crawl(crawl: str | Path | None, given: Mapping[str, Any]) -> Run:
@@ -36,11 +32,12 @@ def reopen_crawl(crawl: str | Path | None, given: Mapping[str, Any]) -> Run:
         file = CrawlFile.open(path, write=True)
         try:
             config = _continued_config(file, merge(given))
-            if file.get("status") in (Status.STOPPED, Status.FAILED):
+            if file.meta.status in (Status.STOPPED, Status.FAILED):
                 frontier = Frontier(file, config)
                 frontier.retry_outage()
                 frontier.save()
-            file.set(status=Status.RUNNING, config=credentials.without_secrets(config))
+            file.meta.status = Status.RUNNING
+            file.save_config(config)
             file.db.execute("UPDATE urls SET skip = NULL WHERE state IN ('seen', 'queued')")
             file.db.execute("DELETE FROM urls WHERE state = 'file'")
             forget_site_findings(file)
@@ -52,15 +49,13 @@ def reopen_crawl(crawl: str | Path | None, given: Mapping[str, Any]) -> Run:
 
 
 def hosted_by(crawl: str | Path | None) -> dict[str, Any] | None:
-    file = CrawlFile.open(locate(crawl))
-    hosted: dict[str, Any] | None = file.get("hosted")
-    file.close()
-    return hosted
+    with meta_of(locate(crawl)) as meta:
+        return meta.hosted
 
 
 def _continued_config(file: CrawlFile, given: dict[str, Any]) -> Config:
-    needed: dict[str, list[str]] = file.get("secrets")
-    stored = file.get("config")
+    needed = file.meta.secrets
+    stored = file.config.model_dump(mode="json")
     given = {**credentials.from_environment(needed), **given}
     names = (name_of(host) for (host,) in file.db.execute("SELECT host FROM hosts"))
     config = validate(with_saved_cookies({**stored, **given}, names))
@@ -78,7 +73,7 @@ def _continued_config(file: CrawlFile, given: dict[str, Any]) -> Config:
                 f"{flag(name)} contradicts the stored crawl, where it is {stored[name]!r}. "
                 "Leave it out, or start a new crawl."
             )
-    if "robots_file" in given and substitute_robots(config) != file.get("robots_substitute"):
+    if "robots_file" in given and substitute_robots(config) != file.meta.robots_substitute:
         raise InputError("--robots-file differs from the one in the stored crawl.")
     if (
         "output" in given

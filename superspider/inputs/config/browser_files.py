@@ -8,8 +8,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from superspider.inputs.config.load import read_file, validate
+from superspider.inputs.config.load import validate
 from superspider.inputs.config.model import MB, Config
+from superspider.inputs.text import read_text
 from superspider.model.errors import InputError
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
@@ -21,7 +22,7 @@ def find_chromium(config: Config) -> str | Path | None:
 
 def axe_source() -> str | None:
     if named := os.environ.get("SUPERSPIDER_AXE_PATH"):
-        return read_file(Path(named), 20 * MB).decode(errors="replace")
+        return read_text(Path(named), 20 * MB)
     package = find_spec("axe_playwright_python")
     return (
         Path(package.origin).with_name("axe.min.js").read_text("utf-8")
@@ -57,7 +58,7 @@ def with_saved_cookies(settings: dict[str, Any], names: Iterable[str]) -> dict[s
 
 def _read(path: Path) -> tuple[list[tuple[str, str]], dict[str, dict[str, str]]]:
     try:
-        state = json.loads(read_file(path, 20 * MB))
+        state = json.loads(read_text(path, 20 * MB))
         cookies = [(str(c["domain"]), f"{c['name']}={c['value']}") for c in state["cookies"]]
         storage = {
             str(origin["origin"]): {

@@ -9,7 +9,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from superspider.inputs.config.model import MB, OPTIONS, Config
+from superspider.inputs.config.model import OPTIONS, Config
+from superspider.inputs.text import read_text
 from superspider.model.errors import InputError, unknown
 
 _NAMES = {alias: name for name, option in OPTIONS.items() for alias in (name, *option.aliases)}
@@ -19,23 +20,13 @@ _SHORTCUTS = {
     "screenshots_full_page": "screenshots_full_page screenshots",
     "xlsx": "consolidate_spreadsheets",
 }
+IMPLIED_BY_SHORTCUTS = frozenset(" ".join(_SHORTCUTS.values()).split())
 
 
 def flag(name: str) -> str:
     """The option that users are told to type for a setting."""
     aliases = OPTIONS[name].aliases
     return "--" + (aliases[0] if aliases else name).replace("_", "-")
-
-
-def read_file(path: Path, limit: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            content = file.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(content) > limit:
-        raise InputError(f"{path} is over the limit of {limit // MB} MB.")
-    return content
 
 
 def merge(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -81,14 +72,6 @@ def _named(settings: Mapping[str, Any]) -> dict[str, Any]:
         if value is not None:
             named[name] = value
     return named
-
-
-def read_text(path: Path) -> str:
-    content = read_file(path, MB)
-    try:
-        return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not in UTF-8. Save it as UTF-8.") from None
 
 
 def _read_config(path: Path) -> dict[str, Any]:

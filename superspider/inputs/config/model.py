@@ -1,7 +1,7 @@
 """Every setting. Options, `-a` arguments, config keys and their docs all derive from here."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Flag, StrEnum, auto
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -32,22 +32,52 @@ class Group(StrEnum):
     THRESHOLDS = "Thresholds"
 
 
+class Effect(Flag):
+    """What a setting changes. What `audit`, `compare`, `resume` and reuse must redo follows."""
+
+    NONE = 0
+    REACH = auto()
+    """Which URLs are fetched."""
+    MEASURING = auto()
+    """What is measured on them."""
+    EXTRACTION = auto()
+    """Which facts the same response gives."""
+    JUDGING = auto()
+    """Only the verdict on the same facts."""
+
+
+_PAGE_FACTS = Effect.MEASURING | Effect.EXTRACTION
+_USUAL_EFFECTS = {
+    **dict.fromkeys((Group.SCOPE, Group.LIMITS), Effect.REACH),
+    **dict.fromkeys((Group.MODULES, Group.CUSTOM, Group.RULES, Group.THRESHOLDS), Effect.JUDGING),
+}
+
+
 @dataclass(frozen=True)
 class Option:
-    """How a setting appears on the command line."""
+    """How a setting appears on the command line, and what it changes."""
 
     group: Group
     help: str
     metavar: str | None
     aliases: tuple[str, ...]
     """Shorter names, which also serve as config keys and `-a` arguments."""
+    effect: Effect
 
 
 def setting(
-    default: Any, group: Group, help: str, metavar: str | None = None, *aliases: str, **bounds: Any
+    default: Any,
+    group: Group,
+    help: str,
+    metavar: str | None = None,
+    *aliases: str,
+    effect: Effect | None = None,
+    **bounds: Any,
 ) -> Any:
+    """`effect` is given where it is not the usual one of the group."""
     info = Field(default, **bounds)
-    info.metadata.append(Option(group, help, metavar, aliases))
+    effect = _USUAL_EFFECTS.get(group, Effect.NONE) if effect is None else effect
+    info.metadata.append(Option(group, help, metavar, aliases, effect))
     return info
 
 
@@ -146,22 +176,42 @@ class Config(BaseModel):
         False, Group.SCOPE, "In a list, page or sitemap crawl, also fetch what the pages point to."
     )
     strip_param: Names = setting(
-        (), Group.SCOPE, "Drop these parameters from the site's links. * is a wildcard.", "NAME"
+        (),
+        Group.SCOPE,
+        "Drop these parameters from the site's links. * is a wildcard.",
+        "NAME",
+        effect=Effect.REACH | Effect.EXTRACTION,
     )
     ignore_robots: bool = setting(False, Group.SCOPE, "Fetch what the site's robots.txt forbids.")
     robots_file: UserPath | None = setting(
         None, Group.SCOPE, "Use this file in place of the site's robots.txt.", "FILE"
     )
     url_column: str | None = setting(
-        None, Group.SCOPE, "The header or number of the column that holds a list's URLs.", "COLUMN"
+        None,
+        Group.SCOPE,
+        "The header or number of the column that holds a list's URLs.",
+        "COLUMN",
+        effect=Effect.NONE,
     )
-    old_column: str | None = setting(None, Group.SCOPE, "The same for a map's old URLs.", "COLUMN")
-    new_column: str | None = setting(None, Group.SCOPE, "And for its new ones.", "COLUMN")
+    old_column: str | None = setting(
+        None, Group.SCOPE, "The same for a map's old URLs.", "COLUMN", effect=Effect.NONE
+    )
+    new_column: str | None = setting(
+        None, Group.SCOPE, "And for its new ones.", "COLUMN", effect=Effect.NONE
+    )
     base_url: BaseUrl | None = setting(
-        None, Group.SCOPE, "Where a folder will be deployed, or the site of a map's paths.", "URL"
+        None,
+        Group.SCOPE,
+        "Where a folder will be deployed, or the site of a map's paths.",
+        "URL",
+        effect=Effect.NONE,
     )
     list_encoding: str | None = setting(
-        None, Group.SCOPE, "The list's encoding, such as windows-1251. Else detected.", "NAME"
+        None,
+        Group.SCOPE,
+        "The list's encoding, such as windows-1251. Else detected.",
+        "NAME",
+        effect=Effect.NONE,
     )
 
     max_urls: int = setting(
@@ -184,12 +234,29 @@ class Config(BaseModel):
         None, Group.LIMITS, "Skip pages with more query parameters.", "N", ge=0
     )
     max_url_length: int = setting(10_000, Group.LIMITS, "Skip longer addresses.", "N", ge=1)
-    max_page_bytes: int = setting(10 * MB, Group.LIMITS, "Cut a page here.", "N", ge=1)
+    max_page_bytes: int = setting(
+        10 * MB,
+        Group.LIMITS,
+        "Cut a page here.",
+        "N",
+        ge=1,
+        effect=Effect.REACH | Effect.EXTRACTION,
+    )
     max_pdf_bytes: int = setting(
-        100 * MB, Group.LIMITS, "Read the metadata of PDFs up to this size.", "N", ge=0
+        100 * MB,
+        Group.LIMITS,
+        "Read the metadata of PDFs up to this size.",
+        "N",
+        ge=0,
+        effect=Effect.REACH | Effect.EXTRACTION,
     )
     max_links_per_url: int = setting(
-        10_000, Group.LIMITS, "Keep this many links of a page, and as many resources.", "N", ge=1
+        10_000,
+        Group.LIMITS,
+        "Keep this many links of a page, and as many resources.",
+        "N",
+        ge=1,
+        effect=Effect.REACH | Effect.EXTRACTION,
     )
     max_redirects: int = setting(10, Group.LIMITS, "Follow this many hops.", "N", ge=0)
     max_urls_per_pattern: int = setting(
@@ -212,7 +279,11 @@ class Config(BaseModel):
     )
     timeout: float = setting(30, Group.REQUESTS, "Time for a whole request.", "SECONDS", gt=0)
     user_agent: OneLine = setting(
-        f"SuperSpider/{VERSION}", Group.REQUESTS, "The User-Agent header.", "TEXT"
+        f"SuperSpider/{VERSION}",
+        Group.REQUESTS,
+        "The User-Agent header.",
+        "TEXT",
+        effect=Effect.MEASURING,
     )
     header: Headers = setting((), Group.REQUESTS, "Send a header.", "'NAME: VALUE'", repr=False)
     cookie: Cookies = setting((), Group.REQUESTS, "Send a cookie.", "NAME=VALUE", repr=False)
@@ -231,12 +302,20 @@ class Config(BaseModel):
     resolve: Overrides = setting((), Group.REQUESTS, "Reach a host at this address.", "HOST:IP")
     insecure: bool = setting(False, Group.REQUESTS, "Do not verify certificates.")
     staging: bool = setting(
-        False, Group.REQUESTS, "Crawl and audit pages that robots.txt or noindex hide on purpose."
+        False,
+        Group.REQUESTS,
+        "Crawl and audit pages that robots.txt or noindex hide on purpose.",
+        effect=Effect.REACH,
     )
 
-    structured_data: bool = setting(True, Group.MODULES, "Read and check structured data.")
+    structured_data: bool = setting(
+        True, Group.MODULES, "Read and check structured data.", effect=_PAGE_FACTS
+    )
     mobile_parity: bool = setting(
-        False, Group.MODULES, "Fetch each indexable page again as a phone, and compare."
+        False,
+        Group.MODULES,
+        "Fetch each indexable page again as a phone, and compare.",
+        effect=Effect.MEASURING,
     )
     carbon: bool = setting(False, Group.MODULES, "Estimate each page's emissions per view.")
     green_hosting: bool = setting(
@@ -266,19 +345,26 @@ class Config(BaseModel):
     )
     ignore_words: Names = setting((), Group.MODULES, "Spellings to accept.", "A,B")
 
-    render: bool = setting(False, Group.RENDERING, "Run each page's scripts in Chromium.")
-    render_auto: bool = setting(
-        False, Group.RENDERING, "Render only the templates that scripts change."
+    render: bool = setting(
+        False, Group.RENDERING, "Run each page's scripts in Chromium.", effect=_PAGE_FACTS
     )
-    render_mobile: bool = setting(False, Group.RENDERING, "Render each page as a phone too.")
+    render_auto: bool = setting(
+        False, Group.RENDERING, "Render only the templates that scripts change.", effect=_PAGE_FACTS
+    )
+    render_mobile: bool = setting(
+        False, Group.RENDERING, "Render each page as a phone too.", effect=_PAGE_FACTS
+    )
     screenshots: bool = setting(
-        False, Group.RENDERING, "Keep a picture as a desktop and as a phone."
+        False, Group.RENDERING, "Keep a picture as a desktop and as a phone.", effect=_PAGE_FACTS
     )
     screenshots_full_page: bool = setting(
         False, Group.RENDERING, "Of the whole page, not the screen."
     )
     accessibility: bool = setting(
-        False, Group.RENDERING, "Check with axe-core when rendering, else with checks on the HTML."
+        False,
+        Group.RENDERING,
+        "Check with axe-core when rendering, else with checks on the HTML.",
+        effect=_PAGE_FACTS,
     )
     render_wait: int = setting(500, Group.RENDERING, "The wait after load.", "MS", ge=0, le=60_000)
     render_timeout: float = setting(30, Group.RENDERING, "Time for a render.", "SECONDS", gt=0)
@@ -291,27 +377,42 @@ class Config(BaseModel):
     )
 
     page_speed: OneLine | None = _outside(
-        None, "Run PageSpeed Insights with this key, or with env for PAGESPEED_API_KEY.", "KEY"
+        None,
+        "Run PageSpeed Insights with this key, or with env for PAGESPEED_API_KEY.",
+        "KEY",
+        effect=Effect.MEASURING,
     )
     page_speed_max_urls: int = _outside(50, "Pages to run it on.", "N", ge=1)
     page_speed_strategy: Device = _outside("mobile", "mobile or desktop.", "DEVICE")
     search_console: Property | None = _outside(
-        None, "Read this property: https://example.com/ or sc-domain:example.com.", "PROPERTY"
+        None,
+        "Read this property: https://example.com/ or sc-domain:example.com.",
+        "PROPERTY",
+        effect=Effect.MEASURING,
     )
     search_console_file: UserPath | None = _outside(
         None, "Or read an export from its web interface: CSV, XLSX or zip.", "FILE"
     )
     inspect_urls: int = _outside(0, "Inspect this many pages of the property.", "N", ge=0, le=2000)
-    ga4: PropertyId | None = _outside(None, "Read the GA4 property with this number.", "ID")
+    ga4: PropertyId | None = _outside(
+        None, "Read the GA4 property with this number.", "ID", effect=Effect.MEASURING
+    )
     google_credentials: UserPath | None = _outside(
         None, "A service account's key, in place of GOOGLE_ACCESS_TOKEN.", "FILE"
     )
-    jev: bool = _outside(False, "Send each page's text to Jev, for five decisions.")
-    jev_model: OneLine = _outside("jev-latest", "Name a version to pin it.", "NAME")
+    jev: bool = _outside(
+        False, "Send each page's text to Jev, for five decisions.", effect=Effect.MEASURING
+    )
+    jev_model: OneLine = _outside(
+        "jev-latest", "Name a version to pin it.", "NAME", effect=Effect.MEASURING
+    )
     jev_max_urls: int = _outside(500, "Pages to send to Jev.", "N", ge=1)
     jev_questions: UserPath | None = _outside(None, "Your own questions and thresholds.", "FILE")
     llm: Chat | None = _outside(
-        None, "Send each page's text to openai, anthropic, gemini or ollama.", "PROVIDER"
+        None,
+        "Send each page's text to openai, anthropic, gemini or ollama.",
+        "PROVIDER",
+        effect=Effect.MEASURING,
     )
     llm_model: OneLine | None = _outside(None, "Else a small one of that provider's.", "NAME")
     llm_columns: LlmColumns = _outside(
@@ -320,7 +421,10 @@ class Config(BaseModel):
     llm_prompt: str | None = _outside(None, "Your own question about each page.", "TEXT")
     llm_max_calls: int = _outside(100, "Pages to send to the model, one call each.", "N", ge=1)
     embeddings: Embedder | None = _outside(
-        None, "Compare pages by meaning: local, openai, gemini or ollama.", "PROVIDER"
+        None,
+        "Compare pages by meaning: local, openai, gemini or ollama.",
+        "PROVIDER",
+        effect=Effect.MEASURING,
     )
     embeddings_model: OneLine | None = _outside(
         None, "Else a small one of that provider's.", "NAME"
@@ -361,10 +465,18 @@ class Config(BaseModel):
         (), Group.CUSTOM, "Named parts of the site.", "JSON"
     )
     custom_extractors: Annotated[tuple[Extractor, ...], Records] = setting(
-        (), Group.CUSTOM, "CSS, XPath or regex extractors, each a column.", "JSON"
+        (),
+        Group.CUSTOM,
+        "CSS, XPath or regex extractors, each a column.",
+        "JSON",
+        effect=_PAGE_FACTS,
     )
     custom_searches: Annotated[tuple[Search, ...], Records] = setting(
-        (), Group.CUSTOM, "Patterns to count on each page, each a column.", "JSON"
+        (),
+        Group.CUSTOM,
+        "Patterns to count on each page, each a column.",
+        "JSON",
+        effect=_PAGE_FACTS,
     )
     custom_assertions: Annotated[tuple[Assertion, ...], Records] = setting(
         (), Group.CUSTOM, "What a column must hold.", "JSON"
@@ -445,3 +557,8 @@ OPTIONS: dict[str, Option] = {
     name: next(item for item in info.metadata if isinstance(item, Option))
     for name, info in Config.model_fields.items()
 }
+
+
+def settings_that(*effects: Effect) -> set[str]:
+    """The names of those that have any of these effects."""
+    return {name for name, option in OPTIONS.items() if any(e in option.effect for e in effects)}

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from superspider.inputs.files.table import WORKBOOK, decode, encoding_of, read_rows
+from superspider.inputs.files.table import WORKBOOK, read_rows
+from superspider.inputs.text import text_of
 from superspider.model.errors import InputError
 from superspider.model.urls.address import absolute
 
@@ -44,16 +45,13 @@ class TheirExport(NamedTuple):
 
 def read_export(content: bytes, mapping: Mapping[str, str], fields: Sequence[str]) -> TheirExport:
     """With no `fields`, all that the format has are wanted."""
-    encoding = encoding_of(content)
-    if not content.startswith(WORKBOOK) and (text := decode(content, encoding)).lstrip().startswith(
-        "{"
-    ):
+    if not content.startswith(WORKBOOK) and (text := text_of(content)).lstrip().startswith("{"):
         keys = {**_ADVERTOOLS, **mapping}
         wanted = tuple(fields) or tuple(name for name in FIELDS if name in keys)
         rows = _json_rows(text, keys, wanted, mapping)
     else:
         wanted = tuple(fields) or FIELDS
-        rows = _table_rows(content, encoding, mapping, wanted)
+        rows = _table_rows(content, mapping, wanted)
     found = TheirExport(wanted, {}, [])
     for number, row in rows:
         if address := absolute(row["address"]):
@@ -78,9 +76,9 @@ def _missing(names: Sequence[str], headers: Sequence[str]) -> InputError:
 
 
 def _table_rows(
-    content: bytes, encoding: str, mapping: Mapping[str, str], wanted: Sequence[str]
+    content: bytes, mapping: Mapping[str, str], wanted: Sequence[str]
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    rows = read_rows(content, lambda cell: absolute(cell) is not None, encoding)
+    rows = read_rows(content, lambda cell: absolute(cell) is not None)
     top = list(islice(rows, 20))
     known = {
         name: [mapping[name]] if name in mapping else HEADERS[name].split(", ")

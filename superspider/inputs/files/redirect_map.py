@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from superspider.inputs.files.table import SAMPLE_ROWS, Row, encoding_of, read_rows
+from superspider.inputs.files.table import SAMPLE_ROWS, Row, read_rows
 from superspider.inputs.files.url_list import url_in
 from superspider.model.errors import InputError
 from superspider.model.urls.address import origin_of, resolve
@@ -45,7 +45,7 @@ def read_map(
     encoding: str | None = None,
 ) -> list[MapRow]:
     """Every row below the header. A cell that is no URL gives None."""
-    rows = read_rows(content, _is_url, encoding or encoding_of(content), least_urls=2)
+    rows = read_rows(content, _is_url, encoding, least_urls=2)
     sample = list(islice(rows, SAMPLE_ROWS))
     first = next((i for i, row in enumerate(sample) if sum(map(_is_url, row.cells)) > 1), None)
     if first is None:

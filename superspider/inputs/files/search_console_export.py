@@ -5,9 +5,9 @@ import re
 import zipfile
 from pathlib import Path
 
-from superspider.inputs.config.load import read_file
 from superspider.inputs.config.model import MB
-from superspider.inputs.files.table import WORKBOOK, Row, encoding_of, read_rows
+from superspider.inputs.files.table import WORKBOOK, Row, read_rows
+from superspider.inputs.text import read_file
 from superspider.model.errors import InputError
 from superspider.model.urls.address import absolute
 
@@ -27,7 +27,7 @@ def read_search_export(path: Path) -> list[tuple[str, str, int, int, float]]:
     content = read_file(path, _MAX_BYTES)
     try:
         content = _pages_of_a_zip(content)
-        return _pages(list(read_rows(content, _is_url, encoding_of(content), least_cells=4)))
+        return _pages(list(read_rows(content, _is_url, least_cells=4)))
     except InputError as error:
         raise InputError(f"Cannot use {path} as a Search Console export: {error}.") from None
 

@@ -11,9 +11,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from turbohtml.detect import detect
-
 from superspider.inputs.config.model import MB
+from superspider.inputs.text import text_of
 from superspider.model.errors import InputError
 
 MAX_BYTES = 200 * MB
@@ -33,7 +32,7 @@ class Row(NamedTuple):
 def read_rows(
     content: bytes,
     is_url: Callable[[str], bool],
-    encoding: str,
+    encoding: str | None = None,
     least_urls: int = 1,
     least_cells: int = 1,
 ) -> Iterator[Row]:
@@ -46,7 +45,7 @@ def read_rows(
     elif content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("it is an old or password-protected workbook. Save it as .xlsx or CSV")
     else:
-        rows = _text_rows(decode(content, encoding), is_url, least_urls)
+        rows = _text_rows(text_of(content, encoding), is_url, least_urls)
     return (row for row in rows if any(row.cells))
 
 
@@ -58,20 +57,6 @@ def first_data_row(rows: list[list[str]], is_url: Callable[[str], bool]) -> int:
     """A title above the header may hold a URL too, such as the site's."""
     header = next((i for i, cells in enumerate(rows[:4]) if is_header(cells, is_url)), -1)
     return next((i for i in range(header + 1, len(rows)) if any(map(is_url, rows[i]))), len(rows))
-
-
-def encoding_of(content: bytes) -> str:
-    return (not content.startswith(WORKBOOK) and detect(content).codec) or "utf-8"
-
-
-def decode(content: bytes, encoding: str) -> str:
-    try:
-        text = content.decode(encoding)
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f"it cannot be read as {encoding}: {error}") from None
-    if text.count("\x00") * 20 > len(text):
-        raise InputError("it is not text. If it is UTF-16, add --list-encoding utf-16")
-    return text.replace("\ufeff", "").replace("\x00", "").removesuffix("\x1a")
 
 
 def _text_rows(text: str, is_url: Callable[[str], bool], least_urls: int) -> Iterator[Row]:

@@ -8,11 +8,12 @@ from itertools import chain, islice
 from superspider.inputs.files.table import (
     SAMPLE_ROWS,
     URL_HEADER,
+    WORKBOOK,
     Row,
-    encoding_of,
     first_data_row,
     read_rows,
 )
+from superspider.inputs.text import encoding_of
 from superspider.model.errors import InputError
 from superspider.model.urls.address import host_of, typed
 from superspider.model.urls.hosts import looks_like_host
@@ -58,7 +59,7 @@ class UrlList:
 def read_url_list(
     content: bytes, column: str | None = None, encoding: str | None = None
 ) -> UrlList:
-    codec = encoding or encoding_of(content)
+    codec = "utf-8" if content.startswith(WORKBOOK) else encoding or encoding_of(content)
     rows = read_rows(content, _is_url, codec)
     sample = list(islice(rows, SAMPLE_ROWS))
     first = first_data_row([row.cells for row in sample], _is_url)

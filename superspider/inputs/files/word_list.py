@@ -7,9 +7,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from superspider.inputs.config.load import read_file
 from superspider.inputs.config.model import MB
-from superspider.inputs.files.table import decode, encoding_of
+from superspider.inputs.text import read_text
 from superspider.model.errors import InputError
 
 
@@ -26,13 +25,9 @@ def spelt(word: str) -> str:
 def read_word_list(path: Path) -> WordList:
     if path.suffix == ".aff":
         path = path.with_suffix(".dic")
-    content = read_file(path, 100 * MB)
     if path.suffix == ".dic" and path.with_suffix(".aff").exists():
         return _hunspell(path)
-    try:
-        entries = re.split(r"[\s,;\"]+", spelt(decode(content, encoding_of(content))).casefold())
-    except InputError as error:
-        raise InputError(f"Cannot use {path} as a word list: {error}.") from None
+    entries = re.split(r"[\s,;\"]+", spelt(read_text(path, 100 * MB)).casefold())
     if path.suffix == ".dic" and entries[0].isdigit():
         raise InputError(f"{path} is a Hunspell dictionary, which needs its .aff file beside it.")
     known = frozenset(filter(None, entries))

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from superspider.model.facts.registry import column, fact
+from superspider.model.facts.registry import Stage, column, fact
 
 _STATES = "collected, off, no_key, over_cap, failed or not_applicable."
 _CAUSE = "Why it failed here."
@@ -18,7 +18,7 @@ class State(StrEnum):
     NOT_APPLICABLE = "not_applicable"
 
 
-@fact(version=1, group="Providers")
+@fact(version=1, group="Providers", stage=Stage.ANALYSIS)
 class Outside:
     psi_state: str = column("PageSpeed State", _STATES, "PageSpeed")
     psi_error: str | None = column("PageSpeed Error", _CAUSE, "PageSpeed")
@@ -47,7 +47,7 @@ class Audit(NamedTuple):
     saves_bytes: int | None
 
 
-@fact(version=1, group="PageSpeed")
+@fact(version=1, group="PageSpeed", stage=Stage.PROVIDER)
 class PageSpeed:
     psi_performance: int | None = column("Performance Score", "Lighthouse's, from 0 to 100.")
     psi_accessibility: int | None = column("Accessibility Score", "From 0 to 100.")
@@ -71,7 +71,7 @@ class PageSpeed:
     """Those that have a score."""
 
 
-@fact(version=1, group="Search Console")
+@fact(version=1, group="Search Console", stage=Stage.ANALYSIS)
 class Search:
     gsc_clicks: int = column("Clicks", "In 90 days. Null for a URL that Google does not list.")
     gsc_impressions: int = column("Impressions", "In 90 days.")
@@ -80,7 +80,7 @@ class Search:
     gsc_clicks_before: int | None = column("Clicks Before", "In the 90 days before those.")
 
 
-@fact(version=1, group="Search Console")
+@fact(version=1, group="Search Console", stage=Stage.PROVIDER)
 class Inspection:
     index_verdict: str = column("Index Verdict", "Google's: PASS, NEUTRAL or FAIL.")
     index_coverage: str | None = column("Index Coverage", "In Google's words.")
@@ -93,7 +93,7 @@ class Inspection:
     mobile_verdict: str | None
 
 
-@fact(version=1, group="Analytics")
+@fact(version=1, group="Analytics", stage=Stage.ANALYSIS)
 class Visits:
     ga_sessions: int = column("Sessions", "That saw the page, in 90 days.")
     ga_users: int = column("Users", "In 90 days.")
@@ -106,7 +106,7 @@ class Visits:
     ga_caveat: str | None = column("Analytics Caveat", "sampled, thresholded or condensed.")
 
 
-@fact(version=1, group="AI")
+@fact(version=1, group="AI", stage=Stage.PROVIDER)
 class Decisions:
     search_intent: str | None = column("Search Intent", "Inferred by Jev. Null if undecided.")
     page_kind: str | None = column("Page Kind", "Inferred by Jev. Null if undecided.")
@@ -121,7 +121,7 @@ class Decisions:
     denied: tuple[str, ...] = ()
 
 
-@fact(version=1, group="AI")
+@fact(version=1, group="AI", stage=Stage.PROVIDER)
 class Inferred:
     ai_intent: str | None = column("Intent (inferred)", "By the language model.")
     ai_sentiment: str | None = column("Sentiment (inferred)", "By the language model.")
@@ -139,7 +139,7 @@ class Related(NamedTuple):
     similarity: float
 
 
-@fact(version=1, group="AI")
+@fact(version=1, group="AI", stage=Stage.PROVIDER)
 class Semantics:
     most_similar_page: str | None = column("Most Similar Page", "By embeddings.")
     semantic_similarity: float | None = column("Semantic Similarity", "The cosine with that page.")
@@ -149,7 +149,7 @@ class Semantics:
     unlinked: tuple[Related, ...] = ()
 
 
-@fact(version=1, group="Annotations")
+@fact(version=1, group="Annotations", stage=Stage.PROVIDER)
 class AmpFaults:
     amp_faults: tuple[str, ...] = column("AMP Validator Faults", "By --amp-validator.")
 

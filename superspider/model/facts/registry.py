@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
+from enum import Enum, auto
 from types import NoneType, UnionType
 from typing import Any, TypeVar, cast, dataclass_transform, get_args, get_origin
 
@@ -20,12 +21,26 @@ class Column:
     table: str | None = None
 
 
+class Stage(Enum):
+    """When a fact is made."""
+
+    FETCH = auto()
+    ANALYSIS = auto()
+    """From the stored crawl, and so anew by each `audit`."""
+    PROVIDER = auto()
+
+
+class NotMeasured(Exception):
+    """A rule read a field that a stored fact lacks. The argument is the reason."""
+
+
 @dataclass(frozen=True)
 class FactType:
     cls: type
     table: str
     version: int
     """Raised whenever the same bytes would give another value."""
+    stage: Stage
     fields: dict[str, Any]
     columns: tuple[Column, ...]
 
@@ -39,7 +54,9 @@ def column(label: str, help: str, group: str | None = None, **default: Any) -> A
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(column,))
-def fact(*, version: int, group: str, table: str = "") -> Callable[[type[T]], type[T]]:
+def fact(
+    *, version: int, group: str, stage: Stage = Stage.FETCH, table: str = ""
+) -> Callable[[type[T]], type[T]]:
     """The table is named after the class, unless `table` names it."""
 
     def register(cls: type[T]) -> type[T]:
@@ -58,7 +75,7 @@ def fact(*, version: int, group: str, table: str = "") -> Callable[[type[T]], ty
             for f in fields(made)
             if (about := f.metadata)
         )
-        FACTS[cls] = FactType(cls, name, version, types, columns)
+        FACTS[cls] = FactType(cls, name, version, stage, types, columns)
         return cls
 
     return register
@@ -79,6 +96,11 @@ def _without_none(annotation: Any) -> Any:
 class Facts:
     """One URL's facts, and its gaps: the reason for each fact that should be there but is not."""
 
+    foreign: tuple[str, ...] = ()
+    """The names of its stored facts that this version does not declare."""
+    named_gaps: tuple[tuple[str, str], ...] = ()
+    """The gaps in those, and in single columns, which are named `fact.column`."""
+
     def __init__(self, *found: object) -> None:
         self._found: dict[type, Any] = {type(item): item for item in found}
         self.gaps: dict[type, str] = {}
@@ -87,8 +109,11 @@ class Facts:
         for item in found:
             self._found[type(item)] = item
 
+    def replace(self, kind: type[T], found: T) -> None:
+        self._found[kind] = found
+
     def update(self, other: "Facts") -> None:
-        self._found.update(other._found)
+        self._found.update(other.by_type)
         self.gaps.update(other.gaps)
 
     def lack(self, kinds: tuple[type, ...], reason: str) -> None:

@@ -1,9 +1,9 @@
 """Facts that take the whole crawl to work out."""
 
-from superspider.model.facts.registry import column, fact
+from superspider.model.facts.registry import Stage, column, fact
 
 
-@fact(version=1, group="Redirects")
+@fact(version=1, group="Redirects", stage=Stage.ANALYSIS)
 class Chain:
     final_url: str | None = column("Final URL", "Where the chain ends. Null for a loop.")
     final_status_code: int | None = column("Final Status Code", "The status there.")
@@ -13,7 +13,7 @@ class Chain:
     final_id: int | None = None
 
 
-@fact(version=1, group="Graph")
+@fact(version=1, group="Graph", stage=Stage.ANALYSIS)
 class Graph:
     crawl_depth: int | None = column(
         "Crawl Depth", "Fewest links from the start URL; a redirect is free. Null with no path."
@@ -52,7 +52,7 @@ class Graph:
     """The step before it on a shortest path from the start URL."""
 
 
-@fact(version=1, group="Sitemaps")
+@fact(version=1, group="Sitemaps", stage=Stage.ANALYSIS)
 class Listing:
     in_sitemap: bool = column(
         "In Sitemap", "Listed as a page in a sitemap. Null if not every sitemap was read."
@@ -62,14 +62,14 @@ class Listing:
     sitemap_entries: int = column("Sitemap Entries", "How often it is listed.")
 
 
-@fact(version=1, group="Content")
+@fact(version=1, group="Content", stage=Stage.ANALYSIS)
 class Family:
     """Pages that may rightly share a title: one paginated series, or regional variants."""
 
     family_id: int
 
 
-@fact(version=1, group="Annotations")
+@fact(version=1, group="Annotations", stage=Stage.ANALYSIS)
 class Paging:
     page_number: int | None = column("Page Number", "The page number in its URL.")
     series: str | None
@@ -79,7 +79,7 @@ class Paging:
     next_loops: bool
 
 
-@fact(version=1, group="Content")
+@fact(version=1, group="Content", stage=Stage.ANALYSIS)
 class Duplicates:
     """Only an indexable page has this fact."""
 
@@ -92,13 +92,13 @@ class Duplicates:
     )
 
 
-@fact(version=1, group="Content")
+@fact(version=1, group="Content", stage=Stage.ANALYSIS)
 class Spelling:
     spelling_error_count: int = column("Spelling Errors", "Distinct words that --word-list lacks.")
     misspelt_words: tuple[str, ...] = column("Misspelt Words", "The first 50 of them.")
 
 
-@fact(version=1, group="Carbon")
+@fact(version=1, group="Carbon", stage=Stage.ANALYSIS)
 class Carbon:
     page_weight_bytes: int = column(
         "Page Weight (bytes)", "Transferred for the page and what its markup loads. Needs --carbon."
@@ -110,7 +110,7 @@ class Carbon:
     carbon_rating: str = column("Carbon Rating", "From A+ to F.")
 
 
-@fact(version=1, group="Annotations")
+@fact(version=1, group="Annotations", stage=Stage.ANALYSIS)
 class Versioning:
     hreflang_versions: int = column("Hreflang Versions", "URLs in its set, from all sources.")
     own_hreflang: str | None = column("Own Hreflang", "The code that it gives itself.")

@@ -126,15 +126,16 @@ class Comparison:
 
 def _finding(*values: object) -> Row:
     found = Finding(Change.CHANGED, *values)  # type: ignore[arg-type]
+    says = RULES[found.code].says
     row = {
         "code": found.code,
         "severity": found.severity,
         "address": found.address,
-        "detail": detail_of(found.code, found.hits, found.evidence),
+        "detail": detail_of(says, found.hits, found.evidence),
         "reason": found.reason,
     }
     if found.hits_before and found.evidence_before:
-        row["before"] = detail_of(found.code, found.hits_before, found.evidence_before)
+        row["before"] = detail_of(says, found.hits_before, found.evidence_before)
     return row
 
 

@@ -33,11 +33,11 @@ class CrawlCoverage:
     def why_not_whole(self) -> str | None:
         """Why a URL that the new crawl did not find may still be linked."""
         new = self._new
-        if reason := why_partial(new, Status(new.get("status"))):
-            return NOT_WHOLE if new.get("mode") != "site" else reason
+        if reason := why_partial(new, new.meta.status):
+            return NOT_WHOLE if new.meta.mode != "site" else reason
         if self._scope_changes & _REACH:
             return "the crawls differ in scope"
-        if self._old.get("sitemaps_complete") and not new.get("sitemaps_complete"):
+        if self._old.meta.sitemaps_complete and not new.meta.sitemaps_complete:
             return "not every sitemap could be read"
         return "some pages failed, so their links are unknown" if self.failing_now else None
 
@@ -51,7 +51,7 @@ class CrawlCoverage:
     def why_unknown_before(self) -> str | None:
         """Why a URL that the old crawl did not find may have been there all the same."""
         old = self._old
-        if old.get("status") != Status.FINISHED:
+        if old.meta.status != Status.FINISHED:
             return "the earlier crawl did not run to its end"
         if self._scope_changes and why_partial(old, Status.FINISHED):
             return "the earlier crawl covered less of the site"
@@ -66,9 +66,9 @@ class CrawlCoverage:
         new = self._new
         if self.why_not_whole is None:
             return True
-        if self.failing_now or self._old.get("sitemaps_complete") > new.get("sitemaps_complete"):
+        if self.failing_now or self._old.meta.sitemaps_complete > new.meta.sitemaps_complete:
             return False
-        return self._old.get("mode") == new.get("mode") and not new.scalar(
+        return self._old.meta.mode == new.meta.mode and not new.scalar(
             "SELECT 1 FROM pairs JOIN old.response AS was ON was.url_id = old_id WHERE internal"
             " AND NOT EXISTS (SELECT 1 FROM main.response WHERE url_id = new_id)"
         )

@@ -6,8 +6,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from superspider.audit.jev_overrides import OVERRULED, RETRACTED
+from superspider.audit.outcomes import NOTHING_TO_CHECK, Outcomes
 from superspider.results.compare.coverage import CrawlCoverage
-from superspider.results.query.outcomes import NOTHING_TO_CHECK, Outcomes
 from superspider.rules.registry import INFERRED, RULES, UNITS, Hit, Outcome, SiteRule
 from superspider.store.file import CrawlFile
 
@@ -135,7 +135,7 @@ class FindingChanges:
 
 def settings_changes(judged: CrawlFile, as_stored: CrawlFile) -> Iterator[Finding]:
     """The findings that come or go when the same crawl is judged under other settings."""
-    judged.db.execute("ATTACH ? AS stored", (f"{as_stored.path.resolve().as_uri()}?mode=ro",))
+    judged.attach(as_stored, "stored")
     for one, other, reason in (
         ("main", "stored", "only the later settings or rules raise it"),
         ("stored", "main", "only the earlier settings or rules raised it"),

@@ -46,7 +46,8 @@ def value_changes(new: CrawlFile) -> Iterator[Entry]:
     for change in field_changes(new):
         yield "fields_changed", change.address, change.field, change.before, change.after
     for address, before, after in new.db.execute(
-        f"SELECT pairs.address, was.word_count, now.word_count FROM {both_measured('content')}"
+        "SELECT pairs.address, was.word_count, now.word_count"
+        f" FROM {both_measured('content', 'text_hash')}"
         " AND was.text_hash <> now.text_hash ORDER BY 1"
     ):
         yield "text_changed", address, before, after, None
@@ -65,7 +66,8 @@ def link_changes(new: CrawlFile) -> Iterator[Entry]:
         f"""
         SELECT pairs.address, old_id, new_id,
                {_targets("old", "old_id")}, {_targets("main", "new_id")}
-        FROM {both_measured("outlinks")} AND NOT was.links_dropped AND NOT now.links_dropped
+        FROM {both_measured("outlinks", "links_dropped")}
+        AND NOT was.links_dropped AND NOT now.links_dropped
         """
     ):
         before, after = (np.fromstring(each or "0", np.int64, sep=",") for each in packed)

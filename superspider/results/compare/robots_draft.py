@@ -35,7 +35,7 @@ def what_if(file: CrawlFile, draft: RobotsFile, agent: str) -> Row:
             row = {**_row(file, url_id), "line_number": after.line_number, "line": after.line}
             found["unblocked" if after.allowed else "blocked"].append(row)
     found["cut_off"] = None
-    if file.get("mode") == "site":
+    if file.meta.mode == "site":
         start = file.scalar("SELECT id FROM urls WHERE listed = 0")
         now, then = _reached(file, start, open_now), _reached(file, start, open_then)
         rows = (_row(file, url_id) for url_id in np.flatnonzero(now & ~then & open_then).tolist())

@@ -1,6 +1,7 @@
 """The verdict of --fail-on: as a line, as JUnit XML and as Markdown."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -11,7 +12,7 @@ from superspider.results.export.writers import printable
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.summary import Summary, at_least
 from superspider.results.query.urls import Row
-from superspider.rules.registry import RULES
+from superspider.rules.registry import RULES, Rule
 
 _EXAMPLES = 5
 
@@ -28,6 +29,8 @@ class Gate:
     not_measured: dict[str, str] = field(default_factory=dict)
     examples: dict[str, list[Row]] = field(default_factory=dict)
     partial: bool = False
+    known: Mapping[str, Rule] = field(default_factory=lambda: RULES)
+    """Every rule that may have fired."""
 
     @property
     def failures(self) -> list[Row]:
@@ -72,7 +75,9 @@ def gate_with_examples(crawl: Crawl) -> Gate:
                 examples[row["code"]].append(row)
     else:
         examples.update({row["code"]: crawl.examples(row["code"]) for row in gate.rules})
-    return replace(gate, examples=examples, not_measured=unmeasured_rules(crawl))
+    return replace(
+        gate, examples=examples, not_measured=unmeasured_rules(crawl), known=crawl.file.rules
+    )
 
 
 def unmeasured_rules(crawl: Crawl) -> dict[str, str]:
@@ -106,7 +111,7 @@ def junit(gate: Gate) -> str:
     if gate.problem:
         SubElement(ran, "error", message=printable(gate.problem))
     failures = {row["code"]: row for row in at_least(gate.fail_on or "error", gate.rules)}
-    for code, rule in RULES.items():
+    for code, rule in gate.known.items():
         case = SubElement(suite, "testcase", classname=rule.tab, name=code)
         if row := failures.get(code):
             message = f"{rule.title}: {row['urls']:,} URL{'s' * (row['urls'] > 1)}"
@@ -145,7 +150,7 @@ def markdown(gate: Gate) -> str:
             lines.append(
                 f"  - {code_span(each['address'][:300])}: {code_span(each['detail'][:300])}"
             )
-    gaps = f"{len(gate.not_measured)} of {len(RULES)} rules were not measured."
+    gaps = f"{len(gate.not_measured)} of {len(gate.known)} rules were not measured."
     lines += [
         "",
         gaps + " The crawl hit a limit, so it covers part of the site." * gate.partial,

@@ -145,6 +145,11 @@ def not_measured_lines(summary: Summary) -> Iterator[Line]:
     for skip, count in summary.skipped.items():
         if skip not in LIMITS:
             yield _skipped(count, skip)
+    if summary.never_measured:
+        yield (
+            f"Newer than this crawl, so not measured: {', '.join(summary.never_measured)}",
+            "plain",
+        )
     gaps = list(summary.gaps.items())
     for gap, count in gaps[:_GAPS_SHOWN]:
         yield f"On {_count(count, 'URL')}, {gap}", "plain"

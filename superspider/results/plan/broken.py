@@ -6,22 +6,26 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from superspider.results.plan.cause import Cause
-from superspider.results.plan.rule_relations import BROKEN, OUTAGES
 from superspider.results.plan.site import Site
+from superspider.rules.registry import RULES
+from superspider.rules.repair import Breakage
 from superspider.store.file import CrawlFile
 
 _IN_A_TEMPLATE = 3
 _A_GROUP = 3
 _ALONE = 10
+# Those that follow from another come first, so that on one URL the other replaces them.
+_BREAKING = sorted(
+    (code for code, rule in RULES.items() if rule.breaks),
+    key=lambda code: not RULES[code].folds_into,
+)
 
 
 class BrokenUrls:
     def __init__(self, file: CrawlFile) -> None:
         self._db = file.db
         sql = "SELECT url_id FROM findings WHERE code = ? AND severity <> 'info'"
-        codes = {
-            url_id: code for code in reversed(BROKEN) for (url_id,) in file.db.execute(sql, (code,))
-        }
+        codes = {url_id: code for code in _BREAKING for (url_id,) in file.db.execute(sql, (code,))}
         self.root_by_id: dict[int, int] = {}
         self.root_by_address: dict[str, int] = {}
         self._answers: dict[int, str] = {}
@@ -45,7 +49,7 @@ class BrokenUrls:
         groups: dict[tuple[str, object], list[int]] = defaultdict(list)
         for root, code in self.codes.items():
             position = usual_position(linkers[root])
-            if code in OUTAGES:
+            if RULES[code].breaks is Breakage.OUTAGE:
                 groups[code, self._answers[root]].append(root)
             elif position not in (None, "content") and len(linkers[root]) >= _IN_A_TEMPLATE:
                 groups[code, (root,)].append(root)
@@ -70,7 +74,7 @@ class BrokenUrls:
         ids, position = np.array(roots), usual_position(pointing)
         code = self.codes[roots[0]]
         cause = Cause(code, ids, site.common_pattern(ids), position=position)
-        cause.in_one_place = code in OUTAGES or len(roots) == 1
+        cause.in_one_place = RULES[code].breaks is Breakage.OUTAGE or len(roots) == 1
         cause.reached = np.fromiter(pointing, np.int64)
         for root in roots:
             cause.folded.update(self.folded[root])

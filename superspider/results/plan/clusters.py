@@ -13,9 +13,9 @@ import numpy as np
 from superspider.audit.analysis.edges import Ints
 from superspider.results.plan.broken import LINKERS, BrokenUrls, usual_position
 from superspider.results.plan.cause import Cause
-from superspider.results.plan.rule_relations import CAUSES, POLISH, SITE_CAUSES
 from superspider.results.plan.site import Site
 from superspider.rules.registry import RULES, UNITS
+from superspider.rules.repair import Harm
 from superspider.store.file import CrawlFile
 
 # The parts of evidence that can be the same thing on many pages. A length or a line is not.
@@ -48,7 +48,11 @@ class Clusters:
             lambda: defaultdict(_Column)
         )
         fired = "SELECT 1 FROM findings WHERE code = ? AND severity <> 'info'"
-        self._site_causes = {code: c for code, c in SITE_CAUSES.items() if file.scalar(fired, c)}
+        self._site_causes = {
+            code: rule.folds_into_site
+            for code, rule in RULES.items()
+            if rule.folds_into_site and file.scalar(fired, rule.folds_into_site)
+        }
         rows = file.db.execute(
             "SELECT url_id, code, evidence FROM findings WHERE +severity <> 'info' ORDER BY url_id"
         )
@@ -86,7 +90,7 @@ class Clusters:
                     self._hashes[code].append(hash(value))
 
     def _cause_of(self, code: str, findings: dict[str, str]) -> str:
-        for cause in CAUSES.get(code, ()):
+        for cause in RULES[code].folds_into:
             if cause in findings:
                 return self._cause_of(cause, findings)
         return self._site_causes.get(code, code)
@@ -138,7 +142,9 @@ class Clusters:
         widest = sorted(
             filter(site.is_section, full.tolist()), key=lambda n: (-counts[n], site.patterns[n])
         )
-        for number in () if everywhere or code in POLISH else widest[:_MOST_GROUPS]:
+        for number in (
+            () if everywhere or RULES[code].harm is Harm.SLIGHT else widest[:_MOST_GROUPS]
+        ):
             own = site.pattern[ids] == number
             yield Cause(code, ids[own], site.patterns[number], in_one_place=True)
             ids = ids[~own]

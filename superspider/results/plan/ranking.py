@@ -9,18 +9,20 @@ from xxhash import xxh3_64_hexdigest
 from superspider.audit.analysis.edges import Ints
 from superspider.results.plan.cause import Cause
 from superspider.results.plan.clusters import Clusters
-from superspider.results.plan.rule_relations import ABOUT_PART_OF_A_FILE, CRITICAL, POLISH, effort
 from superspider.results.plan.site import Site
 from superspider.results.query.findings import finding_counts
 from superspider.results.query.selection import usual_order
 from superspider.results.query.urls import Row
 from superspider.rules.registry import RULES, UNITS, Scope, Severity
+from superspider.rules.repair import Effort, Harm
 from superspider.store.file import CrawlFile
 
 WEIGHTS = {"error": 1.0, "warning": 0.5, "opportunity": 0.15}
 POLISH_WEIGHT = 0.02
 CRITICAL_MULTIPLIER = 1.4
 _NOW, _NEXT = 25, 8
+_EFFORT_STEPS = (3, 20, 100, 1000)
+"""Numbers of URLs."""
 _OF_THE_WHOLE = UNITS - {Scope.EARLIER}
 
 
@@ -52,16 +54,16 @@ def store_plan(file: CrawlFile) -> None:
 
 
 def _item(cause: Cause, ids: Ints, site: Site, severities: dict[str, str]) -> Row:
-    code = cause.code
+    code, rule = cause.code, RULES[cause.code]
     severity = min(
         (severities[c] for c in (code, *cause.folded)), key=list(map(str, Severity)).index
     )
-    is_polish = severity == "opportunity" and code in POLISH
+    is_polish = severity == "opportunity" and rule.harm is Harm.SLIGHT
     affected = max(len(ids), int(site.used_by[cause.ids].max()))
     importance = site.importance_of(ids)
-    if RULES[code].scope in _OF_THE_WHOLE and code not in ABOUT_PART_OF_A_FILE:
+    if rule.scope in _OF_THE_WHOLE and not rule.about_part_of_file:
         affected, importance = site.pages, site.importance_of(np.flatnonzero(site.is_page))
-    is_critical = code in CRITICAL and not site.used_by[cause.ids].all()
+    is_critical = rule.harm is Harm.CRITICAL and not site.used_by[cause.ids].all()
     factors = {
         "severity": POLISH_WEIGHT if is_polish else WEIGHTS[severity],
         "critical_multiplier": CRITICAL_MULTIPLIER if is_critical else 1.0,
@@ -82,7 +84,7 @@ def _item(cause: Cause, ids: Ints, site: Site, severities: dict[str, str]) -> Ro
         else "next"
         if score >= _NEXT or severity == "error"
         else "later",
-        "effort": effort(code, len(cause.ids), in_one_place=cause.in_one_place),
+        "effort": effort(rule.effort, len(cause.ids), in_one_place=cause.in_one_place),
         "url_count": len(ids),
         "findings": len(cause.ids),
         "pattern": cause.pattern,
@@ -90,3 +92,15 @@ def _item(cause: Cause, ids: Ints, site: Site, severities: dict[str, str]) -> Ro
         "position": cause.position,
         "folded": dict(sorted(cause.folded.items(), key=lambda each: (-each[1], each[0]))),
     }
+
+
+def effort(kind: Effort, urls: int, *, in_one_place: bool) -> int:
+    """From 1, a few minutes, to 5, weeks."""
+    size = sum(urls > step for step in _EFFORT_STEPS)
+    if kind is Effort.ENGINEERING:
+        return 3 if in_one_place or size < 2 else 4
+    if kind is Effort.WRITING:
+        return min(2 + size, 5)
+    if in_one_place and kind is not Effort.LINE_PER_PAGE:
+        return 1 + min(size, 1)
+    return 1 + (min(size, 2) if kind is Effort.MARKUP else size)

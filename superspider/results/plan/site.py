@@ -27,7 +27,7 @@ class Site:
         stride = size // _SAMPLE + 1
         sample = db.execute(f"SELECT address {_PAGES} AND coalesce(turn, 0) % {stride} = 0")
         patterns = Patterns(address for (address,) in sample)
-        has_start = file.get("mode") == "site"
+        has_start = file.meta.mode == "site"
         self.importance = np.full(size, _FLOOR if has_start else UNKNOWN_IMPORTANCE)
         self.is_page = np.zeros(size, bool)
         """Or might have been one, had it answered."""

@@ -43,9 +43,10 @@ class Plan:
         item = next((each for each in self._items if each["id"] == id), None)
         if item is None:
             raise unknown("plan item", id, [each["id"] for each in self._items] or ["none"])
-        rule, ids = RULES[item["code"]], self._ids(id)
+        rule, ids = self._file.rules[item["code"]], self._ids(id)
         subjects = self._subjects(item, ids[: min(item["findings"], max(most_remedies, _EXAMPLES))])
-        made = remedies(self._file, rule.code, subjects[:most_remedies])
+        is_todays = rule is RULES.get(rule.code)  # A remedy is made from the evidence.
+        made = remedies(self._file, rule.code, subjects[:most_remedies]) if is_todays else []
         others = list(self._addresses(ids[item["findings"] :][:_EXAMPLES]))
         return {
             **self._described(item),
@@ -53,7 +54,7 @@ class Plan:
             "examples": [
                 {
                     "address": row["address"],
-                    "detail": detail_of(rule.code, len(hits), json.dumps(hits)),
+                    "detail": detail_of(rule.says, len(hits), json.dumps(hits)),
                 }
                 for _, row, hits in subjects[:_EXAMPLES]
             ]
@@ -103,20 +104,20 @@ class Plan:
         ]
 
     def _described(self, item: Row) -> Row:
-        rule = RULES[item["code"]]
+        rule = self._file.rules[item["code"]]
         return {
             **item,
             **{key: getattr(rule, key) for key in ("title", "tab", "filter", "fix")},
             "where": self._where(item),
             "folded": [
-                {"code": code, "title": RULES[code].title, "findings": count}
+                {"code": code, "title": self._file.rules[code].title, "findings": count}
                 for code, count in item["folded"].items()
             ],
         }
 
     def _where(self, item: Row) -> str:
         count, others = item["findings"], item["url_count"] - item["findings"]
-        if RULES[item["code"]].scope in ("site", "host"):
+        if self._file.rules[item["code"]].scope in ("site", "host"):
             return "the whole site" if count == 1 else f"{count} hosts"
         where = f"{count:,} URLs" + (f" like {item['pattern']}" if item["pattern"] else "")
         if count == 1:
@@ -137,7 +138,7 @@ class Plan:
 
     def _verify(self, item: Row, own: list[str], others: list[str]) -> str:
         """A broken link may be mended at either end, so it is checked on the pages that hold it."""
-        rule, folder = RULES[item["code"]], str(self._crawl.path.parent)
+        rule, folder = self._file.rules[item["code"]], str(self._crawl.path.parent)
         linking = [code for code in _LINKING if code in item["folded"]]
         needs_crawl = isinstance(rule, SiteRule) and (
             rule.compares
@@ -158,7 +159,7 @@ class Plan:
 
     def _crawl_again(self) -> list[str]:
         file, config = self._file, self._file.config
-        hosted, mode, target = file.get("hosted"), file.get("mode"), file.get("target")
+        hosted, mode, target = file.meta.hosted, file.meta.mode, file.meta.target
         words = [{"site": "crawl"}.get(mode, mode), target]
         if file.scalar("SELECT 1 FROM map_rows"):
             words = ["redirects", target]

@@ -19,7 +19,7 @@ def cached_in_file(compute: Callable[[CrawlFile], T]) -> Callable[[CrawlFile], T
     @wraps(compute)
     def recall(file: CrawlFile) -> Any:
         stored = file.scalar("SELECT value FROM digests WHERE name = ?", compute.__name__)
-        if stored is None or file.get("status") == Status.RUNNING:
+        if stored is None or file.meta.status == Status.RUNNING:
             return compute(file)
         return stored if isinstance(stored, bytes) else json.loads(stored)
 

@@ -29,6 +29,10 @@ def _add(column: Column, sql: str, reader: Reader | None = None) -> None:
     SOURCES[column.key] = sql, reader
 
 
+def _rule_order(code: str) -> int:
+    return _RULE_ORDER.get(code, len(_RULE_ORDER))
+
+
 def _list(stored: str) -> list[Any]:
     return [] if stored == "[]" else json.loads(stored)
 
@@ -70,7 +74,7 @@ _add(
 _add(
     Column("issues", "Issues", "Codes of the findings on this URL.", "Issues", list),
     "(SELECT coalesce(group_concat(code), '') FROM findings WHERE url_id = urls.id)",
-    lambda codes: sorted(codes.split(","), key=_RULE_ORDER.__getitem__) if codes else [],
+    lambda codes: sorted(codes.split(","), key=_rule_order) if codes else [],
 )
 _add(
     Column("not_measured", "Not Measured", "What could not be measured, and why.", "Issues", list),

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
+from superspider.audit.outcomes import Outcomes
 from superspider.inputs.config.model import Config
 from superspider.model.errors import InputError, unknown
 from superspider.model.facts.crawl import Fetch
-from superspider.model.facts.registry import FACTS
 from superspider.model.facts.text import unpack
 from superspider.model.robots.file import RobotsFile
 from superspider.model.urls.address import absolute
@@ -21,20 +21,17 @@ from superspider.results.query.columns import columns_of
 from superspider.results.query.details import Direction, details, links_of
 from superspider.results.query.gaps import unmeasured_keys
 from superspider.results.query.health import health
-from superspider.results.query.outcomes import Outcomes
 from superspider.results.query.selection import Selection, UrlTable, decoded_source
 from superspider.results.query.site_analysis import SiteAnalysis, analyse
 from superspider.results.query.sitemap_entries import Listed, listed
 from superspider.results.query.summary import Summary, summarise
 from superspider.results.query.tabs import find_view
 from superspider.results.query.urls import Row
-from superspider.rules.registry import RULES, Outcome
+from superspider.rules.registry import Outcome
 from superspider.store import tables
 from superspider.store.file import CrawlFile
 from superspider.store.robots_files import SiteFiles
 from superspider.store.status import Status
-
-_BY_NAME = {fact.table: fact for fact in FACTS.values() if fact.cls in tables.TABLES}
 
 
 def _report(name: str) -> Report:
@@ -60,17 +57,17 @@ class Crawl:
 
     @property
     def ran_to_end(self) -> bool:
-        return self._file.get("status") in (Status.FINISHED, Status.FAILED)
+        return self._file.meta.status in (Status.FINISHED, Status.FAILED)
 
     @property
     def started_at(self) -> str:
-        return str(self._file.get("started_at"))
+        return str(self._file.meta.started_at)
 
     @property
     def analysed_at(self) -> str | None:
         """None while it runs."""
-        running = self._file.get("status") == Status.RUNNING
-        return None if running else str(self._file.get("analysed_at"))
+        running = self._file.meta.status == Status.RUNNING
+        return None if running else str(self._file.meta.analysed_at)
 
     def summary(self) -> Summary:
         return summarise(self._file)
@@ -84,7 +81,7 @@ class Crawl:
         """Where the site is, after the start URL's redirects."""
         origin: str | None = self._file.scalar("SELECT origin FROM units WHERE scope = 'site'")
         landing = "SELECT origin_of(address) FROM urls WHERE id = ?"
-        return origin or self._file.scalar(landing, self._file.get("landing_id"))
+        return origin or self._file.scalar(landing, self._file.meta.landing_id)
 
     def urls(self, columns: Sequence[str] | None = None) -> Iterator[Row]:
         known = columns_of(self.config)
@@ -174,7 +171,7 @@ class Crawl:
 
     def outcomes(self, address: str) -> dict[str, Outcome]:
         outcomes, url_id = Outcomes(self._file), self._id(address)
-        return {code: outcomes.of(url_id, code)[0] for code in RULES}
+        return {code: outcomes.of(url_id, code)[0] for code in self._file.rules}
 
     def coverage(self) -> Iterator[Row]:
         return self.report("coverage")
@@ -198,7 +195,9 @@ class Crawl:
             stored := self._file.scalar("SELECT raw_facts FROM renders WHERE url_id = ?", url_id)
         ):
             return tables.unpacked(stored)
-        found = {name: tables.load(self._file.db, f.cls, url_id) for name, f in _BY_NAME.items()}
+        found = {
+            name: tables.load(self._file.db, kind, url_id) for name, kind in tables.KINDS.items()
+        }
         return {name: fact for name, fact in found.items() if fact is not None}
 
     def headers(self, address: str) -> list[tuple[str, str]]:

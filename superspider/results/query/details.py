@@ -15,7 +15,6 @@ from superspider.results.query.columns import columns_of
 from superspider.results.query.findings import BY_SEVERITY, sentence
 from superspider.results.query.gaps import unmeasured_keys
 from superspider.results.query.urls import Row, rows_by_id
-from superspider.rules.registry import RULES
 from superspider.store import tables
 from superspider.store.file import CrawlFile
 
@@ -91,11 +90,17 @@ def links_of(file: CrawlFile, url_id: int, direction: Direction, offset: int, li
 def _findings(file: CrawlFile, url_id: int) -> list[Row]:
     return [
         {
-            **{key: getattr(RULES[code], key) for key in ("tab", "filter", "title", "why", "fix")},
+            **{
+                key: getattr(file.rules[code], key)
+                for key in ("tab", "filter", "title", "why", "fix")
+            },
             "code": code,
             "severity": severity,
             "occurrences": hits,
-            "evidence": [{**hit, "says": sentence(code, hit)} for hit in json.loads(evidence)],
+            "evidence": [
+                {**hit, "says": sentence(file.rules[code].says, hit)}
+                for hit in json.loads(evidence)
+            ],
         }
         for code, severity, hits, evidence in file.db.execute(
             "SELECT code, severity, hits, evidence FROM findings WHERE url_id = ?"

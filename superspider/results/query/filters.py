@@ -1,15 +1,15 @@
 """The tabs and their filters, with counts. What was not measured has no count, never a zero."""
 
+from superspider.audit.outcomes import COVERAGE_KEYS, coverage_rows, rules_not_run
 from superspider.audit.rule_settings import Choices
 from superspider.results.query.findings import finding_counts
 from superspider.results.query.tabs import View, views_of
 from superspider.results.query.urls import JOINS, Row
-from superspider.rules.registry import RULES, TABS, Severity, SiteRule, Tab
+from superspider.rules.registry import TABS, PageRule, Severity, Tab
 from superspider.store.file import CrawlFile
 from superspider.store.status import Status
 
 AT_THE_END = "it is judged when the crawl ends"
-_OUTCOMES = ("passed", "failed", "not_applicable", "not_measured", "error", "reason")
 _SPELT = "AMP CSS HTML HTTPS JavaScript JSON LD PDF RDFa URL XML"
 _SPELLINGS = {word.lower(): word for word in _SPELT.split()}
 
@@ -17,17 +17,18 @@ _SPELLINGS = {word.lower(): word for word in _SPELT.split()}
 def rule_rows(file: CrawlFile) -> dict[str, Row]:
     """Every rule with its outcomes. `urls` is null if it reached no verdict where it was due."""
     choices = Choices(file.config)
-    running = file.get("status") == Status.RUNNING
+    running = file.meta.status == Status.RUNNING
     found = finding_counts(file)
-    stored = {} if running else {c: rest for c, *rest in file.db.execute("SELECT * FROM coverage")}
-    not_run = {} if running else file.get("rules_not_run", {})
+    stored = {} if running else {row["code"]: row for row in coverage_rows(file)}
+    not_run = {} if running else rules_not_run(file)
     rows = {}
-    for code, rule in RULES.items():
+    for code, rule in file.rules.items():
         urls: int | None = found[code][1] if code in found else 0
-        outcomes = dict(zip(_OUTCOMES, stored.get(code, (None,) * len(_OUTCOMES)), strict=True))
+        outcomes = dict(stored.get(code) or {**dict.fromkeys(COVERAGE_KEYS), "code": code})
         if running:
             outcomes["reason"] = choices.why_off(rule) or AT_THE_END
-            judged = not choices.why_off(rule) and not isinstance(rule, SiteRule)
+            judged = not choices.why_off(rule) and isinstance(rule, PageRule)
+            judged = judged and code in file.rule_versions
         else:
             undecided = outcomes["not_measured"] or outcomes["error"] or code in not_run
             judged = bool(outcomes["passed"] or not undecided)
@@ -60,7 +61,7 @@ def tab_rows(file: CrawlFile) -> list[Row]:
 
 
 def filter_rows(file: CrawlFile, tab: Tab) -> list[Row]:
-    views = views_of(tab, file.config).values()
+    views = views_of(tab, file.config, file.rules).values()
     rules = rule_rows(file)
     listing = [view for view in views if not view.is_rule]
     return [

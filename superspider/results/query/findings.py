@@ -9,7 +9,7 @@ from pydantic_core import from_json
 
 from superspider.results.query.cache import cached_in_file
 from superspider.results.query.urls import ORDER, Row
-from superspider.rules.registry import INFERRED, RULES, Hit, Rule, Severity
+from superspider.rules.registry import INFERRED, Hit, Severity
 from superspider.store.file import CrawlFile
 from superspider.store.status import Status
 
@@ -21,22 +21,27 @@ BY_SEVERITY = (
 )
 
 
-def detail_of(code: str, hits: int, evidence: str) -> str:
-    return _detail(RULES[code], hits, json.loads(evidence))
+def detail_of(says: str, hits: int, evidence: str) -> str:
+    """`says` is the rule's sentence."""
+    sentences = [sentence(says, hit) for hit in json.loads(evidence)[:_HITS_IN_DETAIL]]
+    if hits > len(sentences):
+        sentences.append(f"And {hits - len(sentences):,} more.")
+    return " | ".join(sentences)
 
 
 _often_said = lru_cache(maxsize=256)(detail_of)
 
 
-def sentence(code: str, hit: Hit) -> str:
-    return hit.get(INFERRED) or RULES[code].says.format_map(_spelt(hit))
-
-
-def _detail(rule: Rule, hits: int, kept: list[dict[str, Any]]) -> str:
-    sentences = [sentence(rule.code, hit) for hit in kept[:_HITS_IN_DETAIL]]
-    if hits > len(sentences):
-        sentences.append(f"And {hits - len(sentences):,} more.")
-    return " | ".join(sentences)
+def sentence(says: str, hit: Hit) -> str:
+    """Evidence that another version of the rule wrote may not fit it, and is then listed."""
+    if inferred := hit.get(INFERRED):
+        return str(inferred)
+    spelt = _spelt(hit)
+    try:
+        said = says.format_map(spelt)
+    except (LookupError, ValueError, TypeError, AttributeError):
+        said = ""
+    return said or "; ".join(f"{key}: {value}" for key, value in spelt.items())
 
 
 def finding_rows(file: CrawlFile, codes: Sequence[str] = ()) -> Iterator[Row]:
@@ -46,14 +51,16 @@ def finding_rows(file: CrawlFile, codes: Sequence[str] = ()) -> Iterator[Row]:
         f" {where} ORDER BY {BY_SEVERITY}, code, {ORDER}",
         codes,
     ):
-        rule, kept = RULES[code], from_json(evidence)
+        rule, kept = file.rules[code], from_json(evidence)
         yield {
             "code": code,
             "severity": severity,
             "tab": rule.tab,
             "filter": rule.filter,
             "address": address,
-            "detail": (_often_said if len(evidence) < _SHORT else detail_of)(code, hits, evidence),
+            "detail": (_often_said if len(evidence) < _SHORT else detail_of)(
+                rule.says, hits, evidence
+            ),
             "occurrences": hits,
             "evidence": kept,
         }
@@ -66,7 +73,7 @@ def findings_on(file: CrawlFile, addresses: Sequence[str]) -> Iterator[Row]:
             f" WHERE address = ? ORDER BY {BY_SEVERITY}, code",
             (address,),
         ):
-            detail = detail_of(code, *evidence)
+            detail = detail_of(file.rules[code].says, *evidence)
             yield {"code": code, "severity": severity, "address": address, "detail": detail}
 
 
@@ -100,15 +107,16 @@ def examples(file: CrawlFile, code: str, ids: Sequence[int]) -> list[Row]:
         " WHERE url_id = ? AND code = ?"
     )
     found = (file.db.execute(sql, (url_id, code)).fetchone() for url_id in ids)
-    return [{"address": address, "detail": detail_of(code, *rest)} for address, *rest in found]
+    says = file.rules[code].says
+    return [{"address": address, "detail": detail_of(says, *rest)} for address, *rest in found]
 
 
 def summary_rows(file: CrawlFile) -> Iterator[Row]:
-    analysed = file.get("status") != Status.RUNNING
+    analysed = file.meta.status != Status.RUNNING
     passes = dict(file.db.execute("SELECT code, passed FROM coverage"))
     for code, (severity, urls, first) in finding_counts(file).items():
         example = file.scalar("SELECT address FROM urls WHERE id = ?", first[0])
-        rule = RULES[code]
+        rule = file.rules[code]
         yield {
             "code": code,
             "severity": severity,

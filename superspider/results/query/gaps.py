@@ -4,26 +4,25 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 
-from superspider.model.facts import site
 from superspider.model.facts.browser import FROM_A_RENDER, RenderAttempt
 from superspider.model.facts.providers import FROM_PROVIDERS
-from superspider.model.facts.registry import FACTS
+from superspider.model.facts.registry import FACTS, Stage
 from superspider.results.query.columns import columns_of
 from superspider.store.file import CrawlFile
 from superspider.store.status import Mode, Status
 
-_OF_THE_WHOLE = {fact.table for fact in FACTS.values() if fact.cls.__module__ == site.__name__}
+_OF_THE_WHOLE = {fact.table for fact in FACTS.values() if fact.stage is Stage.ANALYSIS}
 _FROM_A_PAGE = {"duplicates", "spelling", "carbon", "versioning", "paging", "accessibility"}
 
 
 def unmeasured_keys(file: CrawlFile, ids: Sequence[int], keys: Sequence[str]) -> list[list[str]]:
     """For each URL, the keys whose value was not measured if it is null."""
-    config, mode = file.config, file.get("mode")
+    config, mode = file.config, file.meta.mode
     everywhere = {"lab_inp_ms"}
     everywhere |= set() if mode == Mode.SITE else {"crawl_depth", "link_score", "pagerank"}
-    tables = set(_OF_THE_WHOLE) if file.get("status") == Status.RUNNING else set()
+    tables = set(_OF_THE_WHOLE) if file.meta.status == Status.RUNNING else set()
     for table, measured in (
-        ("listing", file.get("sitemaps_complete")),
+        ("listing", file.meta.sitemaps_complete),
         ("carbon", config.carbon),
         ("accessibility", config.accessibility),
         ("phone", config.renders_phone),
@@ -53,7 +52,7 @@ def unmeasured_keys(file: CrawlFile, ids: Sequence[int], keys: Sequence[str]) ->
         [
             k
             for k, table in sources.items()
-            if k in everywhere or table in tables or table in gaps[i]
+            if k in everywhere or table in tables or gaps[i] & {table, f"{table}.{k}"}
         ]
         for i in ids
     ]

@@ -31,7 +31,7 @@ def health_score(file: CrawlFile) -> int | None:
 
 def health(file: CrawlFile) -> Row:
     """There is no score before the site rules have run, or with nothing measured."""
-    analysed = file.get("status") != Status.RUNNING
+    analysed = file.meta.status != Status.RUNNING
     bars = charts(file)["health"]["bars"] if analysed else []
     return {
         "score": health_score(file) if analysed else None,

@@ -9,7 +9,7 @@ from superspider.store.file import CrawlFile
 def provider_rows(file: CrawlFile) -> list[Row]:
     return [
         {"provider": name, "label": label, "state": state, "reason": reason, "urls": urls}
-        for name, label in file.get("provider_labels", {}).items()
+        for name, label in file.meta.provider_labels.items()
         for state, reason, urls in file.db.execute(
             f"SELECT {name}_state, {name}_error, count(*) FROM outside"
             f" WHERE {name}_state <> 'not_applicable' GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2"

@@ -67,7 +67,7 @@ class UrlTable:
         """Refuses an unknown name."""
         self._file = file
         self._selection = selection
-        self._view = find_view(f"{selection.tab}:{selection.filter}", file.config)
+        self._view = find_view(f"{selection.tab}:{selection.filter}", file.config, file.rules)
         known = columns_of(file.config)
         self.keys = list(dict.fromkeys(["address", *(columns or self._view.keys(file.config))]))
         for key in (*self.keys, selection.sort or "address"):
@@ -163,9 +163,9 @@ class UrlTable:
         return None
 
     def _detail(self, url_id: int) -> str | None:
-        sql = "SELECT code, hits, evidence FROM findings WHERE url_id = ? AND code = ?"
+        sql = "SELECT hits, evidence FROM findings WHERE url_id = ? AND code = ?"
         found = self._file.db.execute(sql, (url_id, self._view.name)).fetchone()
-        return detail_of(*found) if found else None
+        return detail_of(self._file.rules[str(self.rule)].says, *found) if found else None
 
     def _sorted_by(self, key: str) -> str:
         sql, reader = source_of(self._file, key, ":sort")

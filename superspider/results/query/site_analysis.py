@@ -101,7 +101,7 @@ def _shown(value: object) -> str:
 
 
 def needs_rendering(file: CrawlFile) -> bool:
-    root_id = file.get("landing_id")
+    root_id = file.meta.landing_id
     coverage = root_id and not file.config.renders and text_coverage(file, root_id)
     return bool(coverage and coverage.is_shell)
 
@@ -120,7 +120,7 @@ def rule_lines(robots: RobotsFile) -> list[str]:
 
 
 def analyse(file: CrawlFile) -> SiteAnalysis:
-    root_id = file.get("landing_id")
+    root_id = file.meta.landing_id
     result = SiteAnalysis(file.scalar("SELECT address FROM urls WHERE listed = 0") or "")
     result.root = file.scalar("SELECT address FROM urls WHERE id = ?", root_id)
     if result.root is None:
@@ -182,7 +182,7 @@ def _add_pages(file: CrawlFile, robots: RobotsFile | None, result: SiteAnalysis)
     result.sitemap_attempts = [dict(zip(keys, row, strict=True)) for row in attempts]
     listed = "SELECT url_id FROM sitemap_entries WHERE hreflang IS NULL"
     count = file.scalar(f"SELECT count(DISTINCT url_id) FROM ({listed})")
-    is_whole = file.get("sitemaps_complete")
+    is_whole = file.meta.sitemaps_complete
     result.sitemap_urls = count if count or is_whole else None
     if not is_whole:
         result.notes.append("Not every sitemap was read, so they may list more.")

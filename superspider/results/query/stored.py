@@ -7,7 +7,8 @@ from superspider.model.errors import SuperSpiderError
 from superspider.results.query.findings import severity_counts
 from superspider.results.query.health import health
 from superspider.results.query.urls import Row
-from superspider.store.file import NAME, CrawlFile, is_locked, storage_errors
+from superspider.store.file import NAME, CrawlFile, storage_errors
+from superspider.store.locks import is_locked
 from superspider.store.status import Status
 
 _NO_FIGURES = {"crawled": 0, "queued": 0, "failed": 0, "rate": 0.0, "seconds": 0.0}
@@ -29,19 +30,23 @@ def describe(path: Path) -> Row:
 
 
 def _describe(file: CrawlFile) -> Row:
-    status = file.get("status")
+    meta = file.meta
+    status = meta.status
     analysed = status != Status.RUNNING
-    figures = {**_NO_FIGURES, **file.get("figures", {})}
+    figures = {**_NO_FIGURES, **file.meta.figures}
     if analysed:
         figures["rate"] = figures["crawled"] / max(figures["seconds"], 0.001)
     return {
         "folder": str(file.path.parent),
         "status": status if analysed or is_locked(file.path) else "killed",
         "project_name": file.config.project_name,
-        **{key: file.get(key) for key in ("target", "mode", "started_at", "problem")},
-        "analysed_at": file.get("analysed_at") if analysed else None,
+        "target": meta.target,
+        "mode": meta.mode,
+        "started_at": meta.started_at,
+        "problem": meta.problem,
+        "analysed_at": file.meta.analysed_at if analysed else None,
         "figures": figures,
         "findings": severity_counts(file) if analysed else None,
         "health": health(file)["score"],
-        "secrets": list(file.get("secrets")),
+        "secrets": list(file.meta.secrets),
     }

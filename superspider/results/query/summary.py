@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from superspider.audit.outcomes import rules_not_run
 from superspider.model.errors import Exit
 from superspider.model.facts.crawl import Cut
 from superspider.model.facts.skip import LIMITS, Skip
@@ -13,9 +14,10 @@ from superspider.results.query.cache import cached_in_file
 from superspider.results.query.findings import summary_rows
 from superspider.results.query.providers import provider_rows
 from superspider.results.query.site_analysis import needs_rendering
-from superspider.results.query.urls import Row, gap_lines
+from superspider.results.query.urls import Row, gap_lines, gap_name
 from superspider.rules.redirect_map import VERDICTS
 from superspider.rules.registry import RULES, Severity
+from superspider.store.added_facts import MADE_EARLIER, never_measured
 from superspider.store.file import CrawlFile
 from superspider.store.status import Mode, Status
 
@@ -55,6 +57,8 @@ class Summary:
     rule_errors: list[str]
     rules_not_run: dict[str, str]
     """By code, with the reason."""
+    never_measured: list[str]
+    """The facts and columns that are newer than the version which made the crawl."""
     broken_sitemaps: list[Row]
     rejected_lines: int
     first_rejected: list[Row]
@@ -138,31 +142,32 @@ def summarise(file: CrawlFile) -> Summary:
         " AND (NOT guessed OR incomplete) ORDER BY id LIMIT 1000"
     )
     return Summary(
-        target=file.get("target"),
+        target=file.meta.target,
         project_name=file.config.project_name,
-        mode=Mode(file.get("mode")),
-        status=Status(file.get("status")),
-        problem=file.get("problem"),
+        mode=file.meta.mode,
+        status=file.meta.status,
+        problem=file.meta.problem,
         folder=file.path.parent,
-        reports=file.get("reports", []),
-        seconds=file.get("figures", {}).get("seconds", 0.0),
+        reports=file.meta.reports,
+        seconds=file.meta.figures.get("seconds", 0.0),
         findings=list(summary_rows(file)),
         skipped=skipped,
         **counted,
         rule_errors=[code for (code,) in db.execute("SELECT code FROM coverage WHERE error")],
-        rules_not_run={code: why for code, (_, why) in file.get("rules_not_run", {}).items()},
+        rules_not_run={code: str(why) for code, (_, why) in rules_not_run(file).items()},
+        never_measured=list(map(gap_name, never_measured(db))),
         broken_sitemaps=[{"address": address, "problem": problem} for address, problem in sitemaps],
         rejected_lines=file.scalar("SELECT count(*) FROM rejected_lines"),
         first_rejected=_first(file, "SELECT line, text FROM rejected_lines ORDER BY line"),
-        guessed_encoding=file.get("guessed_encoding"),
+        guessed_encoding=file.meta.guessed_encoding,
         incremental=file.config.incremental,
-        comparison=file.get("comparison") if file.config.baseline else None,
-        lacks_baseline=file.get("lacks_baseline", False) and not file.config.baseline,
+        comparison=file.meta.comparison if file.config.baseline else None,
+        lacks_baseline=file.meta.lacks_baseline and not file.config.baseline,
         map_verdicts=dict(db.execute(f"SELECT verdict, count(*) FROM ({VERDICTS}) GROUP BY 1")),
         fail_on=file.config.fail_on,
         providers=provider_rows(file),
         needs_rendering=needs_rendering(file),
-        duplicate_lines=file.get("duplicate_lines", 0),
+        duplicate_lines=file.meta.duplicate_lines,
     )
 
 
@@ -177,7 +182,8 @@ def _gaps(file: CrawlFile) -> dict[str, int]:
     for profile_id, count in file.db.execute(
         "SELECT profile_id, count(*) FROM urls WHERE internal AND state = 'done' GROUP BY 1"
     ):
-        gaps.update(dict.fromkeys(lines[profile_id][:1], count))
+        own = [line for line in lines[profile_id] if not line.endswith(MADE_EARLIER)]
+        gaps.update(dict.fromkeys(own[:1], count))
     for reason, count in file.db.execute(
         "SELECT reason, count(DISTINCT url_id) FROM undecided WHERE outcome <> 'error'"
         " AND code NOT IN (SELECT value FROM json_each(?)) GROUP BY 1",

@@ -1,12 +1,13 @@
 """The filters of each tab, as conditions on URLs."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from superspider.inputs.config.model import Config
 from superspider.model.errors import unknown
 from superspider.results.query.urls import ROWS
-from superspider.rules.registry import RULES, TABS, Tab
+from superspider.rules.registry import RULES, TABS, Rule, Tab
 
 _OWN = {
     "custom_extractors": "SELECT url_id FROM custom_values WHERE name = :name AND value <> '[]'",
@@ -36,11 +37,11 @@ class View:
         return ["address", *self.tab.columns.split(), *(each.name for each in custom)]
 
 
-def views_of(tab: Tab, config: Config) -> dict[str, View]:
+def views_of(tab: Tab, config: Config, known: Mapping[str, Rule] = RULES) -> dict[str, View]:
     def with_findings(codes: str) -> str:
         return f"urls.id IN (SELECT url_id FROM findings WHERE code IN ({codes}))"
 
-    rules = [rule for rule in RULES.values() if rule.tab == tab.id]
+    rules = [rule for rule in known.values() if rule.tab == tab.id]
     codes = ", ".join(f"'{rule.code}'" for rule in rules)
     views = [View(tab, "all", f"({ROWS} AND {tab.rows} OR {with_findings(codes)})")]
     views += [
@@ -55,12 +56,12 @@ def views_of(tab: Tab, config: Config) -> dict[str, View]:
     return {view.filter: view for view in views}
 
 
-def find_view(written: str, config: Config) -> View:
+def find_view(written: str, config: Config, known: Mapping[str, Rule] = RULES) -> View:
     """`page_titles:missing`, or with the labels; a bare tab means its `all`."""
     tab, _, name = map(_id, written.partition(":"))
     if tab not in TABS:
         raise unknown("tab", tab, TABS)
-    views = views_of(TABS[tab], config)
+    views = views_of(TABS[tab], config, known)
     if (name or "all") not in views:
         raise unknown(f"filter of {tab}", name, views)
     return views[name or "all"]

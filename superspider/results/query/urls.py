@@ -117,7 +117,7 @@ def _rows(
 
 def _gap_reader(file: CrawlFile) -> Reader:
     gaps = gap_lines(file)
-    sitemaps_unread = file.get("mode") != Mode.LIST and not file.get("sitemaps_complete")
+    sitemaps_unread = file.meta.mode != Mode.LIST and not file.meta.sitemaps_complete
 
     @lru_cache(maxsize=1024)
     def lines_for(stored: str) -> list[str]:
@@ -135,6 +135,11 @@ def _gap_reader(file: CrawlFile) -> Reader:
     return lambda stored: list(lines_for(stored))
 
 
+def gap_name(fact: str) -> str:
+    """A gap in one column, `fact.column`, goes by the column's key."""
+    return _PARTS.get(fact, fact.rpartition(".")[2])
+
+
 def gap_lines(file: CrawlFile) -> dict[int, list[str]]:
     """What each profile lacks, as `what: why`. The widest gap speaks for the rest."""
     facts: dict[int, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
@@ -150,6 +155,6 @@ def gap_lines(file: CrawlFile) -> dict[int, list[str]]:
             lacking = (
                 {"rendering"} if "rendering" in lacking and "title" not in lacking else lacking
             )
-            parts = ["content"] if "title" in lacking else sorted(_PARTS.get(f, f) for f in lacking)
+            parts = ["content"] if "title" in lacking else sorted(map(gap_name, lacking))
             lines[profile_id].append(f"{' and '.join(parts)}: {reason}")
     return lines

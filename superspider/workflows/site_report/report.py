@@ -106,7 +106,7 @@ def _signals(
     signals["discovery"] += [Signal("robots.txt", robots)] * bool(report.robots.found)
     sitemaps = [attempt["url"] for attempt in report.sitemap_attempts if attempt["format"]]
     signals["discovery"] += [Signal("sitemap", address) for address in sitemaps[:1]]
-    exposure = tables.load(crawl.file.db, Exposure, crawl.file.get("landing_id"))
+    exposure = tables.load(crawl.file.db, Exposure, crawl.file.meta.landing_id)
     for name, address in exposure.declared if exposure else ():
         group = next(group for group, names in _GROUPS.items() if name in names)
         signals[group].append(Signal(name, report.root, address))
@@ -125,7 +125,7 @@ def _measured(crawl: Crawl, report: SiteReport) -> Row:
     return {
         "version": VERSION,
         "user_agent": config.user_agent,
-        "pages_requested": crawl.file.get("survey")["pages"],
+        "pages_requested": (crawl.file.meta.survey or {})["pages"],
         "pages_sampled": len(report.pages[1:]),
         "interval_seconds": max(
             1 / config.rate if config.rate else 0, report.robots.crawl_delay_for_us or 0

@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import certifi
 
+from superspider.model.retry import RETRIES, back_off
 from superspider.model.urls.address import target_of
 from superspider.model.version import VERSION
 from superspider.results.export.writers import printable, whole
@@ -18,7 +19,6 @@ from superspider.results.query.urls import Row
 from superspider.workflows.watch.store import Watch
 
 _IN_A_FEED = 200
-_PAUSES = (0, 1, 3)
 _SECONDS = 15
 
 
@@ -87,8 +87,8 @@ def write_feeds(watch: Watch) -> None:
 def deliver(watch: Watch) -> str | None:
     """In order. At the first event that fails, the rest wait too. Returns the cause."""
     for number, event in watch.undelivered().items():
-        for pause in _PAUSES:
-            time.sleep(pause)
+        for failures in range(RETRIES + 1):
+            time.sleep(failures and back_off(failures, None))
             if (problem := _post(str(watch.webhook), event)) is None:
                 watch.mark_delivered(number)
                 break

@@ -16,12 +16,14 @@ from filelock import FileLock, Timeout
 from superspider.model.errors import InputError, SuperSpiderError
 from superspider.model.urls.address import host_of, typed
 from superspider.results.query.urls import Row
+from superspider.store import migrate
+from superspider.store.stored_settings import usable_settings
 
 ROOT = Path("reports", "watches")
-FORMAT = 1
+MIGRATIONS: list[migrate.Migration] = []
+"""The steps from each format of the watch file to the next."""
 _FILE = "watch.db"
-_SCHEMA = f"""
-    PRAGMA user_version = {FORMAT};
+_SCHEMA = """
     CREATE TABLE plan (value TEXT NOT NULL);
     CREATE TABLE runs (id INTEGER PRIMARY KEY, started_at TEXT, folder TEXT, is_outage INTEGER);
     CREATE TABLE events (id INTEGER PRIMARY KEY, event TEXT NOT NULL, undelivered INTEGER NOT NULL);
@@ -54,6 +56,7 @@ class Watch:
         draft.touch(0o600)  # A webhook's address is often its password.
         with closing(sqlite3.connect(draft)) as db, db:
             db.executescript(_SCHEMA)
+            db.execute(f"PRAGMA user_version = {migrate.newest_format(MIGRATIONS)}")
             db.execute("INSERT INTO plan VALUES (?)", (json.dumps({"id": str(uuid4()), **plan}),))
         draft.replace(folder / _FILE)
         return cls.open(root, name)
@@ -68,7 +71,9 @@ class Watch:
             known = ", ".join(names_in(root)) or "none"
             raise InputError(f"There is no watch called {name}. The watches here: {known}.")
         with _connect(folder) as db:
-            watch = cls(name, folder, **json.loads(db.execute("SELECT * FROM plan").fetchone()[0]))
+            stored = json.loads(db.execute("SELECT * FROM plan").fetchone()[0])
+        known = {key: stored[key] for key in ("id", "url", "every", "webhook", "keep")}
+        watch = cls(name, folder, **known, settings=usable_settings(stored["settings"]))
         if site and site[0] != watch.url:
             raise InputError(f"The watch called {name} is of {watch.url}, not of {site[0]}.")
         return watch
@@ -154,9 +159,26 @@ def _folder(root: Path, name: str) -> Path:
 def _connect(folder: Path) -> Iterator[sqlite3.Connection]:
     path = folder / _FILE
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True)) as db, db:
-            if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
-                raise InputError(f"{path} was made by a newer Super Spider. Upgrade to open it.")
+        with closing(migrate.connect(_up_to_date(path), "rw")) as db, db:
             yield db
     except sqlite3.DatabaseError as error:
         raise SuperSpiderError(f"Cannot use {path}: {error}.") from None
+
+
+def _up_to_date(path: Path) -> Path:
+    """The file itself, or an upgraded copy if it is of an earlier format and read-only."""
+
+    def upgrade(target: Path) -> None:
+        with closing(migrate.connect(target, "rw")) as db:
+            migrate.refuse_if_newer(db, MIGRATIONS, path)
+            migrate.migrate(db, MIGRATIONS)
+
+    with migrate.one_at_a_time:
+        try:
+            upgrade(path)
+        except sqlite3.OperationalError as error:
+            # After any other failure, a run would be recorded in a copy and lost.
+            if not error.sqlite_errorname.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")):
+                raise
+            return migrate.changed_copy(path) or migrate.change_a_copy(path, upgrade)
+    return path

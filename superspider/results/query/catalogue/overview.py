@@ -1,8 +1,9 @@
 """Reports on the crawl as a whole."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from superspider.audit.outcomes import COVERAGE_KEYS, coverage_rows
 from superspider.inputs.config.model import Config
 from superspider.results.query import findings
 from superspider.results.query.catalogue.registry import (
@@ -31,12 +32,12 @@ def _overview(file: CrawlFile) -> Iterator[Row]:
     severities: Counter[str] = Counter()
     for row in summary.findings:
         severities[row["severity"]] += row["urls"]
-    sections = {
+    sections: dict[str, Mapping[str, object]] = {
         "Crawl": {
             "Project": summary.project_name,
             "Target": summary.target,
             "Mode": summary.mode.value,
-            "Started": file.get("started_at")[:19] + "Z",
+            "Started": file.meta.started_at[:19] + "Z",
             "Status": summary.status.value,
             "URLs fetched": summary.fetched,
             "Outside URLs fetched": summary.outside,
@@ -52,6 +53,7 @@ def _overview(file: CrawlFile) -> Iterator[Row]:
         ),
         "Not fetched": {skip.text: count for skip, count in summary.skipped.items()},
         "Not measured": summary.gaps,
+        "Newer than this crawl": dict.fromkeys(summary.never_measured, "not measured"),
         "Rules not run": Counter(summary.rules_not_run.values()),
     }
     for section, measures in sections.items():
@@ -98,11 +100,11 @@ report(
     findings.finding_rows,
     default=True,
 )
-sql_report(
+report(
     "coverage",
     "For every rule, how many URLs had each outcome, and why some were not measured.",
-    "code passed failed not_applicable not_measured error reason",
-    "SELECT * FROM coverage ORDER BY rowid",
+    " ".join(COVERAGE_KEYS),
+    coverage_rows,
     default=True,
 )
 report(

@@ -1,4 +1,7 @@
-"""Accept the untidy response heads that browsers accept and aiohttp refuses."""
+"""All that touches aiohttp's private names. That is why its minor version is pinned.
+
+Mostly it is to accept the untidy response heads that browsers accept and aiohttp refuses.
+"""
 
 import re
 from functools import partial
@@ -10,6 +13,15 @@ from aiohttp.client_proto import ResponseHandler
 MAX_HEAD_BYTES = 256 * 1024
 _END = re.compile(rb"\r?\n\r?\n")
 _FIELD = re.compile(rb"([!#$%&'*+.^_`|~0-9A-Za-z-]+)[ \t]*:")
+
+
+def never_retry(client: aiohttp.ClientSession) -> None:
+    client._retry_connection = False
+
+
+def unread_chunks(stream: aiohttp.StreamReader) -> list[bytes]:
+    """aiohttp raises as soon as the connection breaks, ahead of the bytes that it holds."""
+    return list(stream._buffer)
 
 
 class LenientConnector(aiohttp.TCPConnector):

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from superspider.crawler.download.lenient_headers import tidy
+from superspider.crawler.download.aiohttp_internals import tidy
 
 GOOD = [b"Server: x", b"Link: </a>; rel=next", b"X-Empty: "]
 BAD = [b"no colon", b"bad name: x", b": nameless", b"Content-Length: 5"]

@@ -1,0 +1,153 @@
+"""What each rule made of each URL: for one URL, and counted for the coverage report.
+
+Passes are not stored. A URL has passed when the rule looked at it and nothing else is stored.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
+from typing import Any
+
+from superspider.audit.profile import Profile, profiles_in
+from superspider.rules.registry import UNITS, Outcome, Rule, SiteRule
+from superspider.store.file import CrawlFile
+
+Verdict = tuple[Outcome, str | None]
+Tally = Counter[Verdict]
+NOTHING_TO_CHECK = "it has nothing left for the rule to check"
+ADDED_LATER = "the rule is newer than this crawl; superspider audit runs it"
+COVERAGE_KEYS = ("code", *map(str, Outcome), "reason")
+_REASONS_SHOWN = 3
+_NO_PROFILE = Profile((), (), (), ())
+_STORED = (
+    ("findings", "'failed', NULL", "code"),
+    ("undecided", "outcome, reason", "code, outcome, reason"),
+    ("muted", "'not_applicable', 'muted: ' || reason", "code, reason"),
+)
+"""Each table of verdicts, with its outcome and reason, and what they vary by."""
+
+
+def scope_sql(rule: Rule, profiles: Mapping[int, Profile]) -> str:
+    """Selects the URLs that the rule looks at."""
+    # Without the +, SQLite may walk the whole list for each row that a rule joins to it.
+    only = f"AND +id IN ({rule.only})" if isinstance(rule, SiteRule) and rule.only else ""
+    if rule.scope in UNITS:
+        return (
+            "SELECT id AS url_id, address, origin FROM units JOIN urls ON id = url_id"
+            f" WHERE scope = '{rule.scope}' {only}"
+        )
+    ids = ", ".join(str(id) for id, profile in profiles.items() if not profile.why_not_run(rule))
+    return f"SELECT id AS url_id, address, listed FROM urls WHERE profile_id IN ({ids}) {only}"
+
+
+def rules_not_run(file: CrawlFile) -> dict[str, Verdict]:
+    """Those that looked at no URL at all."""
+    stored = {code: (Outcome(o), why) for code, (o, why) in file.meta.rules_not_run.items()}
+    newer = (code for code in file.rules if code not in file.rule_versions)
+    return {**stored, **dict.fromkeys(newer, (Outcome.NOT_MEASURED, ADDED_LATER))}
+
+
+def coverage_rows(file: CrawlFile) -> Iterator[dict[str, Any]]:
+    """What the analysis counted, then the rules that are newer than it."""
+    stored = file.db.execute("SELECT * FROM coverage ORDER BY rowid").fetchall()
+    newer = [code for code in file.rules if code not in file.rule_versions] if stored else []
+    for row in (*stored, *(Outcomes(file).coverage(newer) if newer else ())):
+        yield dict(zip(COVERAGE_KEYS, row, strict=True))
+
+
+class Outcomes:
+    def __init__(self, file: CrawlFile) -> None:
+        self._file = file
+        self._db = file.db
+        self._not_run = rules_not_run(file)
+        self._profiles = profiles_in(file)
+        self._why_not_run = cache(self._find_why_not_run)
+        self._narrowed = cache(self._find_narrowed)
+
+    def of(self, url_id: int, code: str) -> Verdict:
+        return self.standing(url_id, code) or self.stored(url_id, code)
+
+    def standing(self, url_id: int, code: str) -> Verdict | None:
+        """Why the rule did not look at the URL; None if it did."""
+        scope = self._file.rules[code].scope
+        profile_id, is_unit = self._db.execute(
+            "SELECT profile_id, EXISTS (SELECT 1 FROM units WHERE scope = ? AND url_id = id)"
+            " FROM urls WHERE id = ?",
+            (scope, url_id),
+        ).fetchone()
+        if scope in UNITS and not is_unit:
+            return Outcome.NOT_APPLICABLE, None
+        if verdict := self._why_not_run(profile_id, code):
+            return verdict
+        narrowed = self._narrowed(code)
+        is_out = narrowed is not None and url_id not in narrowed
+        return (Outcome.NOT_APPLICABLE, NOTHING_TO_CHECK) if is_out else None
+
+    def stored(self, url_id: int, code: str) -> Verdict:
+        sql = " UNION ALL ".join(
+            f"SELECT {verdict} FROM {table} WHERE url_id = ?1 AND code = ?2"
+            for table, verdict, _ in _STORED
+        )
+        row = self._db.execute(sql, (url_id, code)).fetchone()
+        return (Outcome(row[0]), row[1]) if row else (Outcome.PASSED, None)
+
+    def coverage(self, codes: Iterable[str]) -> Iterator[tuple[object, ...]]:
+        """For each rule, the values of `COVERAGE_KEYS`."""
+        for code in codes:
+            tally = self._tally(code)
+            counts = [sum(n for (o, _), n in tally.items() if o == outcome) for outcome in Outcome]
+            yield code, *counts, _reasons(tally) or self._not_run.get(code, (None, None))[1]
+
+    def _tally(self, code: str) -> Tally:
+        rule, tally = self._file.rules[code], Tally()
+        groups = self._urls_by_profile
+        if rule.scope in UNITS:
+            sql = "SELECT count(*) FROM units WHERE scope = ?"
+            groups = {0: self._file.scalar(sql, rule.scope)}
+        looked_at = 0
+        for profile_id, urls in groups.items():
+            if verdict := self._why_not_run(profile_id, code):
+                tally[verdict] += urls
+            else:
+                looked_at += urls
+        if looked_at and isinstance(rule, SiteRule) and rule.only:
+            kept = self._file.scalar(f"SELECT count(*) FROM ({scope_sql(rule, self._profiles)})")
+            tally[Outcome.NOT_APPLICABLE, None] += looked_at - kept
+            looked_at = kept
+        stored = self._stored_tallies[code] if code in self._file.rule_versions else Tally()
+        tally.update({(Outcome.PASSED, None): looked_at - stored.total()})
+        tally.update(stored)
+        return tally
+
+    @cached_property
+    def _urls_by_profile(self) -> dict[int, int]:
+        sql = "SELECT profile_id, count(*) FROM urls WHERE profile_id NOT NULL GROUP BY 1"
+        return dict(self._db.execute(sql))
+
+    @cached_property
+    def _stored_tallies(self) -> dict[str, Tally]:
+        tallies: dict[str, Tally] = defaultdict(Counter)
+        for table, verdict, varying in _STORED:
+            for code, outcome, reason, urls in self._db.execute(
+                f"SELECT code, {verdict}, count(*) FROM {table} GROUP BY {varying}"
+            ):
+                tallies[code][Outcome(outcome), reason] += urls
+        return tallies
+
+    def _find_why_not_run(self, profile_id: int | None, code: str) -> Verdict | None:
+        rule, profile = self._file.rules[code], self._profiles.get(profile_id or 0, _NO_PROFILE)
+        return (rule.scope not in UNITS and profile.why_not_run(rule)) or self._not_run.get(code)
+
+    def _find_narrowed(self, code: str) -> set[int] | None:
+        rule = self._file.rules[code]
+        if isinstance(rule, SiteRule) and rule.only:
+            return {url_id for (url_id,) in self._db.execute(rule.only)}
+        return None
+
+
+def _reasons(tally: Tally) -> str | None:
+    reasons = sorted((-count, reason) for (_, reason), count in tally.items() if reason and count)
+    shown = [f"{reason} ({-count:,})" for count, reason in reasons[:_REASONS_SHOWN]]
+    if rest := reasons[_REASONS_SHOWN:]:
+        shown.append(f"other reasons ({-sum(count for count, _ in rest):,})")
+    return "; ".join(shown) or None

@@ -1,0 +1,49 @@
+"""The steps from each format of the crawl file to the next. One that was released never changes.
+
+A new fact, column or rule needs no step here: see `added_facts.py` and `rule_record.py`.
+"""
+
+import json
+import sqlite3
+import zlib
+
+from superspider.store.meta import Meta
+from superspider.store.migrate import Migration
+from superspider.store.rule_record import record_rules
+
+
+def _to_format_2(db: sqlite3.Connection) -> None:
+    """The file says which columns and rules it has, and holds no value by its position."""
+    meta = Meta(db)
+    meta.fact_columns = columns = {
+        table: [name for (name,) in db.execute("SELECT name FROM pragma_table_info(?)", (table,))][
+            1:
+        ]
+        for table in meta.fact_versions
+    }
+
+    def named(table: str, row: list[object]) -> dict[str, object]:
+        return dict(zip(columns[table], row[1:], strict=True))
+
+    def named_facts(packed: bytes) -> bytes:
+        rows = json.loads(zlib.decompress(packed))
+        return zlib.compress(json.dumps({t: named(t, row) for t, row in rows.items()}).encode(), 3)
+
+    db.create_function("named_facts", 1, named_facts)
+    db.create_function("named_response", 1, lambda r: json.dumps(named("response", json.loads(r))))
+    db.execute("UPDATE renders SET raw_facts = named_facts(raw_facts)")
+    db.execute("UPDATE known_responses SET response = named_response(response)")
+
+    # These came from other hash functions than today's. The next analysis makes them anew.
+    db.execute("UPDATE texts SET minhash = NULL WHERE minhash NOT NULL")
+
+    db.execute(
+        "CREATE TABLE rules (code TEXT PRIMARY KEY, version INTEGER NOT NULL, about TEXT NOT NULL)"
+    )
+    for (versions,) in db.execute(
+        "DELETE FROM meta WHERE key = 'rule_versions' RETURNING value"
+    ).fetchall():
+        record_rules(db, json.loads(versions))
+
+
+MIGRATIONS: list[Migration] = [_to_format_2]
