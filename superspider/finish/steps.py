@@ -75,6 +75,7 @@ def analyse_and_judge(
         recorder = Recorder(file)
     spread_states(file, recorder)
     SiteRunner(file, recorder, why_partial(file, status)).run(announce)
+    file.record_rules()
     if status not in CUT_SHORT and (problem := why_nothing_was_crawled(file)):
         status = Status.FAILED
     file.meta.status = status

@@ -13,8 +13,8 @@ from typing import Any
 from superspider.rules.registry import RULES, TABS, Rule, Scope, Severity
 from superspider.store.tables import to_json
 
-_TEXTS = ("tab", "filter", "severity", "title", "why", "fix")
-_OF_THE_VERDICT = ("scope", "needs", "says")
+_OF_EVERY_RULE = ("tab", "title", "scope", "needs")
+_OF_A_RULE_THAT_FIRED = ("filter", "severity", "why", "fix", "says")
 
 
 def todays_versions() -> dict[str, int]:
@@ -23,11 +23,12 @@ def todays_versions() -> dict[str, int]:
 
 def record_rules(db: sqlite3.Connection, versions: Mapping[str, int]) -> None:
     def about(code: str) -> str:
-        keys = (*_TEXTS, *_OF_THE_VERDICT) if code in RULES else ()
-        return to_json({key: getattr(RULES[code], key) for key in keys})
+        fired = db.execute("SELECT 1 FROM findings WHERE code = ?", (code,)).fetchone()
+        keys = (*_OF_EVERY_RULE, *(_OF_A_RULE_THAT_FIRED if fired else ()))
+        return to_json({key: getattr(RULES[code], key) for key in keys if code in RULES})
 
     db.execute("DELETE FROM rules")
-    rows = ((code, version, about(code)) for code, version in versions.items())
+    rows = [(code, version, about(code)) for code, version in versions.items()]
     db.executemany("INSERT INTO rules VALUES (?, ?, ?)", rows)
 
 
@@ -51,7 +52,7 @@ def _as_recorded(code: str, version: int, about: dict[str, Any]) -> Rule:
     rule = RULES.get(code) or Rule(
         code=code,
         tab=tab if tab in TABS else "custom",
-        filter=code,
+        filter=about.get("filter", code) if tab in TABS else code,
         severity=Severity(about.get("severity", Severity.INFO)),
         scope=Scope.ANY,
         title=about.get("title", code.replace("_", " ").capitalize()),

@@ -5,6 +5,7 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
+from operator import call
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import pydantic_core
@@ -48,7 +49,9 @@ class Table:
         values = list(row[1:])
         for index in self._as_json:
             values[index - 1] = json.loads(values[index - 1] or "[]")
-        return self._cls(*(revive(v) for revive, v in zip(self._revivers, values, strict=True)))
+        fact: Any = object.__new__(self._cls)
+        vars(fact).update(zip(self.types, map(call, self._revivers, values), strict=True))
+        return fact
 
     def record(self, fact: object) -> dict[str, Any]:
         """For storing outside its table."""

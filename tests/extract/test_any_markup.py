@@ -41,14 +41,14 @@ def judged(fetched):
 def test_any_json_ld(kind, properties):
     data = json.dumps({"@context": "https://schema.org", "@type": kind, **properties})
     judgement = judged(job(f"<script type=application/ld+json>{data}</script>"))
-    assert judgement.errors == {}
+    assert judgement.undecided == {}
     assert "structured_data_missing" not in judgement.hits
     assert to_json(judgement.hits).encode()
 
 
 @given(st.lists(st.sampled_from(_PIECES) | st.text(max_size=3), max_size=40))
 def test_any_tag_soup(pieces):
-    assert judged(job("".join(pieces))).errors == {}
+    assert judged(job("".join(pieces))).undecided == {}
 
 
 def test_the_three_syntaxes_are_judged_alike():

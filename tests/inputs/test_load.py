@@ -37,6 +37,12 @@ def test_an_option_wins_over_the_file(tmp_path, name, content):
     assert (config.max_urls, config.max_depth) == (9, 2)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_config_is_read_in_the_encodings_that_a_list_is(tmp_path, encoding):
+    (tmp_path / "settings").write_bytes('project_name = "Café crème"'.encode(encoding))
+    assert load(config=tmp_path / "settings").project_name == "Café crème"
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -44,7 +50,7 @@ def test_an_option_wins_over_the_file(tmp_path, name, content):
         (b"max_urls = ", "not valid TOML"),
         (b'{"max_urls": 5,}', "not valid JSON"),
         (b'{"max_urls": 5, "max_urls": 6}', "given twice"),
-        (b'project_name = "caf\xe9"', "not in UTF-8"),
+        (bytes(200), "not text"),
         (b"max_urls = true", "--max-urls"),
     ],
 )

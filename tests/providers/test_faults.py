@@ -20,7 +20,7 @@ NAMES = "psi gsc inspection ga jev llm embedding".split()
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
-    monkeypatch.setattr(service, "_FIRST_WAIT", 0.01)
+    monkeypatch.setattr(service, "back_off", lambda *_: 0.01)
     monkeypatch.setattr(embeddings, "_BATCH", 1)
     for table in (site.SEARCH, site.VISITS):  # So that nothing is left to crawl.
         monkeypatch.delitem(table, "/gone")

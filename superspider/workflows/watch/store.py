@@ -72,8 +72,8 @@ class Watch:
             raise InputError(f"There is no watch called {name}. The watches here: {known}.")
         with _connect(folder) as db:
             stored = json.loads(db.execute("SELECT * FROM plan").fetchone()[0])
-        known = {key: stored[key] for key in ("id", "url", "every", "webhook", "keep")}
-        watch = cls(name, folder, **known, settings=usable_settings(stored["settings"]))
+        plan = {key: stored[key] for key in ("id", "url", "every", "webhook", "keep")}
+        watch = cls(name, folder, **plan, settings=usable_settings(stored["settings"]))
         if site and site[0] != watch.url:
             raise InputError(f"The watch called {name} is of {watch.url}, not of {site[0]}.")
         return watch

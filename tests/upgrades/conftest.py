@@ -1,0 +1,49 @@
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from tests.upgrades import site
+
+RELEASES = Path(__file__).with_name("releases")
+
+
+class Stored:
+    """What one release left in a folder, with the site answering as it did then."""
+
+    def __init__(self, crawler, proxy):
+        self.crawler, self.proxy, self.home = crawler, proxy, crawler.home
+        self.reach = ("--proxy", proxy.origin)
+
+    def as_released(self, crawl, report):
+        return json.loads((self.home / "as released" / crawl / f"{report}.json").read_bytes())
+
+    def run(self, *words, folder=None, **options):
+        folder = folder and self.home / folder
+        return self.crawler.run(*words, folder=folder, origin=site.ORIGIN, **options)
+
+    def export(self, crawl, **options):
+        folder = self.crawler.new_folder()
+        wanted = ("--save-all-reports", "--format", "json", "--output", folder)
+        return self.run("export", "--load-crawl", crawl, *wanted, folder=folder, **options)
+
+
+def assert_kept(now, then, *, but=()):
+    """The same rows in the same order. There may be new keys."""
+    keys = [key for key in (then[0] if then else ()) if key not in but]
+    assert [{key: row[key] for key in keys} for row in now] == [
+        {key: row[key] for key in keys} for row in then
+    ]
+
+
+def unpack(archive, crawler, proxy):
+    with tarfile.open(archive) as files:
+        for folder in (crawler.home, crawler.home / "as released"):
+            files.extractall(folder, filter="data")
+    return Stored(crawler, proxy)
+
+
+@pytest.fixture(params=sorted(RELEASES.glob("*.tar.xz")), ids=lambda path: path.name[:-7])
+def stored(request, crawler, serve):
+    return unpack(request.param, crawler, serve(site.routes()))
