@@ -1,9 +1,11 @@
 import os
 from contextlib import ExitStack
+from inspect import signature
 
 import pytest
 from hypothesis import settings
 
+from tests.in_process import InProcess, assembled, hand_back_the_reactor, one_parser
 from tests.running import Crawler, required
 from tests.serving import Server
 
@@ -23,14 +25,38 @@ serve = pytest.fixture(_servers, name="serve")
 serve_module = pytest.fixture(_servers, name="serve_module", scope="module")
 
 
+def _crawler(request, home):
+    """In a test that is marked `in_process`, `crawl` and `resume` start no program."""
+    return (InProcess if request.node.get_closest_marker("in_process") else Crawler)(home)
+
+
 @pytest.fixture
-def crawler(tmp_path):
-    return Crawler(tmp_path)
+def crawler(request, tmp_path):
+    return _crawler(request, tmp_path)
 
 
 @pytest.fixture(scope="module")
-def module_crawler(tmp_path_factory):
-    return Crawler(tmp_path_factory.mktemp("crawls"))
+def module_crawler(request, tmp_path_factory):
+    return _crawler(request, tmp_path_factory.mktemp("crawls"))
+
+
+@pytest.fixture
+def assemble(tmp_path):
+    """Gives a crawler, from which `Component.from_crawler` builds one component."""
+    with ExitStack() as stack, one_parser():
+
+        def make(**given):
+            crawler = assembled(tmp_path / "crawl", **given)
+            stack.callback(crawler.spider.assembly.file.close)
+            return crawler
+
+        yield make
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _reactor_can_stop(twisted_greenlet):
+    yield
+    hand_back_the_reactor()
 
 
 @pytest.fixture(scope="module")
@@ -47,3 +73,11 @@ def browser():
 def pytest_make_parametrize_id(val):
     """Bytes make unreadable ids, and those of a gzip file differ from worker to worker."""
     return "bytes" if isinstance(val, bytes) else None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    """pytest-twisted would call every test inside the reactor, where Playwright cannot run."""
+    test = pyfuncitem.obj
+    test(**{name: pyfuncitem.funcargs[name] for name in signature(test).parameters})
+    return True

@@ -13,9 +13,10 @@ from pathlib import Path
 import pytest
 
 import superspider
-from tests.forking import FORKS, run_forked
+from tests.forking import FORKS, Forked
 
 ROOT = Path(__file__).parent.parent
+_PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
 TIMED = {"first_byte_ms", "response_ms", "fetched_at"}
 
 
@@ -92,19 +93,26 @@ class Crawler:
     def command(self, *words):
         return [sys.executable, "-m", "superspider", *map(str, words)]
 
-    def run(self, *words, env=None, folder=None, origin="", **options):
-        if not (env or options) and FORKS:
-            return Result(run_forked(list(map(str, words)), self.home), folder, origin)
-        done = subprocess.run(
-            self.command(*words),
-            cwd=self.home,
-            env={**os.environ, **(env or {})},
-            capture_output=True,
-            encoding="utf-8",
-            timeout=120,
-            **options,
+    def launch(self, *words, env=None, file_size_limit=None):
+        """In a session of its own, with its output in pipes."""
+        words, env = list(map(str, words)), {**os.environ, **(env or {})}
+        if FORKS and not Path(env.get("PYTHONPATH", "/"), "superspider").exists():
+            return Forked(words, self.home, env, file_size_limit)
+        if file_size_limit:
+            pytest.skip("a limit on the size of files is only set on Linux")
+        return subprocess.Popen(
+            self.command(*words), cwd=self.home, env=env, start_new_session=True, **_PIPES
         )
-        return Result(done, folder, origin)
+
+    def run(self, *words, folder=None, origin="", input=None, **options):
+        if input is not None:
+            done = subprocess.run(self.command(*words), cwd=self.home, input=input, **_PIPES)
+            return Result(done, folder, origin)
+        process = self.launch(*words, **options)
+        texts = process.communicate(timeout=120)
+        return Result(
+            subprocess.CompletedProcess(words, process.returncode, *texts), folder, origin
+        )
 
     def crawl(self, server, *words, path="/", command="crawl", target=None, **options):
         folder = self.new_folder()
@@ -123,9 +131,7 @@ class Crawler:
 
     def start(self, server, *words):
         folder = self.new_folder()
-        command = self.command(server.origin, "--output", folder, "--format", "json", *words)
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-        return subprocess.Popen(command, cwd=self.home, start_new_session=True, **pipes), folder
+        return self.launch(server.origin, "--output", folder, "--format", "json", *words), folder
 
     def resume(self, server, folder, *words, **options):
         return self.run("resume", folder, *words, folder=folder, origin=server.origin, **options)

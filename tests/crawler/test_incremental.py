@@ -10,6 +10,8 @@ from tests.rules.sites.site import essay
 from tests.running import untimed
 from tests.serving import Reply, page
 
+pytestmark = pytest.mark.in_process
+
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x07\0\0\0\x05\x08\x02\0\0\0"
 CUSTOM = ("--custom-extractors", json.dumps([{"name": "lead", "expression": "p"}]))
 

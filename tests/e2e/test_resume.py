@@ -11,7 +11,7 @@ import pytest
 from tests.running import untimed, wait_until
 from tests.serving import page, redirect, text, urlset
 
-resource = pytest.importorskip("resource", reason="signals and file size limits need POSIX")
+pytest.importorskip("resource", reason="signals and file size limits need POSIX")
 LIMITS = ("--max-urls", 260, "--max-depth", 6, "--max-urls-per-pattern", 10)
 
 
@@ -128,18 +128,13 @@ def test_kill_9_leaves_no_process_and_resumes(site, unbroken, crawler, hung, exp
 
 
 def test_a_disk_that_is_full_from_the_start_leaves_nothing(site, crawler):
-    failed = crawler.crawl(
-        site, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
-    )
+    failed = crawler.crawl(site, file_size_limit=50_000)
     assert (failed.code, list(failed.folder.iterdir())) == (3, [])
 
 
 @pytest.mark.parametrize("room", [800_000, 1_500_000])
 def test_a_full_disk_is_one_line_and_resumes(site, unbroken, crawler, room):
-    def shrink_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
-
-    failed = crawler.crawl(site, *LIMITS, preexec_fn=shrink_disk)
+    failed = crawler.crawl(site, *LIMITS, file_size_limit=room)
     assert (failed.code, len(failed.err.splitlines())) == (3, 1)
     assert "superspider resume" in failed.err
     assert_same(crawler.resume(site, failed.folder), unbroken)

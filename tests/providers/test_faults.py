@@ -57,7 +57,7 @@ def test_a_fault_costs_only_what_it_touched(stored, server, services, fault, mon
     services.fault = spoil
     settings = {**everything(server), "provider_timeout": 1 if fault == "timed out" else 60}
     if fault == "timed out":
-        monkeypatch.setattr(service, "_RETRIES", 0)
+        monkeypatch.setattr(service, "RETRIES", 0)
     superspider.enrich(stored, **settings)
     found = rows(stored, server)
     collected = dict.fromkeys(NAMES, "collected")

@@ -7,6 +7,8 @@ import pytest
 from superspider.rules.registry import RULES, UNITS
 from tests.serving import Reply, in_turn, page, redirect, text
 
+pytestmark = pytest.mark.in_process
+
 ESSAY = "<p>" + " ".join(f"word{number}" for number in range(60))
 AWAY = "http://127.0.0.2:9/away"
 

@@ -18,7 +18,7 @@ from tests.running import required
 from tests.upgrades import site
 from tests.upgrades.conftest import assert_kept
 
-resource = pytest.importorskip("resource", reason="file size limits and kills need POSIX")
+pytest.importorskip("resource", reason="file size limits and kills need POSIX")
 KILLED_IN_THE_LAST_STEP = """
 import os, sys
 from superspider.cli import main
@@ -107,9 +107,7 @@ def test_a_kill_leaves_the_format_before_that_step(stored):
 
 
 def test_a_full_disk_is_one_line_and_loses_nothing(stored):
-    failed = stored.export(
-        "rendered", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
-    )
+    failed = stored.export("rendered", file_size_limit=50_000)
     assert (failed.code, len(failed.err.splitlines())) == (3, 1)
     assert_whole(stored)
 

@@ -3,7 +3,6 @@
 import json
 import re
 import signal
-import subprocess
 from contextlib import contextmanager
 
 import requests
@@ -71,13 +70,11 @@ class Dashboard:
 
 @contextmanager
 def dashboard(crawler, *words, command=("serve", "--no-open"), env=None):
-    line = crawler.command(*command, "--port", "0", *words)
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-    with subprocess.Popen(line, cwd=crawler.home, env=env, **pipes) as process:
-        try:
-            yield Dashboard(process)
-        finally:
-            process.send_signal(signal.SIGINT)
-            _, errors = process.communicate(timeout=60)
+    process = crawler.launch(*command, "--port", "0", *words, env=env)
+    try:
+        yield Dashboard(process)
+    finally:
+        process.send_signal(signal.SIGINT)
+        _, errors = process.communicate(timeout=60)
     assert "Traceback" not in errors, errors
     assert process.returncode == 0

@@ -6,6 +6,8 @@ import pytest
 
 from tests.serving import page
 
+pytestmark = pytest.mark.in_process
+
 PRODUCTS = [
     f"{colour} {thing}"
     for colour in ("red", "blue", "green", "grey")

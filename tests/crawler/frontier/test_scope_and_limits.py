@@ -4,6 +4,8 @@ import pytest
 
 from tests.serving import Reply, page, redirect, text, urlset
 
+pytestmark = pytest.mark.in_process
+
 
 def tree(target):
     """Three links a page, four levels down."""

@@ -8,6 +8,8 @@ import pytest
 
 from tests.serving import Reply, page, text
 
+pytestmark = pytest.mark.in_process
+
 OPENING = b"<!doctype html><title>Seen</title><a href=/found>x</a><p>"
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 
