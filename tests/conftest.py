@@ -5,8 +5,10 @@ from inspect import signature
 import pytest
 from hypothesis import settings
 
+from superspider.workflows import subprocess_job
+from tests.forking import FORKS, ForkedJob
 from tests.in_process import InProcess, assembled, hand_back_the_reactor, one_parser
-from tests.running import Crawler, required
+from tests.running import Crawler, required_browser
 from tests.serving import Server
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
@@ -59,15 +61,34 @@ def _reactor_can_stop(twisted_greenlet):
     hand_back_the_reactor()
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _quick_starts(tmp_path_factory):
+    """The dashboard's and the MCP server's jobs still start as they do for a user."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPENBLAS_NUM_THREADS", "1")
+        patch.setenv("NODE_COMPILE_CACHE", str(tmp_path_factory.getbasetemp().parent / "node"))
+        if FORKS:
+            patch.setattr(subprocess_job, "Popen", ForkedJob)
+        yield
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright
 
-    program = required("chromium", "chromium-browser", "google-chrome")
+    program = required_browser()
     # Its own background requests go nowhere.
     only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    # A full Chromium would draw its address bar's pop-ups, unseen, for each new window.
+    lean = ["--disable-gpu", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=[only_loopback])
+        yield playwright.chromium.launch(executable_path=program, args=[only_loopback, *lean])
+
+
+def pytest_collection_modifyitems(items):
+    """Tests that mostly wait go first, so that the others fill their idle time."""
+    waiting = ("test_cluster", "browser/", "web/test_pages", "site_report/", "mcp/", "providers/")
+    items.sort(key=lambda item: [*(part in item.nodeid for part in waiting), True].index(True))
 
 
 def pytest_make_parametrize_id(val):

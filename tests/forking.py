@@ -6,21 +6,22 @@ import runpy
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 
 FORKS = sys.platform == "linux"
-_IMPORTED = """
+_OURS = """
     cli.compare cli.crawl cli.display cli.export cli.plan cli.site_report cli.watch
-    crawler.download.handler crawler.extensions.discovery crawler.extensions.feeds
-    crawler.extensions.heartbeat crawler.run middlewares.robots pipelines.finish spiders.site
-    spiders.worker web.server workflows.run
+    crawler.browser.pages crawler.download.handler crawler.extensions.discovery
+    crawler.extensions.feeds crawler.extensions.heartbeat crawler.run extract.rendered
+    middlewares.robots pipelines.finish spiders.site spiders.worker web.server workflows.run
 """
+_LIBRARIES = "jinja2 numpy publicsuffixlist regex scrapy.core.downloader scrapy.spiderloader"
+_IMPORTED = [*(f"superspider.{name}" for name in _OURS.split()), *_LIBRARIES.split()]
 
 
-def _child(words, home, environment, pipes, file_size_limit):
+def _child(module, words, home, environment, pipes, file_size_limit):
     import resource
-
-    from superspider.cli import main
 
     os.setsid()
     os.chdir(home)
@@ -30,27 +31,49 @@ def _child(words, home, environment, pipes, file_size_limit):
         runpy.run_path(startup)
     if file_size_limit:
         resource.setrlimit(resource.RLIMIT_FSIZE, (file_size_limit, file_size_limit))
-    for number, pipe in enumerate(pipes, 1):
+    for number, pipe in pipes.items():
         os.dup2(pipe.fileno(), number)
         pipe.close()
     sys.stdout, sys.stderr = (os.fdopen(number, "w", encoding="utf-8") for number in (1, 2))
-    sys.exit(main(words))
+    sys.argv[1:] = words
+    sys.exit(import_module(module).main())
+
+
+def _fork(module, words, home, environment, pipes, file_size_limit=None):
+    """`pipes` has the child's ends, by the number of the stream."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(_IMPORTED)
+    given = {"arguments": (module, words, home, environment, pipes, file_size_limit)}
+    process = context.Process(target=runpy.run_path, args=(__file__, given, "fork"))
+    process.start()
+    for pipe in pipes.values():
+        pipe.close()
+    return process
+
+
+def _as_file(pipe, mode, **options):
+    with pipe:
+        return os.fdopen(os.dup(pipe.fileno()), mode, **options)
+
+
+class ForkedJob:
+    """As much of `subprocess.Popen` as a `Job` uses."""
+
+    def __init__(self, command, env, **_):
+        (reads, ours_in), (ours_out, writes) = (multiprocessing.Pipe(False) for _ in range(2))
+        self.wait = _fork(command[-1], [], Path.cwd(), env, {0: reads, 1: writes}).join
+        self.stdin, self.stdout = _as_file(ours_in, "wb"), _as_file(ours_out, "rb")
 
 
 class Forked:
     """As much of `subprocess.Popen` as the tests use."""
 
     def __init__(self, words, home, environment, file_size_limit=None):
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload([f"superspider.{name}" for name in _IMPORTED.split()])
-        ours, theirs = zip(*(context.Pipe(duplex=False) for _ in range(2)), strict=True)
-        given = {"arguments": (words, home, environment, theirs, file_size_limit)}
-        self._process = context.Process(target=runpy.run_path, args=(__file__, given, "fork"))
-        self._process.start()
+        ours, theirs = zip(*(multiprocessing.Pipe(False) for _ in range(2)), strict=True)
+        pipes = dict(enumerate(theirs, 1))
+        self._process = _fork("superspider.cli", words, home, environment, pipes, file_size_limit)
         self.pid = self._process.pid
-        self.stdout, self.stderr = (os.fdopen(os.dup(p.fileno()), encoding="utf-8") for p in ours)
-        for pipe in (*ours, *theirs):
-            pipe.close()
+        self.stdout, self.stderr = (_as_file(pipe, "r", encoding="utf-8") for pipe in ours)
 
     @property
     def returncode(self):

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 import superspider
+from superspider.inputs.config.browser_files import BROWSERS
 from tests.forking import FORKS, Forked
 
 ROOT = Path(__file__).parent.parent
@@ -30,6 +31,10 @@ def required(*names):
     if found is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
     return found
+
+
+def required_browser():
+    return required(*BROWSERS)
 
 
 def free_port():

@@ -3,12 +3,12 @@
 import json
 import os
 import pickle
-import subprocess
 import sys
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE, Popen
 from typing import Any, Self
 
 from superspider.crawler.progress import Progress
@@ -27,10 +27,10 @@ class Job:
         self._exit_code = Exit.FAILED
         self._begun = threading.Event()
         search_path = os.pathsep.join([*filter(None, sys.path), str(Path(__file__).parents[2])])
-        self._child = subprocess.Popen(
+        self._child = Popen(
             [sys.executable, "-P", "-m", "superspider.workflows.child"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+            stdin=PIPE,
+            stdout=PIPE,
             env={**os.environ, "PYTHONPATH": search_path},
             start_new_session=True,
         )

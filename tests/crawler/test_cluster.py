@@ -14,7 +14,7 @@ import pytest
 from redis import Redis, RedisError
 
 from tests.crawler.browser.site import ROUTES as RENDERED
-from tests.running import ROOT, Result, free_port, required, untimed, wait_until
+from tests.running import ROOT, Result, free_port, required, required_browser, untimed, wait_until
 from tests.scrapyd import running_scrapyd
 from tests.serving import Reply, in_turn, page, redirect, text
 from tests.web.serving import SITE
@@ -87,6 +87,26 @@ def held_until_both_work(redis, routes):
     return answer
 
 
+def test_many_sites_over_two_nodes(crawler, serve, nodes):
+    sites = [serve({"/": page("/a", "/b"), "/a": page()}).origin, serve({}).origin]
+    (crawler.home / "sites.txt").write_text("\n".join(sites))
+    where = ("--scrapyd", ",".join(node.origin for node in nodes))
+    options = ("--exclude", "/b,/c", "--output", crawler.home / "audits", "--wait", "--json")
+    result = crawler.run("schedule", "sites.txt", *where, *options)
+    good, bad = json.loads(result.out)
+    assert [(row["node"], row["state"]) for row in (good, bad)] == [
+        (nodes[0].origin, "finished"),
+        (nodes[1].origin, "failed"),
+    ]
+    assert ("Fetched 2 URLs" in good["detail"], "404" in bad["detail"], result.code) == (
+        True,
+        True,
+        3,
+    )
+    assert (crawler.home / "audits" / good["job"] / "urls.csv").exists()
+    assert crawler.run("schedule", "sites.txt", *where, "--auth", "me:x").code == 2
+
+
 def test_the_rows_equal_one_processs_after_a_kill_and_a_restart(crawler, serve, redis, nodes):
     def gated(handler):
         is_in = "pass=1" in handler.headers.get("Cookie", "")
@@ -157,7 +177,7 @@ def test_the_site_sees_one_pace_and_no_login_passes_through_redis(crawler, serve
 
 
 def test_workers_render(crawler, serve, redis, nodes):
-    required("chromium", "chromium-browser", "google-chrome")
+    required_browser()
     server = serve(RENDERED | {"/": page("/app", "/mended", "/leaves", "/asks")})
     options = (
         "--render",
@@ -206,27 +226,6 @@ def test_what_cannot_work_is_refused_before_a_request(crawler, serve, redis):
         assert (cause in result.err, "hunter2" in result.err) == (True, False)
     assert "workers cannot reach" in crawler.run("demo", "--redis", redis.url).err
     assert server.seen == []
-
-
-def test_many_sites_over_two_nodes(crawler, serve, nodes):
-    wait_until(lambda: not any(jobs(node, "running") for node in nodes))
-    sites = [serve({"/": page("/a", "/b"), "/a": page()}).origin, serve({}).origin]
-    (crawler.home / "sites.txt").write_text("\n".join(sites))
-    where = ("--scrapyd", ",".join(node.origin for node in nodes))
-    options = ("--exclude", "/b,/c", "--output", crawler.home / "audits", "--wait", "--json")
-    result = crawler.run("schedule", "sites.txt", *where, *options)
-    good, bad = json.loads(result.out)
-    assert [(row["node"], row["state"]) for row in (good, bad)] == [
-        (nodes[0].origin, "finished"),
-        (nodes[1].origin, "failed"),
-    ]
-    assert ("Fetched 2 URLs" in good["detail"], "404" in bad["detail"], result.code) == (
-        True,
-        True,
-        3,
-    )
-    assert (crawler.home / "audits" / good["job"] / "urls.csv").exists()
-    assert crawler.run("schedule", "sites.txt", *where, "--auth", "me:x").code == 2
 
 
 def test_a_job_that_has_no_log_yet_is_running(crawler, serve):

@@ -7,7 +7,7 @@ import time
 from urllib.parse import quote
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 from tests.running import wait_until
@@ -16,6 +16,9 @@ from tests.serving import text
 from tests.web.serving import MARKUP, SITE, dashboard
 
 expect.set_options(timeout=20_000)
+GRAVE_VIOLATIONS = """async () => (await axe.run({resultTypes: ["violations"], preload: false}))
+    .violations.filter(each => ["serious", "critical"].includes(each.impact))
+    .map(each => [each.id, each.nodes[0].html])"""
 PANELS = (
     "summary measurements inlinks outlinks headers content structured_data rendering duplicates"
     " text source"
@@ -39,9 +42,9 @@ def page(browser):
 
 
 def assert_sound(page):
-    violations = Axe().run(page).response["violations"]
-    grave = [v for v in violations if v["impact"] in ("serious", "critical")]
-    assert [(v["id"], v["nodes"][0]["html"]) for v in grave] == []
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
+    assert page.evaluate(GRAVE_VIOLATIONS) == []
     assert (
         page.locator("main :is(img:not(.shots *), script, iframe), a[href^='javascript']").count()
         == 0
@@ -300,6 +303,7 @@ def test_a_watch_and_its_changes(page, crawler, serve):
         server.routes["/"] = html("/a", title="Mended", body=f"<p>{MARKUP.replace('<', '&lt;')}<p>")
         page.get_by_role("button", name="Run now").click()
         page.get_by_text("Findings resolved").click()
+        expect(page.get_by_role("button", name="Run now")).to_be_visible()  # Drawn anew.
         assert_sound(page)
         page.get_by_role("link", name="Open that crawl").click()
         page.get_by_role("link", name="Findings resolved").click()

@@ -13,11 +13,20 @@ from superspider.inputs.config.model import MB, Config
 from superspider.inputs.text import read_text
 from superspider.model.errors import InputError
 
-_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# The headless shell is Chromium without its windows. It opens a tab in a fifth of the time.
+BROWSERS = (
+    "chromium-headless-shell",
+    "chrome-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+)
 
 
 def find_chromium(config: Config) -> str | Path | None:
-    return config.chromium or next(filter(None, map(shutil.which, _BROWSERS)), None)
+    return config.chromium or next(filter(None, map(shutil.which, BROWSERS)), None)
 
 
 def axe_source() -> str | None:

@@ -1,8 +1,8 @@
 import pytest
 
-from tests.running import required
+from tests.running import required_browser
 
 
 @pytest.fixture(autouse=True, scope="session")
 def chromium():
-    return required("chromium", "chromium-browser", "google-chrome")
+    return required_browser()

@@ -4,6 +4,7 @@ import json
 import imagesize
 
 from tests.crawler.browser.site import article, into_main, js, script
+from tests.running import required
 from tests.serving import page
 
 
@@ -92,3 +93,10 @@ def test_an_incremental_crawl_and_a_recheck_render_again(crawler, serve):
     assert crawler.crawl(server, *options)["/"]["title"] == "Now"
     recheck = crawler.run("recheck", server.origin, "--load-crawl", before.folder, "--json")
     assert "title_missing" in str(json.loads(recheck.out)["gone"])
+
+
+def test_a_browser_can_be_named(crawler, serve):
+    whole = required("chromium", "chromium-browser", "google-chrome")
+    server = serve({"/": article(script("document.title = `Plugins: ${!!navigator.plugins[0]}`"))})
+    site = crawler.crawl(server, "--render", "--render-wait", 0, "--chromium", whole)
+    assert site["/"]["title"] == "Plugins: true"

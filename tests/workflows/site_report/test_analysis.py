@@ -12,7 +12,7 @@ from superspider.workflows.site_report.bots import access_of
 from tests.crawler.browser.site import into_main
 from tests.reading import read
 from tests.rules.sites.site import essay
-from tests.running import free_port, required
+from tests.running import free_port, required_browser
 from tests.serving import Reply, urlset
 from tests.workflows.site_report import sites
 
@@ -21,7 +21,7 @@ PLAIN = {"render_config": {"render": False}}
 
 
 def test_a_static_site_and_its_root(serve):
-    required("chromium", "chromium-browser", "google-chrome")
+    required_browser()
     server = serve(sites.sound())
     found, root = superspider.probe_site(f"{server.origin}/start", **QUICK)
     assert (found.recommended_strategy, found.render_required) == ("static", False)
@@ -35,7 +35,7 @@ def test_a_static_site_and_its_root(serve):
 
 
 def test_scripts_that_replace_the_text_call_for_the_union(serve):
-    required("chromium", "chromium-browser", "google-chrome")
+    required_browser()
     server = serve({"/": sites.document(extra=into_main(essay("other", 100), "="))})
     found = superspider.analyze_site(server.origin, **QUICK)
     assert (found.recommended_strategy, found.render_loses_content) == ("union", True)

@@ -8,7 +8,7 @@ import pytest
 import superspider
 from superspider.model.robots.bots import BOTS
 from superspider.model.robots.parser import RobotsTxt
-from tests.running import required
+from tests.running import required_browser
 from tests.serving import Reply, text
 from tests.workflows.site_report import sites
 
@@ -19,7 +19,7 @@ NO_STYLES = (None, "Not measured: it takes a browser to apply stylesheets.")
 
 @pytest.fixture(params=[True, False], ids=["browser", "no browser"])
 def browser(request):
-    return bool(request.param and required("chromium", "chromium-browser", "google-chrome"))
+    return bool(request.param and required_browser())
 
 
 def report_on(server, browser=False, path="/", **options):
