@@ -4,15 +4,24 @@ globalThis.superspider = (() => {
   const MOST = 3000;
   const entries = {};
   const observers = [];
-  const all = (selector) => Array.prototype.slice.call(document.querySelectorAll(selector), 0, MOST);
-  const isShown = (element) => element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
-  const nextFrame = () => new Promise((resolve) => {
-    requestAnimationFrame(() => setTimeout(resolve));
-    setTimeout(resolve, 200); // A tab behind a pop-up draws no frame.
-  });
+  const all = (selector) =>
+    Array.prototype.slice.call(document.querySelectorAll(selector), 0, MOST);
+  const isShown = (element) =>
+    element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  const nextFrame = () =>
+    new Promise((resolve) => {
+      requestAnimationFrame(() => setTimeout(resolve));
+      setTimeout(resolve, 200); // A tab behind a pop-up draws no frame.
+    });
 
   function watch() {
-    for (const type of ["largest-contentful-paint", "layout-shift", "longtask", "paint", "first-input"]) {
+    for (const type of [
+      "largest-contentful-paint",
+      "layout-shift",
+      "longtask",
+      "paint",
+      "first-input",
+    ]) {
       entries[type] = [];
       const observer = new PerformanceObserver((list) => entries[type].push(...list.getEntries()));
       observer.observe({ type, buffered: true });
@@ -30,7 +39,8 @@ globalThis.superspider = (() => {
     for (const { startTime, value } of entries["layout-shift"]) {
       if (startTime - last >= 1000 || startTime - first >= 5000) [sum, first] = [0, startTime];
       last = startTime;
-      worst = Math.max(worst, (sum += value));
+      sum += value;
+      worst = Math.max(worst, sum);
     }
     return worst;
   }
@@ -64,14 +74,18 @@ globalThis.superspider = (() => {
       return node.assignedNodes({ flatten: true }).flatMap((each) => flattened(each, inert));
     }
     const copy = inert.importNode(node, false);
-    for (const child of (node.shadowRoot ?? node).childNodes) copy.append(...flattened(child, inert));
+    for (const child of (node.shadowRoot ?? node).childNodes)
+      copy.append(...flattened(child, inert));
     return [copy];
   }
 
   function html() {
     let root = document.documentElement;
     const stray = "head > :not(title, meta, link, style, script, base, noscript, template)";
-    const hasShadows = Array.prototype.some.call(document.querySelectorAll("*"), (each) => each.shadowRoot);
+    const hasShadows = Array.prototype.some.call(
+      document.querySelectorAll("*"),
+      (each) => each.shadowRoot,
+    );
     if (hasShadows || document.querySelector(stray)) {
       [root] = flattened(root, document.implementation.createHTMLDocument(""));
       // A parser would end the head at such an element, which a script has put there harmlessly.
@@ -84,8 +98,16 @@ globalThis.superspider = (() => {
     const largest = new Map();
     for (const image of all("img")) {
       const { currentSrc: source, naturalWidth, naturalHeight, clientWidth, clientHeight } = image;
-      if (!naturalWidth || !naturalHeight || !clientWidth || !clientHeight || /^data:|\.svg\b/.test(source)) continue;
-      if (clientWidth * clientHeight <= (largest.get(source)?.[2].reduce((a, b) => a * b) ?? 0)) continue;
+      if (
+        !naturalWidth ||
+        !naturalHeight ||
+        !clientWidth ||
+        !clientHeight ||
+        /^data:|\.svg\b/.test(source)
+      )
+        continue;
+      if (clientWidth * clientHeight <= (largest.get(source)?.[2].reduce((a, b) => a * b) ?? 0))
+        continue;
       largest.set(source, [source, [naturalWidth, naturalHeight], [clientWidth, clientHeight]]);
     }
     return [...largest.values()];
@@ -105,10 +127,13 @@ globalThis.superspider = (() => {
   function offscreen() {
     const isOff = (link) => {
       const { right, bottom } = link.getBoundingClientRect();
-      const slides = "nav, [role=navigation], [role=menu], [role=dialog], [class*=slid], [class*=carousel], [class*=swiper]";
+      const slides =
+        "nav, [role=navigation], [role=menu], [role=dialog], [class*=slid], [class*=carousel], [class*=swiper]";
       return (right + scrollX < -900 || bottom + scrollY < -900) && !link.closest(slides);
     };
-    return all("a[href]").filter((link) => link.host !== location.host && isOff(link)).map((link) => link.href);
+    return all("a[href]")
+      .filter((link) => link.host !== location.host && isOff(link))
+      .map((link) => link.href);
   }
 
   function named(element) {
@@ -121,21 +146,31 @@ globalThis.superspider = (() => {
     const scale = visualViewport.scale;
     const inSentence = (element) =>
       getComputedStyle(element).display === "inline" &&
-      [...element.parentNode.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && /\p{L}/u.test(node.data));
+      [...element.parentNode.childNodes].some(
+        (node) => node.nodeType === Node.TEXT_NODE && /\p{L}/u.test(node.data),
+      );
     const controls = all("a[href], button, input, select, textarea, [role=button]")
       .map((element) => ({ element, box: element.getBoundingClientRect() }))
-      .filter(({ element, box }) => box.width > 1 && box.height > 1 && box.right > 0 && isShown(element));
+      .filter(
+        ({ element, box }) => box.width > 1 && box.height > 1 && box.right > 0 && isShown(element),
+      );
     const isSmall = ({ width, height }) => Math.min(width, height) * scale < 24;
     const crowds = (one, other) => {
       const [x, y] = [one.x + one.width / 2, one.y + one.height / 2];
-      const toEdge = Math.hypot(Math.max(other.left - x, 0, x - other.right), Math.max(other.top - y, 0, y - other.bottom));
+      const toEdge = Math.hypot(
+        Math.max(other.left - x, 0, x - other.right),
+        Math.max(other.top - y, 0, y - other.bottom),
+      );
       const toCentre = Math.hypot(other.x + other.width / 2 - x, other.y + other.height / 2 - y);
       return toEdge * scale < 12 || (isSmall(other) && toCentre * scale < 24);
     };
-    const differ = (one, other) => !one.contains(other) && !other.contains(one) && !(one.href && one.href === other.href);
+    const differ = (one, other) =>
+      !one.contains(other) && !other.contains(one) && !(one.href && one.href === other.href);
     return controls
       .filter(({ element, box }) => isSmall(box) && !inSentence(element))
-      .filter(({ element, box }) => controls.some((other) => crowds(box, other.box) && differ(element, other.element)))
+      .filter(({ element, box }) =>
+        controls.some((other) => crowds(box, other.box) && differ(element, other.element)),
+      )
       .map(({ element }) => named(element));
   }
 
@@ -147,7 +182,8 @@ globalThis.superspider = (() => {
       const length = data.trim().length;
       if (!length || !parent || !isShown(parent)) continue;
       total += length;
-      if (Number.parseFloat(getComputedStyle(parent).fontSize) * visualViewport.scale < 11.9) small += length;
+      if (Number.parseFloat(getComputedStyle(parent).fontSize) * visualViewport.scale < 11.9)
+        small += length;
     }
     return total ? Math.round((100 * small) / total) : 0;
   }
@@ -158,26 +194,39 @@ globalThis.superspider = (() => {
       if (!element) return "rgb(255, 255, 255)";
       const { backgroundColor, backgroundImage, position } = getComputedStyle(element);
       if (backgroundImage !== "none" || position !== "static") return null; // Anything may lie behind it.
-      return backgroundColor === "rgba(0, 0, 0, 0)" ? paperOf(element.parentElement) : backgroundColor;
+      return backgroundColor === "rgba(0, 0, 0, 0)"
+        ? paperOf(element.parentElement)
+        : backgroundColor;
     };
-    const marks = Array.prototype.slice.call(document.querySelectorAll("body *"), 0, 10 * MOST).map((element) => {
-      const [style, { right, bottom }] = [getComputedStyle(element), element.getBoundingClientRect()];
-      const kinds = {
-        display_none: () => style.display === "none",
-        invisible: () => style.visibility === "hidden",
-        offscreen: () => right + scrollX < -900 || bottom + scrollY < -900 || Number.parseFloat(style.textIndent) < -900,
-        tiny: () => Number.parseFloat(style.fontSize) < 2,
-        same_colour: () => style.color === paperOf(element),
-      };
-      return [element, Object.keys(kinds).find((kind) => kinds[kind]())];
-    });
-    for (const [element, kind] of marks) if (kind) element.setAttribute("data-superspider-unseen", kind);
+    const marks = Array.prototype.slice
+      .call(document.querySelectorAll("body *"), 0, 10 * MOST)
+      .map((element) => {
+        const [style, { right, bottom }] = [
+          getComputedStyle(element),
+          element.getBoundingClientRect(),
+        ];
+        const kinds = {
+          display_none: () => style.display === "none",
+          invisible: () => style.visibility === "hidden",
+          offscreen: () =>
+            right + scrollX < -900 ||
+            bottom + scrollY < -900 ||
+            Number.parseFloat(style.textIndent) < -900,
+          tiny: () => Number.parseFloat(style.fontSize) < 2,
+          same_colour: () => style.color === paperOf(element),
+        };
+        return [element, Object.keys(kinds).find((kind) => kinds[kind]())];
+      });
+    for (const [element, kind] of marks)
+      if (kind) element.setAttribute("data-superspider-unseen", kind);
   }
 
   function desktop(anyImage) {
     const measured = vitals();
     const largest = entries["largest-contentful-paint"].at(-1)?.element;
-    const hasPrice = document.querySelector('script[type="application/ld+json"], [itemprop], [property]');
+    const hasPrice = document.querySelector(
+      'script[type="application/ld+json"], [itemprop], [property]',
+    );
     return {
       html: html(),
       vitals: measured,
@@ -191,29 +240,54 @@ globalThis.superspider = (() => {
 
   function phone() {
     const overflow = Math.max((document.documentElement?.scrollWidth ?? 0) - screen.width, 0);
-    return { html: html(), overflow, tapTargets: tapTargets(), smallTextPercent: smallTextPercent() };
+    return {
+      html: html(),
+      overflow,
+      tapTargets: tapTargets(),
+      smallTextPercent: smallTextPercent(),
+    };
   }
 
   async function accessibility() {
-    const { violations, incomplete } = await axe.run(document, { iframes: false, preload: false, resultTypes: ["violations"] });
+    const { violations, incomplete } = await axe.run(document, {
+      iframes: false,
+      preload: false,
+      resultTypes: ["violations"],
+    });
     return {
       version: axe.version,
       undecided: incomplete.map(({ id }) => id),
-      violations: violations.map(({ id, impact, tags, nodes }) => ({ id, impact, tags, selectors: nodes.map(({ target }) => target.flat().join(" ")) })),
+      violations: violations.map(({ id, impact, tags, nodes }) => ({
+        id,
+        impact,
+        tags,
+        selectors: nodes.map(({ target }) => target.flat().join(" ")),
+      })),
     };
   }
 
   function forget() {
     stop();
     document.replaceChildren();
-    name = "";
+    window.name = "";
     sessionStorage.clear();
   }
 
   /** Half of a surrogate pair cannot be stored. */
-  const asJson = (measure) => async (...given) =>
-    JSON.stringify(await measure(...given), (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+  const asJson =
+    (measure) =>
+    async (...given) =>
+      JSON.stringify(await measure(...given), (_, value) =>
+        typeof value === "string" ? value.toWellFormed() : value,
+      );
 
   if (window === top) watch();
-  return { desktop: asJson(desktop), phone: asJson(phone), interaction: asJson(interaction), accessibility: asJson(accessibility), markUnseen, forget };
+  return {
+    desktop: asJson(desktop),
+    phone: asJson(phone),
+    interaction: asJson(interaction),
+    accessibility: asJson(accessibility),
+    markUnseen,
+    forget,
+  };
 })();

@@ -1,7 +1,9 @@
 // Calls to the JSON API.
 
 export function withQuery(path, values = {}) {
-  const given = Object.entries(values).filter(([, value]) => ![null, undefined, ""].includes(value));
+  const given = Object.entries(values).filter(
+    ([, value]) => ![null, undefined, ""].includes(value),
+  );
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
@@ -17,7 +19,10 @@ export async function post(path, body = {}) {
 /** Not a plain link, which would leave the dashboard for an error and show no progress. */
 export async function download(path, values) {
   const response = await send(withQuery(path, values));
-  save(await response.blob(), response.headers.get("Content-Disposition").match(/filename="(.+)"/)[1]);
+  save(
+    await response.blob(),
+    response.headers.get("Content-Disposition").match(/filename="(.+)"/)[1],
+  );
 }
 
 export function save(blob, name) {

@@ -8,9 +8,9 @@ import { Live } from "./live.js";
 import { state } from "./parts.js";
 import { drawSide } from "./side.js";
 import { analysis, ask } from "./views/ask.js";
-import { coverage, findings } from "./views/findings.js";
 import { compare } from "./views/compare.js";
 import { crawls } from "./views/crawls.js";
+import { coverage, findings } from "./views/findings.js";
 import { folders } from "./views/folders.js";
 import { graph } from "./views/graph.js";
 import { newCrawl } from "./views/new.js";
@@ -25,7 +25,20 @@ import { watches } from "./views/watches.js";
 // A view returns {title, node}. With `update` it takes new parameters in place. With `refresh` or
 // `follows` it keeps up with a running crawl: by itself, or by being drawn again.
 const VIEWS = new Map(
-  Object.entries({ overview, plan, findings, compare, coverage, folders, graph, analysis, ask, reports, tabs: tab, url }),
+  Object.entries({
+    overview,
+    plan,
+    findings,
+    compare,
+    coverage,
+    folders,
+    graph,
+    analysis,
+    ask,
+    reports,
+    tabs: tab,
+    url,
+  }),
 );
 const main = byId("main");
 const live = new Live({ onChange: () => show({ anew: true }), onProgress: refresh });
@@ -38,7 +51,8 @@ async function show({ anew = false } = {}) {
     return current.update(parameters());
   }
   loading.abort();
-  const { signal } = (loading = new AbortController());
+  loading = new AbortController();
+  const { signal } = loading;
   const stays = current?.path === location.pathname;
   if (anew) dispatchEvent(new Event("leaving"));
   main.ariaBusy = "true";
@@ -50,13 +64,17 @@ async function show({ anew = false } = {}) {
   const scroll = anew ? main.scrollTop : (history.state?.scroll ?? 0);
   redraw(main, view.node);
   main.scrollTop = scroll;
-  document.title = [view.title, crawl && nameOf(crawl.state), "Super Spider"].filter(Boolean).join(" · ");
+  document.title = [view.title, crawl && nameOf(crawl.state), "Super Spider"]
+    .filter(Boolean)
+    .join(" · ");
   if (!stays && !byId("side").contains(document.activeElement)) main.focus({ preventScroll: true });
   view.shown?.();
 }
 
 async function build(signal, anew) {
-  const [, section, id, name = "overview", detail] = location.pathname.replace(/\/$/, "").split("/");
+  const [, section, id, name = "overview", detail] = location.pathname
+    .replace(/\/$/, "")
+    .split("/");
   if (!id || anew || crawl?.path !== `/crawls/${id}`) {
     const opened = id ? await new Crawl(id).load().catch(leaveCrawl) : null;
     signal.throwIfAborted();
@@ -86,7 +104,11 @@ async function openNewest(signal) {
 function failure(error) {
   const retry = h("button", { type: "button", onclick: () => show({ anew: true }) }, "Try again");
   const away = h("a.button", { href: crawl?.path ?? "/crawls" }, crawl ? "Overview" : "All crawls");
-  const node = h("div.page", h("h1", "This cannot be shown"), state(error.message, null, retry, away));
+  const node = h(
+    "div.page",
+    h("h1", "This cannot be shown"),
+    state(error.message, null, retry, away),
+  );
   return { title: "Error", node };
 }
 

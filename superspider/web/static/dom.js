@@ -28,7 +28,9 @@ function fill(element, classes, rest) {
 
 /** Replace an element's children. */
 export function put(element, ...children) {
-  const shown = children.flat(Infinity).filter((child) => ![null, undefined, false].includes(child));
+  const shown = children
+    .flat(Infinity)
+    .filter((child) => ![null, undefined, false].includes(child));
   element.replaceChildren(...shown);
   return element;
 }
@@ -37,9 +39,11 @@ export function byId(id) {
   return document.getElementById(id);
 }
 
-/** Replace an element's children, and keep the focus on the one with the same id. */
+/** Replace an element's children. What had the focus, or was unfolded, stays so if it has an id. */
 export function redraw(element, ...children) {
   const focused = element.contains(document.activeElement) && document.activeElement.id;
+  const unfolded = [...element.querySelectorAll("details[id][open]")].map(({ id }) => id);
   put(element, children);
+  for (const id of unfolded) byId(id)?.setAttribute("open", "");
   if (focused) byId(focused)?.focus({ preventScroll: true });
 }

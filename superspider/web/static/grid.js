@@ -13,11 +13,22 @@ const widths = JSON.parse(localStorage.widths ?? "{}");
 export class Grid {
   /** `cell(row, key, isUnmeasured)` draws a value. `onSort(key)` and `onOpen(row)` act. */
   constructor(options) {
-    Object.assign(this, options, { total: 0, first: 0, active: 0, columns: [], windows: new Map() });
+    Object.assign(this, options, {
+      total: 0,
+      first: 0,
+      active: 0,
+      columns: [],
+      windows: new Map(),
+    });
     this.head = h("tr", { "aria-rowindex": 1 });
     this.body = h("tbody", { onclick: (event) => this.clicked(event) });
     const attributes = { role: "grid", id: "rows", tabindex: 0, "aria-label": this.label };
-    this.table = h("table", { ...attributes, onkeydown: (event) => this.pressed(event) }, h("thead", this.head), this.body);
+    this.table = h(
+      "table",
+      { ...attributes, onkeydown: (event) => this.pressed(event) },
+      h("thead", this.head),
+      this.body,
+    );
     this.sizer = h("div", this.table);
     this.node = h("div.grid", { onscroll: () => this.scrolled() }, this.sizer);
     this.observer = new ResizeObserver(() => this.moveTo(this.first));
@@ -55,7 +66,10 @@ export class Grid {
   }
 
   drawHead() {
-    redraw(this.head, this.columns.map((column) => this.heading(column)));
+    redraw(
+      this.head,
+      this.columns.map((column) => this.heading(column)),
+    );
     this.fitWidths();
   }
 
@@ -69,9 +83,18 @@ export class Grid {
     };
     const title = `${column.label}. ${column.help ?? ""}`;
     const onclick = () => column.sortable && this.onSort(column.key);
-    const button = h("button", { type: "button", id: `sort-${column.key}`, title, onclick, onkeydown }, column.label);
+    const button = h(
+      "button",
+      { type: "button", id: `sort-${column.key}`, title, onclick, onkeydown },
+      column.label,
+    );
     const handle = h("span.handle", { onpointerdown: (event) => this.drag(event, column) });
-    return h(column.isNumber ? "th.number" : "th", { scope: "col", "aria-sort": column.sorted }, button, handle);
+    return h(
+      column.isNumber ? "th.number" : "th",
+      { scope: "col", "aria-sort": column.sorted },
+      button,
+      handle,
+    );
   }
 
   drag(start, column) {
@@ -101,7 +124,8 @@ export class Grid {
     const each = this.columns.map((column) => this.widthOf(column));
     const spare = this.node.clientWidth - each.reduce((sum, width) => sum + width, 0);
     if (spare > 0 && each.length) each[each.length - 1] += spare;
-    each.forEach((width, place) => this.head.children[place]?.style.setProperty("width", `${width}px`));
+    for (const [place, width] of each.entries())
+      this.head.children[place]?.style.setProperty("width", `${width}px`);
     this.sizer.style.width = `${each.reduce((sum, width) => sum + width, 0)}px`;
   }
 
@@ -121,7 +145,9 @@ export class Grid {
   scrolled() {
     if (this.node.scrollTop === this.scrollTop) return;
     this.scrollTop = this.node.scrollTop;
-    this.first = this.range && Math.min(Math.round((this.scrollTop / this.range) * this.lastFirst), this.lastFirst);
+    this.first =
+      this.range &&
+      Math.min(Math.round((this.scrollTop / this.range) * this.lastFirst), this.lastFirst);
     this.active = Math.min(Math.max(this.active, this.first), this.first + this.fits - 1);
     this.drawRows();
   }
@@ -136,15 +162,20 @@ export class Grid {
     const rows = Array.from({ length }, (_, place) => this.drawRow(this.first + place));
     put(this.body, rows);
     const active = rows[this.active - this.first]?.firstChild;
-    if (active) this.table.setAttribute("aria-activedescendant", (active.id = `row-${this.active}`));
-    else this.table.removeAttribute("aria-activedescendant");
+    if (active) {
+      active.id = `row-${this.active}`;
+      this.table.setAttribute("aria-activedescendant", active.id);
+    } else this.table.removeAttribute("aria-activedescendant");
     this.fetchMissing();
   }
 
   drawRow(index) {
     const [row, unmeasured] = this.rowAt(index);
     const cells = this.columns.map(({ key, isNumber }) => {
-      const cell = h(isNumber ? "td.number" : "td", row ? [this.cell(row, key, unmeasured.includes(key))] : h("span.waiting"));
+      const cell = h(
+        isNumber ? "td.number" : "td",
+        row ? [this.cell(row, key, unmeasured.includes(key))] : h("span.waiting"),
+      );
       if (cell.textContent.length > 15) cell.title = cell.textContent.slice(0, 1000);
       return cell;
     });
@@ -155,7 +186,9 @@ export class Grid {
   async fetchMissing() {
     const { windows } = this;
     const near = [this.first, this.first + this.fits, this.first + this.fits + 30, this.first - 30];
-    const row = near.find((at) => at >= 0 && at < this.total && !windows.has(Math.floor(at / WINDOW)));
+    const row = near.find(
+      (at) => at >= 0 && at < this.total && !windows.has(Math.floor(at / WINDOW)),
+    );
     if (row === undefined || this.fetching === windows) return;
     this.fetching = windows;
     try {
@@ -187,7 +220,14 @@ export class Grid {
     if (event.target !== this.table || event.altKey || event.metaKey) return;
     if (event.key === "Enter") return this.open();
     const { fits, total } = this;
-    const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: fits, PageUp: -fits, End: total, Home: -total };
+    const steps = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: fits,
+      PageUp: -fits,
+      End: total,
+      Home: -total,
+    };
     if (!(event.key in steps)) return;
     event.preventDefault();
     this.active = Math.max(Math.min(this.active + steps[event.key], total - 1), 0);

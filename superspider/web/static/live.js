@@ -17,7 +17,12 @@ const STATUSES = {
   failed: ["Failed", "error"],
   unreadable: ["Unreadable", "error"],
 };
-const SECRETS = { auth: "Login (user:password)", cookie: "Cookies", header: "Headers", proxy: "Proxy" };
+const SECRETS = {
+  auth: "Login (user:password)",
+  cookie: "Cookies",
+  header: "Headers",
+  proxy: "Proxy",
+};
 
 export function statusOf(state) {
   const [label, tone] = STATUSES[state.status];
@@ -37,7 +42,12 @@ export class Live {
     if (isOther) {
       this.controlsFor = null;
       this.refreshAt = 0;
-      this.parts = crawl && [h("strong.name"), h("span", { id: "status" }), h("dl.figures"), h("div.controls")];
+      this.parts = crawl && [
+        h("strong.name"),
+        h("span", { id: "status" }),
+        h("dl.figures"),
+        h("div.controls"),
+      ];
       put(byId("crawl"), this.parts);
     }
     if (crawl) this.draw();
@@ -89,7 +99,10 @@ export class Live {
       "per second": number(Math.round(rate * 10) / 10),
       elapsed: duration(seconds),
     };
-    put(figures, Object.entries(values).map(([label, value]) => h("div", h("dt", label), h("dd", value))));
+    put(
+      figures,
+      Object.entries(values).map(([label, value]) => h("div", h("dt", label), h("dd", value))),
+    );
     if (this.controlsFor !== state.status) redraw(controls, this.controls(state));
     this.controlsFor = state.status;
   }
@@ -101,7 +114,8 @@ export class Live {
     };
     const stop = action("Stop", () => order("stop"), { id: "stop" });
     const resume = (work) => action("Resume", work, { id: "steer", class: "primary" });
-    if (controllable && status === "running") return [action("Pause", () => order("pause"), { id: "steer" }), stop];
+    if (controllable && status === "running")
+      return [action("Pause", () => order("pause"), { id: "steer" }), stop];
     if (controllable && status === "paused") return [resume(() => order("resume")), stop];
     if (GOING.has(status) || status === "finished") return null;
     return resume(() => (secrets.length ? askAgain(secrets, order) : order("resume")));
@@ -109,7 +123,9 @@ export class Live {
 }
 
 function askAgain(secrets, order) {
-  const inputs = secrets.map((name) => h("textarea", { name, rows: 2, required: true, spellcheck: "false" }));
+  const inputs = secrets.map((name) =>
+    h("textarea", { name, rows: 2, required: true, spellcheck: "false" }),
+  );
   const problem = h("p.problem", { role: "alert" });
   const onsubmit = async (event) => {
     event.preventDefault();

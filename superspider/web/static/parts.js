@@ -52,18 +52,38 @@ export function table(headings, rows) {
   const kind = (place) => (headings[place].startsWith("#") ? ".number" : "");
   return h(
     "table.plain",
-    h("thead", h("tr", headings.map((text, place) => h(`th${kind(place)}`, text.replace(/^#/, ""))))),
-    h("tbody", rows.map((cells) => h("tr", cells.map((cell, place) => h(`td${kind(place)}`, [cell]))))),
+    h(
+      "thead",
+      h(
+        "tr",
+        headings.map((text, place) => h(`th${kind(place)}`, text.replace(/^#/, ""))),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map((cells) =>
+        h(
+          "tr",
+          cells.map((cell, place) => h(`td${kind(place)}`, [cell])),
+        ),
+      ),
+    ),
   );
 }
 
 export function diffView(lines) {
   const kinds = { "+": "ins.ok", "-": "del.error", "@": "div.quiet" };
-  return h("div.diff", lines.map((line) => h(kinds[line[0]] ?? "div", line.startsWith("@@ -") ? "⋯" : line)));
+  return h(
+    "div.diff",
+    lines.map((line) => h(kinds[line[0]] ?? "div", line.startsWith("@@ -") ? "⋯" : line)),
+  );
 }
 
 export function pairs(entries) {
-  return h("dl.pairs", entries.map(([name, value]) => [h("dt", [name]), h("dd", [value])]));
+  return h(
+    "dl.pairs",
+    entries.map(([name, value]) => [h("dt", [name]), h("dd", [value])]),
+  );
 }
 
 /** Links that set one parameter of the address. The first is the default. */
@@ -85,7 +105,10 @@ export function dialog(title, ...content) {
 }
 
 export function matches(text, search) {
-  return search.toLowerCase().split(/\s+/).every((word) => text.toLowerCase().includes(word));
+  return search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.toLowerCase().includes(word));
 }
 
 /** A search box that hides the elements that do not match. It keeps its text in the address. */

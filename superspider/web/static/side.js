@@ -34,12 +34,21 @@ export function drawSide(crawl) {
 }
 
 function marks({ measured, rules_fired: fired }) {
-  if (!measured) return h("span.marks.unmeasured", { role: "img", "aria-label": "not measured", title: "Not measured" }, "–");
+  if (!measured)
+    return h(
+      "span.marks.unmeasured",
+      { role: "img", "aria-label": "not measured", title: "Not measured" },
+      "–",
+    );
   const badges = ["error", "warning"]
     .filter((severity) => fired[severity])
     .map((severity) => {
       const title = `${count(fired[severity], "kind")} of ${severity}`;
-      return h(`span.badge.${severity}`, { title, role: "img", "aria-label": title }, String(fired[severity]));
+      return h(
+        `span.badge.${severity}`,
+        { title, role: "img", "aria-label": title },
+        String(fired[severity]),
+      );
     });
   return h("span.marks", badges);
 }

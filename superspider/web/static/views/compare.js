@@ -22,98 +22,195 @@ const MEANINGS = {
 };
 
 export async function compare(crawl, given, signal) {
-  const stored = (await get("/crawls", {}, signal)).crawls.filter(({ status, figures }) => figures && !GOING.has(status));
+  const stored = (await get("/crawls", {}, signal)).crawls.filter(
+    ({ status, figures }) => figures && !GOING.has(status),
+  );
   const own = crawl.state;
   const runs = stored.filter(({ target, mode }) => target === own.target && mode === own.mode);
   const others = stored.filter(({ id }) => id !== own.id);
-  const old = given.old ?? runs.find((run) => run.started_at < own.started_at && run.status === "finished")?.id;
+  const old =
+    given.old ??
+    runs.find((run) => run.started_at < own.started_at && run.status === "finished")?.id;
   const tools = others.length > 0 && chooser(others, runs, old, given.map_host);
-  const show = (...content) => ({ title: "Changes", node: page("Changes", { tools }, trends(runs, own.id), content) });
+  const show = (...content) => ({
+    title: "Changes",
+    node: page("Changes", { tools }, trends(runs, own.id), content),
+  });
   if (crawl.isGoing) return show(card(null, state("A crawl can be compared once it has ended")));
   if (!old) {
     const advice = "Crawl it again after a release, or choose another crawl above.";
-    return show(card(null, state("There is no earlier crawl of this site", advice, h("a.button", { href: "/new" }, "New crawl"))));
+    return show(
+      card(
+        null,
+        state(
+          "There is no earlier crawl of this site",
+          advice,
+          h("a.button", { href: "/new" }, "New crawl"),
+        ),
+      ),
+    );
   }
   const path = `/compare/${encodeURIComponent(old)}`;
-  const ask = (more, values) => crawl.get(path + more, { map_host: given.map_host, ...values }, signal);
-  const save = (more, values) => download(crawl.path + path + more, { map_host: given.map_host, ...values });
+  const ask = (more, values) =>
+    crawl.get(path + more, { map_host: given.map_host, ...values }, signal);
+  const save = (more, values) =>
+    download(crawl.path + path + more, { map_host: given.map_host, ...values });
   try {
     const summary = await ask("");
-    const kinds = Object.keys(summary.labels).filter((kind) => summary.counts[kind] || ALWAYS.includes(kind));
-    const kind = kinds.includes(given.kind) ? given.kind : (kinds.find((each) => summary.counts[each]) ?? kinds[0]);
+    const kinds = Object.keys(summary.labels).filter(
+      (kind) => summary.counts[kind] || ALWAYS.includes(kind),
+    );
+    const kind = kinds.includes(given.kind)
+      ? given.kind
+      : (kinds.find((each) => summary.counts[each]) ?? kinds[0]);
     const links = kinds.map((each) => {
       const href = here({ kind: each, code: null, offset: null, url: null });
-      return h("a", { href, id: `kind-${each}`, "aria-current": each === kind && "true" }, summary.labels[each], h("span.number", number(summary.counts[each])));
+      return h(
+        "a",
+        { href, id: `kind-${each}`, "aria-current": each === kind && "true" },
+        summary.labels[each],
+        h("span.number", number(summary.counts[each])),
+      );
     });
     const report = action("Client report with these changes", () => save("/report"));
-    const detail = given.url ? await diff(crawl, given, ask) : await rows({ crawl, given, summary, kind, ask, save });
-    return show(setup(summary), h("div.changes", h("div", card(null, h("nav.filters", { "aria-label": "Kinds of change" }, links)), report), detail));
+    const detail = given.url
+      ? await diff(crawl, given, ask)
+      : await rows({ crawl, given, summary, kind, ask, save });
+    return show(
+      setup(summary),
+      h(
+        "div.changes",
+        h("div", card(null, h("nav.filters", { "aria-label": "Kinds of change" }, links)), report),
+        detail,
+      ),
+    );
   } catch (error) {
     signal.throwIfAborted();
     const hosts = error.message.match(/--map-host (\S+=\S+)$/)?.[1];
-    const mend = hosts && h("a.button.primary", { href: here({ map_host: hosts }) }, "Take them for one site");
-    return show(card(null, state(hosts ? error.message.split(" To compare")[0] : error.message, null, mend)));
+    const remedy =
+      hosts && h("a.button.primary", { href: here({ map_host: hosts }) }, "Take them for one site");
+    return show(
+      card(
+        null,
+        state(hosts ? error.message.split(" To compare")[0] : error.message, null, remedy),
+      ),
+    );
   }
 }
 
 function chooser(others, runs, old, hosts) {
-  const option = (run) => h("option", { value: run.id, selected: run.id === old }, `${moment(run.started_at)}, ${nameOf(run)}`);
-  const groups = { "This site": others.filter((run) => runs.includes(run)), "Other sites": others.filter((run) => !runs.includes(run)) };
+  const option = (run) =>
+    h(
+      "option",
+      { value: run.id, selected: run.id === old },
+      `${moment(run.started_at)}, ${nameOf(run)}`,
+    );
+  const groups = {
+    "This site": others.filter((run) => runs.includes(run)),
+    "Other sites": others.filter((run) => !runs.includes(run)),
+  };
   const onchange = ({ target }) => go(`${location.pathname}?old=${target.value}`);
   const select = h(
     "select",
     { id: "old", onchange },
     !old && h("option", { value: "" }, "Choose a crawl"),
-    Object.entries(groups).map(([label, members]) => members.length > 0 && h("optgroup", { label }, members.map(option))),
+    Object.entries(groups).map(
+      ([label, members]) => members.length > 0 && h("optgroup", { label }, members.map(option)),
+    ),
   );
-  return h("div.row", hosts && h("a.chip", { href: here({ map_host: null }), title: "Remove" }, `${hosts} ×`), h("label.row.whole", "Compared with", select));
+  return h(
+    "div.row",
+    hosts && h("a.chip", { href: here({ map_host: null }), title: "Remove" }, `${hosts} ×`),
+    h("label.row.whole", "Compared with", select),
+  );
 }
 
 function setup({ setup: differences }) {
   if (!differences.length) return null;
-  const value = (each) => (each === null || each.length === 0 ? "none" : JSON.stringify(each).slice(0, 120));
-  const items = differences.map(({ name, before, after }) => h("li", `${name}: ${value(before)} → ${value(after)}`));
-  return h("details.notice.warning", { open: items.length < 4 }, h("summary", `${count(items.length, "change")} of the audit, not of the site`), h("ul", items));
+  const value = (each) =>
+    each === null || each.length === 0 ? "none" : JSON.stringify(each).slice(0, 120);
+  const items = differences.map(({ name, before, after }) =>
+    h("li", `${name}: ${value(before)} → ${value(after)}`),
+  );
+  return h(
+    "details.notice.warning",
+    { open: items.length < 4 },
+    h("summary", `${count(items.length, "change")} of the audit, not of the site`),
+    h("ul", items),
+  );
 }
 
 async function rows({ crawl, given, summary, kind, ask, save }) {
   const rules = summary.rules[kind];
   const rule = rules?.find(({ code }) => code === given.code);
   const total = rule?.urls ?? summary.counts[kind];
-  const offset = Math.max(Number.parseInt(given.offset) || 0, 0);
+  const offset = Math.max(Number.parseInt(given.offset, 10) || 0, 0);
   const isList = rule || !rules;
   const turn = (label, to) => h("a.button", { href: here({ offset: to }), id: label }, label);
   const heading = h(
     "div.heading",
-    h("div", h("h2", summary.labels[kind], rule && ` / ${rule.title}`), h("p.quiet", MEANINGS[kind])),
+    h(
+      "div",
+      h("h2", summary.labels[kind], rule && ` / ${rule.title}`),
+      h("p.quiet", MEANINGS[kind]),
+    ),
     h(
       "div.row",
       isList && offset > 0 && turn("Previous", Math.max(offset - A_PAGE, 0)),
       isList && offset + A_PAGE < total && turn("Next", offset + A_PAGE),
-      total > 0 && action("CSV", () => save("/export", { kind, code: rule?.code }), { "aria-label": "Export as CSV" }),
+      total > 0 &&
+        action("CSV", () => save("/export", { kind, code: rule?.code }), {
+          "aria-label": "Export as CSV",
+        }),
     ),
   );
   if (!total) return card(null, heading, state("None"));
   if (!isList) {
     const cells = ({ severity, title, code, urls, reason }) => [
       severityBadge(severity),
-      [h("a.strong", { href: here({ kind, code }) }, title), reason && h("div.quiet.small", capitalised(reason))],
+      [
+        h("a.strong", { href: here({ kind, code }) }, title),
+        reason && h("div.quiet.small", capitalised(reason)),
+      ],
       number(urls),
     ];
     return card(null, heading, table(["Severity", "Finding", "#URLs"], rules.map(cells)));
   }
   const found = await ask("/rows", { kind, code: rule?.code, offset, limit: A_PAGE });
-  const keys = Object.keys(found[0] ?? {}).filter((key) => !["code", "severity"].includes(key) && found.some((row) => row[key] !== null));
+  const keys = Object.keys(found[0] ?? {}).filter(
+    (key) => !["code", "severity"].includes(key) && found.some((row) => row[key] !== null),
+  );
   const cell = (row, key) => {
-    if (key === "address") return ["urls_gone", "urls_not_rechecked"].includes(kind) ? crawl.short(row.address) : crawl.urlLink(row.address, kind === "text_changed" ? { href: here({ kind, url: row.address }) } : {});
+    if (key === "address")
+      return ["urls_gone", "urls_not_rechecked"].includes(kind)
+        ? crawl.short(row.address)
+        : crawl.urlLink(
+            row.address,
+            kind === "text_changed" ? { href: here({ kind, url: row.address }) } : {},
+          );
     if (key === "field") return crawl.columns.get(row.field).label;
-    return shown(["before", "after"].includes(key) ? row.field : key, row[key], crawl.layout.origin);
+    return shown(
+      ["before", "after"].includes(key) ? row.field : key,
+      row[key],
+      crawl.layout.origin,
+    );
   };
-  return card(null, heading, table(keys.map((key) => capitalised(key.replace("_", " "))), found.map((row) => keys.map((key) => cell(row, key)))));
+  return card(
+    null,
+    heading,
+    table(
+      keys.map((key) => capitalised(key.replace("_", " "))),
+      found.map((row) => keys.map((key) => cell(row, key))),
+    ),
+  );
 }
 
 async function diff(crawl, { url }, ask) {
   const lines = await ask("/diff", { url });
   const back = h("a.button", { href: here({ url: null }) }, "Back to the list");
-  return card(null, h("div.heading", h("h2", crawl.urlLink(url)), back), lines.length ? diffView(lines) : state("The main text is the same"));
+  return card(
+    null,
+    h("div.heading", h("h2", crawl.urlLink(url)), back),
+    lines.length ? diffView(lines) : state("The main text is the same"),
+  );
 }

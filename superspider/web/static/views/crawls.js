@@ -12,9 +12,15 @@ export async function crawls(signal) {
   const start = h("a.button.primary", { href: "/new" }, "Start a crawl");
   if (!stored.length) {
     const advice = "Crawls are kept under reports/, in the folder where the dashboard was started.";
-    return { title: "Crawls", node: page("Crawls", {}, card(null, state("No crawl yet", advice, start))) };
+    return {
+      title: "Crawls",
+      node: page("Crawls", {}, card(null, state("No crawl yet", advice, start))),
+    };
   }
-  const list = table(["Site", "Started", "Kind", "Status", "#URLs", "#Errors", "#Warnings", "#Health"], stored.map(cells));
+  const list = table(
+    ["Site", "Started", "Kind", "Status", "#URLs", "#Errors", "#Warnings", "#Health"],
+    stored.map(cells),
+  );
   const none = state("No crawl matches", "Try part of a host, a project's name or a status.");
   const tools = h("div.row", sieve("Filter crawls", [...list.tBodies[0].rows], none), start);
   return { title: "Crawls", node: page("Crawls", { tools }, card(null, list, none)) };
@@ -24,13 +30,16 @@ function cells(crawl) {
   const name = nameOf(crawl);
   const note = crawl.problem ?? (crawl.project_name && crawl.target);
   const about = note && h("div.quiet.small", note);
-  if (crawl.status === "unreadable") return [[name, about], "", "", statusOf(crawl), "", "", "", ""];
+  if (crawl.status === "unreadable")
+    return [[name, about], "", "", statusOf(crawl), "", "", "", ""];
   const figure = (value) => (value === null || value === undefined ? "–" : number(value));
   return [
     [h("a.strong", { href: `/crawls/${crawl.id}`, title: crawl.folder }, name), about],
     h("span.whole", moment(crawl.started_at)),
     crawl.mode,
     statusOf(crawl),
-    ...[crawl.figures.crawled, crawl.findings?.error, crawl.findings?.warning, crawl.health].map(figure),
+    ...[crawl.figures.crawled, crawl.findings?.error, crawl.findings?.warning, crawl.health].map(
+      figure,
+    ),
   ];
 }

@@ -1,7 +1,7 @@
 // A tab's filters with their counts, under the chosen rule's why and fix.
 
 import { h } from "../dom.js";
-import { SEVERITIES, number, severityBadge } from "../format.js";
+import { number, SEVERITIES, severityBadge } from "../format.js";
 import { here } from "../history.js";
 
 const ORDER = Object.keys(SEVERITIES);
@@ -13,7 +13,9 @@ export function filterPanel(crawl, tab, filters, chosen) {
   const partial = unfired.filter((rule) => rule.not_measured || rule.error);
   const clear = unfired.filter((rule) => !partial.includes(rule));
   const groups = {
-    Findings: fired.sort((a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity) || b.urls - a.urls),
+    Findings: fired.sort(
+      (a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity) || b.urls - a.urls,
+    ),
     Lists: filters.slice(1).filter(({ code }) => !code),
     "Not measured": rules.filter(({ urls }) => urls === null),
     "Partly measured": partial,
@@ -23,8 +25,14 @@ export function filterPanel(crawl, tab, filters, chosen) {
   const link = ({ filter, title, urls, severity }) =>
     h(
       "a",
-      { href: here({ filter: filter === "all" ? null : filter }), id: `filter-${filter}`, "aria-current": filter === chosen?.filter && "true" },
-      severity && urls > 0 && h(`span.dot.${severity}`, { role: "img", "aria-label": SEVERITIES[severity][0] }),
+      {
+        href: here({ filter: filter === "all" ? null : filter }),
+        id: `filter-${filter}`,
+        "aria-current": filter === chosen?.filter && "true",
+      },
+      severity &&
+        urls > 0 &&
+        h(`span.dot.${severity}`, { role: "img", "aria-label": SEVERITIES[severity][0] }),
       h("span", title),
       h("span.number", urls === null ? "–" : number(urls)),
     );
@@ -35,14 +43,22 @@ export function filterPanel(crawl, tab, filters, chosen) {
       "div.filters",
       { id: "filters" },
       link(filters[0]),
-      Object.entries(groups).map(([name, members]) => members.length > 0 && [h("h2", name), members.map(link)]),
+      Object.entries(groups).map(
+        ([name, members]) => members.length > 0 && [h("h2", name), members.map(link)],
+      ),
     ),
   ];
 }
 
 function explanation(rule) {
-  const outcomes = { passed: rule.passed, failed: rule.urls, "not measured": rule.not_measured + rule.error };
-  const tally = Object.entries(outcomes).filter(([, urls]) => urls).map(([name, urls]) => `${number(urls)} ${name}`);
+  const outcomes = {
+    passed: rule.passed,
+    failed: rule.urls,
+    "not measured": rule.not_measured + rule.error,
+  };
+  const tally = Object.entries(outcomes)
+    .filter(([, urls]) => urls)
+    .map(([name, urls]) => `${number(urls)} ${name}`);
   return h(
     "section.rule",
     { tabindex: 0, "aria-label": "About this rule" },

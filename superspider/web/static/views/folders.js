@@ -10,20 +10,51 @@ const ASPECT = 1.9;
 
 export async function folders(crawl, { folder, colour }, signal) {
   const data = await crawl.get("/folders", { folder, colour }, signal);
-  const about = "Area is the number of URLs, without images, scripts and styles. Choose a folder to go into it.";
+  const about =
+    "Area is the number of URLs, without images, scripts and styles. Choose a folder to go into it.";
   const total = data.tiles.reduce((sum, { urls }) => sum + urls, 0);
-  const rows = h("a", { href: crawl.href("/tabs/internal", { folder: data.folder }) }, "List this folder");
+  const rows = h(
+    "a",
+    { href: crawl.href("/tabs/internal", { folder: data.folder }) },
+    "List this folder",
+  );
   const boxes = squarify(data.tiles.map(({ urls }) => (ASPECT * urls) / total));
-  const map = h("div.treemap", data.tiles.map((each, place) => tile(crawl, data, each, boxes[place])));
-  const top = h("div.heading", h("div.row", trail(data.folder), h("span.quiet", count(total, "URL")), rows), legend(data.legend));
-  const empty = state("No URL here", null, h("a.button", { href: crawl.href("/folders") }, "Go to the top"));
-  return { title: "Folders", node: page("Folders", { about, tools: colourChoice(colour) }, card(null, total ? [top, map] : empty)) };
+  const map = h(
+    "div.treemap",
+    data.tiles.map((each, place) => tile(crawl, data, each, boxes[place])),
+  );
+  const top = h(
+    "div.heading",
+    h("div.row", trail(data.folder), h("span.quiet", count(total, "URL")), rows),
+    legend(data.legend),
+  );
+  const empty = state(
+    "No URL here",
+    null,
+    h("a.button", { href: crawl.href("/folders") }, "Go to the top"),
+  );
+  return {
+    title: "Folders",
+    node: page(
+      "Folders",
+      { about, tools: colourChoice(colour) },
+      card(null, total ? [top, map] : empty),
+    ),
+  };
 }
 
 function trail(folder) {
   const steps = folder.match(/^\w+:\/\/[^/]+\/|[^/]*\//g) ?? [];
-  const links = steps.map((step, place) => h("a.strong", { href: here({ folder: steps.slice(0, place + 1).join("") }) }, step));
-  return h("nav.trail", { "aria-label": "Folder" }, h("a", { href: here({ folder: null }) }, "Site"), " › ", links);
+  const links = steps.map((step, place) =>
+    h("a.strong", { href: here({ folder: steps.slice(0, place + 1).join("") }) }, step),
+  );
+  return h(
+    "nav.trail",
+    { "aria-label": "Folder" },
+    h("a", { href: here({ folder: null }) }, "Site"),
+    " › ",
+    links,
+  );
 }
 
 function tile(crawl, data, { kind, address, urls, states }, { x, y, width, height }) {
@@ -37,12 +68,19 @@ function tile(crawl, data, { kind, address, urls, states }, { x, y, width, heigh
   }[kind];
   const parts = data.legend.filter(({ state: key }) => states[key]);
   const title = `${label}: ${parts.map((part) => `${number(states[part.state])} ${part.label.toLowerCase()}`).join(", ")}`;
-  const style = { left: `${(100 * x) / ASPECT}%`, top: `${100 * y}%`, width: `${(100 * width) / ASPECT}%`, height: `${100 * height}%` };
+  const style = {
+    left: `${(100 * x) / ASPECT}%`,
+    top: `${100 * y}%`,
+    width: `${(100 * width) / ASPECT}%`,
+    height: `${100 * height}%`,
+  };
   return h(
     width > height ? "a" : "a.tall",
     { href, title, "aria-label": title, style },
     parts.map((part) => h(`span.${part.tone}`, { style: { flexGrow: states[part.state] } })),
-    width > 0.09 && height > 0.06 && h("b", h("span", label), kind !== "page" && h("small", number(urls))),
+    width > 0.09 &&
+      height > 0.06 &&
+      h("b", h("span", label), kind !== "page" && h("small", number(urls))),
   );
 }
 
@@ -53,15 +91,23 @@ function squarify(areas) {
   while (boxes.length < areas.length) {
     const side = Math.min(free.width, free.height);
     const start = boxes.length;
-    const worst = (sum, end) => Math.max((side ** 2 * areas[start]) / sum ** 2, sum ** 2 / (side ** 2 * areas[end - 1]));
+    const worst = (sum, end) =>
+      Math.max((side ** 2 * areas[start]) / sum ** 2, sum ** 2 / (side ** 2 * areas[end - 1]));
     let end = start + 1;
     let sum = areas[start];
-    while (end < areas.length && worst(sum + areas[end], end + 1) <= worst(sum, end)) sum += areas[end++];
-    const [along, across, length, thickness] = free.width > free.height ? ["y", "x", "height", "width"] : ["x", "y", "width", "height"];
+    while (end < areas.length && worst(sum + areas[end], end + 1) <= worst(sum, end))
+      sum += areas[end++];
+    const [along, across, length, thickness] =
+      free.width > free.height ? ["y", "x", "height", "width"] : ["x", "y", "width", "height"];
     const depth = sum / side;
     let at = free[along];
     for (const area of areas.slice(start, end)) {
-      boxes.push({ [along]: at, [across]: free[across], [length]: area / depth, [thickness]: depth });
+      boxes.push({
+        [along]: at,
+        [across]: free[across],
+        [length]: area / depth,
+        [thickness]: depth,
+      });
       at += area / depth;
     }
     free[across] += depth;

@@ -1,7 +1,7 @@
 // A crawl's first page.
 
 import { h, svg } from "../dom.js";
-import { SEVERITIES, count, moment, number, severityBadge } from "../format.js";
+import { count, moment, number, SEVERITIES, severityBadge } from "../format.js";
 import { card, clientReportButton, page, state } from "../parts.js";
 
 export async function overview(crawl, _, signal) {
@@ -17,21 +17,43 @@ export async function overview(crawl, _, signal) {
     "Overview",
     { about, tools: data.analysed && clientReportButton(crawl) },
     problem && h("p.notice.error", problem),
-    !data.analysed && h("p.notice.opportunity", "The crawl has not ended. These are the results so far."),
-    isPartial && h("p.notice.warning", "The crawl was stopped early, so this covers part of the site. Resume goes on with it."),
-    data.limits.length > 0 && h("div.notice.warning", h("strong", "Limits were hit, so this covers part of the site."), list(data.limits)),
-    h("div.tiles", health(crawl, data), data.severities.map((each) => severityTile(crawl, each))),
+    !data.analysed &&
+      h("p.notice.opportunity", "The crawl has not ended. These are the results so far."),
+    isPartial &&
+      h(
+        "p.notice.warning",
+        "The crawl was stopped early, so this covers part of the site. Resume goes on with it.",
+      ),
+    data.limits.length > 0 &&
+      h(
+        "div.notice.warning",
+        h("strong", "Limits were hit, so this covers part of the site."),
+        list(data.limits),
+      ),
+    h(
+      "div.tiles",
+      health(crawl, data),
+      data.severities.map((each) => severityTile(crawl, each)),
+    ),
     h(
       "div.columns",
       h("div", fixFirst(crawl, data), notMeasured(crawl, data)),
-      h("div", Object.values(data.charts).filter(({ bars }) => bars.length).map((chart) => card(chart.label, bars(crawl, chart.bars)))),
+      h(
+        "div",
+        Object.values(data.charts)
+          .filter(({ bars }) => bars.length)
+          .map((chart) => card(chart.label, bars(crawl, chart.bars))),
+      ),
     ),
   );
   return { title: "Overview", node, follows: true };
 }
 
 function list(lines) {
-  return h("ul", lines.map((line) => h("li", line)));
+  return h(
+    "ul",
+    lines.map((line) => h("li", line)),
+  );
 }
 
 function health(crawl, { health: { score, measured, formula, bars: parts }, analysed }) {
@@ -39,26 +61,45 @@ function health(crawl, { health: { score, measured, formula, bars: parts }, anal
   const tone = score >= 90 ? "good" : score >= 50 ? "poor" : "bad";
   const dial = svg(
     "svg",
-    { viewBox: "0 0 100 100", role: "img", "aria-label": score === null ? "No score" : `${score} out of 100` },
+    {
+      viewBox: "0 0 100 100",
+      role: "img",
+      "aria-label": score === null ? "No score" : `${score} out of 100`,
+    },
     svg("circle", ring),
     score > 0 && svg(`circle.${tone}`, { ...ring, "stroke-dasharray": `${score} 100` }),
     svg("text", { x: 50, y: 61 }, String(score ?? "–")),
   );
   const legend = parts.map(({ slice, label, tone, urls }) => {
     const href = crawl.href("/tabs/internal", { slice });
-    return h("a", { href }, h(`span.dot.${tone}`), h("span", label), h("span.number", number(urls)));
+    return h(
+      "a",
+      { href },
+      h(`span.dot.${tone}`),
+      h("span", label),
+      h("span.number", number(urls)),
+    );
   });
   const lacking = analysed ? "No page could be measured." : "Scored when the crawl ends.";
   return h(
     "section.card.health",
     dial,
-    h("div", h("h2", score === null ? "Health" : `Health of ${count(measured, "measured URL")}`), score === null ? h("p.quiet", lacking) : legend),
+    h(
+      "div",
+      h("h2", score === null ? "Health" : `Health of ${count(measured, "measured URL")}`),
+      score === null ? h("p.quiet", lacking) : legend,
+    ),
     h("p.quiet.small", `Health is ${formula}`),
   );
 }
 
 function severityTile(crawl, { severity, findings, rules }) {
-  const meaning = { error: "Broken", warning: "Probably harmful", opportunity: "Could be better", info: "Good to know" };
+  const meaning = {
+    error: "Broken",
+    warning: "Probably harmful",
+    opportunity: "Could be better",
+    info: "Good to know",
+  };
   return h(
     "a.card.tile",
     { href: crawl.href("/findings", { severity }), id: `tile-${severity}` },
@@ -71,20 +112,48 @@ function severityTile(crawl, { severity, findings, rules }) {
 /** The plan's first causes. Until the crawl ends, the rules that have fired stand in for them. */
 function fixFirst(crawl, { fix_first: causes, other_causes: others, faults, analysed, pages }) {
   if (!faults.length) {
-    return card("Fix first", pages ? state("Nothing to fix in what was measured") : state("No page has been read"));
+    return card(
+      "Fix first",
+      pages ? state("Nothing to fix in what was measured") : state("No page has been read"),
+    );
   }
   const row = (href, { severity, title }, note, figure) =>
-    h("li", h("a", { href, id: `fault-${href}` }, severityBadge(severity), h("span", h("strong", title), h("span.quiet.small", note)), h("span.number", figure)));
+    h(
+      "li",
+      h(
+        "a",
+        { href, id: `fault-${href}` },
+        severityBadge(severity),
+        h("span", h("strong", title), h("span.quiet.small", note)),
+        h("span.number", figure),
+      ),
+    );
   const rows = analysed
-    ? causes.map((cause) => row(crawl.href("/plan", { item: cause.id }), cause, cause.where, [h("span.quiet.small", "priority "), h("b", String(cause.score))]))
-    : faults.slice(0, 10).map((fault) => row(crawl.ruleHref(fault), fault, fault.fix, count(fault.urls, "URL")));
-  const rest = h("a", { href: crawl.href("/plan") }, `The action plan, with ${count(others, "more cause")}`);
+    ? causes.map((cause) =>
+        row(crawl.href("/plan", { item: cause.id }), cause, cause.where, [
+          h("span.quiet.small", "priority "),
+          h("b", String(cause.score)),
+        ]),
+      )
+    : faults
+        .slice(0, 10)
+        .map((fault) => row(crawl.ruleHref(fault), fault, fault.fix, count(fault.urls, "URL")));
+  const rest = h(
+    "a",
+    { href: crawl.href("/plan") },
+    `The action plan, with ${count(others, "more cause")}`,
+  );
   return card("Fix first", h("ol.faults", rows), others > 0 && h("p", rest));
 }
 
 function notMeasured(crawl, data) {
   const more = h("a", { href: crawl.href("/coverage") }, "Coverage, rule by rule");
-  return card("Not measured", h("p.quiet", "What is listed here may still hold faults."), list(data.not_measured), h("p", more));
+  return card(
+    "Not measured",
+    h("p.quiet", "What is listed here may still hold faults."),
+    list(data.not_measured),
+    h("p", more),
+  );
 }
 
 function bars(crawl, rows) {

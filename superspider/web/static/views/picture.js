@@ -4,7 +4,15 @@ import { h } from "../dom.js";
 import { choices } from "../parts.js";
 
 export function colourChoice(colour) {
-  return choices("Colour by", "colour", [["indexability", "Indexability"], ["findings", "Findings"]], colour);
+  return choices(
+    "Colour by",
+    "colour",
+    [
+      ["indexability", "Indexability"],
+      ["findings", "Findings"],
+    ],
+    colour,
+  );
 }
 
 export function legend(entries) {

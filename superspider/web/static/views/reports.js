@@ -7,7 +7,10 @@ import { action, card, clientReportButton, page, sieve, state, table } from "../
 export function reports(crawl) {
   if (crawl.isGoing) {
     const advice = "Wait for the crawl to end, or stop it. Any tab can be exported meanwhile.";
-    return { title: "Reports", node: page("Reports", {}, card(null, state("Reports need the analysis", advice))) };
+    return {
+      title: "Reports",
+      node: page("Reports", {}, card(null, state("Reports need the analysis", advice))),
+    };
   }
   const rows = crawl.layout.reports.map(({ name, help }) => {
     const buttons = ["csv", "xlsx", "json"].map((format) => {
@@ -20,11 +23,19 @@ export function reports(crawl) {
   const list = table(["Report", "Holds", "#Download"], rows);
   const none = state("No report matches");
   const search = sieve("Filter reports", [...list.tBodies[0].rows], none);
-  const about = "One HTML file with the summary, charts, top causes and coverage. Print it for a PDF.";
+  const about =
+    "One HTML file with the summary, charts, top causes and coverage. Print it for a PDF.";
   const node = page(
     "Reports",
     { about: `The crawl's files are in ${crawl.state.folder}` },
-    card(null, h("div.heading", h("div", h("h2", "Client report"), h("p.quiet", about)), clientReportButton(crawl))),
+    card(
+      null,
+      h(
+        "div.heading",
+        h("div", h("h2", "Client report"), h("p.quiet", about)),
+        clientReportButton(crawl),
+      ),
+    ),
     card(null, h("div.heading", h("h2", "Data"), search), list, none),
   );
   return { title: "Reports", node };

@@ -9,8 +9,19 @@ import { action, state, toast } from "../parts.js";
 import { pickColumns } from "./column_picker.js";
 import { filterPanel } from "./filter_panel.js";
 
-const SELECTING = ["filter", "search", "search_in", "segment", "folder", "slice", "item", "sort", "descending"];
-const WIDE = /title$|description$|^h[12]$|url$|canonical$|match$|found_on|reason$|issues|not_measured|_image$/;
+const SELECTING = [
+  "filter",
+  "search",
+  "search_in",
+  "segment",
+  "folder",
+  "slice",
+  "item",
+  "sort",
+  "descending",
+];
+const WIDE =
+  /title$|description$|^h[12]$|url$|canonical$|match$|found_on|reason$|issues|not_measured|_image$/;
 
 export async function tab(crawl, given, signal, id) {
   const about = crawl.layout.tabs.find((each) => each.id === id);
@@ -24,7 +35,10 @@ export async function tab(crawl, given, signal, id) {
     update: (next) => view.update(next),
     refresh: () => Promise.all([view.loadRows(view.grid), view.loadFilters()]),
     close: () => view.close(),
-    shown: () => history.state?.active !== undefined && !document.activeElement.id.startsWith("s") && view.grid.table.focus(),
+    shown: () =>
+      history.state?.active !== undefined &&
+      !document.activeElement.id.startsWith("s") &&
+      view.grid.table.focus(),
   };
 }
 
@@ -43,7 +57,8 @@ class TabView {
     this.panel = h("aside.panel", { "aria-label": "Filters" });
     this.rows = h("div.rows", this.grid.node, this.message);
     this.node = h("div.tab", h("div.work", this.heading, this.toolbar(), this.rows), this.panel);
-    this.keepPlace = () => this.node.isConnected && remember({ first: this.grid.first, active: this.grid.active });
+    this.keepPlace = () =>
+      this.node.isConnected && remember({ first: this.grid.first, active: this.grid.active });
     addEventListener("leaving", this.keepPlace);
     this.loadFilters();
   }
@@ -74,7 +89,11 @@ class TabView {
     const { segments, has_source } = this.crawl.layout;
     const select = (name, label, options) => {
       const onchange = ({ target }) => go(here({ [name]: target.value }));
-      return h("select", { "aria-label": label, onchange }, options.map(([value, text]) => h("option", { value }, text)));
+      return h(
+        "select",
+        { "aria-label": label, onchange },
+        options.map(([value, text]) => h("option", { value }, text)),
+      );
     };
     const search = () => {
       clearTimeout(this.typing);
@@ -86,14 +105,31 @@ class TabView {
       if (!this.given.search_in || !this.search.value) this.typing = setTimeout(search, 300);
     };
     const onkeydown = ({ key }) => key === "Enter" && search();
-    this.search = h("input", { type: "search", id: "search", "aria-label": "Search", oninput, onkeydown });
-    const places = [["", "in address and headings"], ["text", "in page text"], has_source && ["source", "in HTML source"]];
+    this.search = h("input", {
+      type: "search",
+      id: "search",
+      "aria-label": "Search",
+      oninput,
+      onkeydown,
+    });
+    const places = [
+      ["", "in address and headings"],
+      ["text", "in page text"],
+      has_source && ["source", "in HTML source"],
+    ];
     this.searchIn = select("search_in", "Where to search", places.filter(Boolean));
-    this.segment = select("segment", "Segment", [["", "All segments"], ...segments.map((name) => [name, name])]);
+    this.segment = select("segment", "Segment", [
+      ["", "All segments"],
+      ...segments.map((name) => [name, name]),
+    ]);
     const columns = () => pickColumns(this.crawl, this.keys, (keys) => this.setColumns(keys));
     const exports = ["csv", "xlsx", "json"].map((format) => {
-      const work = () => download(`${this.crawl.path}/export`, { ...this.query, as_of: this.loaded?.as_of, format });
-      return action(format.toUpperCase(), work, { "aria-label": `Export this view as ${format.toUpperCase()}`, title: "Export this view" });
+      const work = () =>
+        download(`${this.crawl.path}/export`, { ...this.query, as_of: this.loaded?.as_of, format });
+      return action(format.toUpperCase(), work, {
+        "aria-label": `Export this view as ${format.toUpperCase()}`,
+        title: "Export this view",
+      });
     });
     return h(
       "div.toolbar",
@@ -113,13 +149,21 @@ class TabView {
 
   sortBy(key) {
     const { sort, descending } = this.given;
-    const next = sort !== key ? { sort: key, descending: null } : descending ? { sort: null, descending: null } : { descending: true };
+    const next =
+      sort !== key
+        ? { sort: key, descending: null }
+        : descending
+          ? { sort: null, descending: null }
+          : { descending: true };
     go(here(next));
   }
 
   update(given) {
     this.given = given;
-    if (this.search.value.trim() !== (given.search ?? "") && document.activeElement !== this.search) {
+    if (
+      this.search.value.trim() !== (given.search ?? "") &&
+      document.activeElement !== this.search
+    ) {
       this.search.value = given.search ?? "";
     }
     this.search.placeholder = given.search_in ? "Search, then Enter" : "Search";
@@ -133,12 +177,14 @@ class TabView {
 
   async loadRows({ first, active }) {
     this.loading.abort();
-    const { signal } = (this.loading = new AbortController());
+    this.loading = new AbortController();
+    const { signal } = this.loading;
     const { query } = this;
     const isRefresh = Boolean(this.loaded);
     try {
       const loaded = await this.crawl.get("/rows", { ...query, ...Grid.windowAt(first) }, signal);
-      const fetchWindow = (window) => this.crawl.get("/rows", { ...query, ...window, as_of: loaded.as_of }, signal);
+      const fetchWindow = (window) =>
+        this.crawl.get("/rows", { ...query, ...window, as_of: loaded.as_of }, signal);
       const readOn = isRefresh && this.grid.first;
       this.loaded = loaded;
       this.grid.show({ columns: this.columns(loaded), loaded, fetchWindow, first, active });
@@ -147,7 +193,15 @@ class TabView {
     } catch (error) {
       if (signal.aborted) return;
       const reset = h("a.button", { href: location.pathname }, "Show the whole tab");
-      put(this.message, state(error.message, null, action("Try again", () => this.update(parameters())), reset));
+      put(
+        this.message,
+        state(
+          error.message,
+          null,
+          action("Try again", () => this.update(parameters())),
+          reset,
+        ),
+      );
     }
     this.rows.ariaBusy = null;
   }
@@ -166,8 +220,18 @@ class TabView {
     const columns = Object.entries(labels).map(([key, label]) => {
       const column = this.crawl.columns.get(key);
       const isNumber = ["int", "float"].includes(column?.type) && !key.endsWith("status_code");
-      const fitted = Math.max(Math.round(label.length * 6.8) + 34, column?.type === "str" ? 120 : 104);
-      const width = key === "address" ? 260 : !column ? 380 : WIDE.test(key) && key !== "indexability_reason" ? 280 : fitted;
+      const fitted = Math.max(
+        Math.round(label.length * 6.8) + 34,
+        column?.type === "str" ? 120 : 104,
+      );
+      const width =
+        key === "address"
+          ? 260
+          : !column
+            ? 380
+            : WIDE.test(key) && key !== "indexability_reason"
+              ? 280
+              : fitted;
       const sorted = key === sort ? (descending ? "descending" : "ascending") : null;
       return { key, label, help: column?.help, isNumber, width, sorted, sortable: Boolean(column) };
     });
@@ -182,7 +246,8 @@ class TabView {
   }
 
   cell(row, key, isUnmeasured) {
-    if (key === "address") return this.crawl.urlLink(row.address, { href: this.urlHref(row), tabindex: -1 });
+    if (key === "address")
+      return this.crawl.urlLink(row.address, { href: this.urlHref(row), tabindex: -1 });
     const { origin } = this.crawl.layout;
     if (key === "detail" && origin) return row.detail?.replaceAll(`${origin}/`, "/");
     return isUnmeasured ? notMeasured() : shown(key, row[key], origin);
@@ -190,13 +255,26 @@ class TabView {
 
   drawAround() {
     const { given, loaded, filter } = this;
-    const narrowed = { slice: loaded?.slice, item: given.item && "Of one item of the plan", folder: given.folder && `In ${this.crawl.short(given.folder)}` };
+    const narrowed = {
+      slice: loaded?.slice,
+      item: given.item && "Of one item of the plan",
+      folder: given.folder && `In ${this.crawl.short(given.folder)}`,
+    };
     const chips = Object.entries(narrowed)
       .filter(([, text]) => text)
-      .map(([name, text]) => h("a.chip", { href: here({ [name]: null }), title: "Remove" }, text, " ×"));
+      .map(([name, text]) =>
+        h("a.chip", { href: here({ [name]: null }), title: "Remove" }, text, " ×"),
+      );
     const isUnmeasured = filter?.urls === null;
-    const total = loaded ? (isUnmeasured ? "not measured" : count(loaded.total, "URL")) : "Loading…";
-    const title = [this.about.label, given.filter && filter && h("span.quiet", ` / ${filter.title}`)];
+    const total = loaded
+      ? isUnmeasured
+        ? "not measured"
+        : count(loaded.total, "URL")
+      : "Loading…";
+    const title = [
+      this.about.label,
+      given.filter && filter && h("span.quiet", ` / ${filter.title}`),
+    ];
     put(this.heading, h("h1", title), h("span.quiet.whole", { id: "total" }, total), chips);
     if (this.filters) redraw(this.panel, filterPanel(this.crawl, this.about, this.filters, filter));
     if (loaded) put(this.message, loaded.total === 0 && this.empty());
@@ -204,15 +282,20 @@ class TabView {
 
   empty() {
     const { filter, given } = this;
-    if (filter?.urls === null) return state("Not measured", `This rule reached no verdict: ${filter.reason}.`);
+    if (filter?.urls === null)
+      return state("Not measured", `This rule reached no verdict: ${filter.reason}.`);
     if (["search", "segment", "folder", "slice", "item"].some((name) => given[name])) {
       const href = here({ search: null, segment: null, folder: null, slice: null, item: null });
       return state("No URL matches", null, h("a.button", { href }, "Clear the search"));
     }
     if (this.crawl.isGoing) return state("None so far", "The crawl has not ended.");
     if (!filter?.code) return state("No such URL in this crawl");
-    if (!filter.passed) return state("Nothing to check", "This crawl has no URL that the rule applies to.");
+    if (!filter.passed)
+      return state("Nothing to check", "This crawl has no URL that the rule applies to.");
     const gap = filter.not_measured + filter.error;
-    return state(`Passed on ${count(filter.passed, "URL")}`, gap > 0 && `It could not be measured on ${count(gap, "other")}.`);
+    return state(
+      `Passed on ${count(filter.passed, "URL")}`,
+      gap > 0 && `It could not be measured on ${count(gap, "other")}.`,
+    );
   }
 }

@@ -22,12 +22,27 @@ export function trends(newestFirst, ownId) {
     const bars = runs.map((run) => {
       const value = measured(run);
       const title = `${moment(run.started_at)}: ${value === null ? "not measured" : `${label} ${number(value)}`}`;
-      const attributes = { href: `/crawls/${run.id}/compare`, title, "aria-label": title, tabindex: place > 0 && -1 };
-      const bar = h(`span.${value === null ? "unknown" : tone}`, { style: { height: `${(100 * value) / most}%` } });
+      const attributes = {
+        href: `/crawls/${run.id}/compare`,
+        title,
+        "aria-label": title,
+        tabindex: place > 0 && -1,
+      };
+      const bar = h(`span.${value === null ? "unknown" : tone}`, {
+        style: { height: `${(100 * value) / most}%` },
+      });
       return h("a", { ...attributes, "aria-current": run.id === ownId && "true" }, bar);
     });
     const now = own && measured(own);
-    return h("section.card", h("div.heading", h("h2", label), h("b", now === null || now === undefined ? "–" : number(now))), h("div.runs", bars));
+    return h(
+      "section.card",
+      h(
+        "div.heading",
+        h("h2", label),
+        h("b", now === null || now === undefined ? "–" : number(now)),
+      ),
+      h("div.runs", bars),
+    );
   });
   return h("div.trends", charts);
 }

@@ -1,7 +1,15 @@
 // All about one URL.
 
 import { h } from "../dom.js";
-import { count, isWebAddress, notMeasured, number, severityBadge, shown, statusBadge } from "../format.js";
+import {
+  count,
+  isWebAddress,
+  notMeasured,
+  number,
+  severityBadge,
+  shown,
+  statusBadge,
+} from "../format.js";
 import { card, pairs, state } from "../parts.js";
 import { content, duplicates, headers, links, measurements, structuredData } from "./url_panels.js";
 import { rendering } from "./url_rendering.js";
@@ -20,66 +28,133 @@ const PANELS = new Map([
   ["text", ["Text", text]],
   ["source", ["Source", source]],
 ]);
-const KEY_FACTS = "indexability indexability_reason canonical h1 word_count crawl_depth unique_inlinks link_score in_sitemap content_type size_bytes first_byte_ms";
+const KEY_FACTS =
+  "indexability indexability_reason canonical h1 word_count crawl_depth unique_inlinks link_score in_sitemap content_type size_bytes first_byte_ms";
 const EVIDENCE_SHOWN = 5;
 
 export async function url(crawl, given, signal) {
   const data = await crawl.get("/url", { url: given.url ?? "" }, signal);
   const { address, status_code, status, skip_reason } = data.row;
   const chosen = PANELS.has(given.panel) ? given.panel : "summary";
-  const href = (panel, more) => crawl.href("/url", { url: address, panel: panel === "summary" ? null : panel, ...more });
+  const href = (panel, more) =>
+    crawl.href("/url", { url: address, panel: panel === "summary" ? null : panel, ...more });
   const value = (key) => {
     const stored = data.row[key];
-    if (stored === null) return data.unmeasured.includes(key) ? notMeasured() : h("span.quiet", "–");
+    if (stored === null)
+      return data.unmeasured.includes(key) ? notMeasured() : h("span.quiet", "–");
     const isLink = isWebAddress(stored) && stored !== address;
-    return isLink ? crawl.urlLink(stored) : shown(key, stored) || h("span.quiet", Array.isArray(stored) ? "none" : "empty");
+    return isLink
+      ? crawl.urlLink(stored)
+      : shown(key, stored) || h("span.quiet", Array.isArray(stored) ? "none" : "empty");
   };
   const lineLink = (line, label = `line ${line}`) => {
     if (!Number.isInteger(line) || line < 1) return null;
-    return data.has_source ? h("a.whole", { href: href("source", { line }) }, label) : h("span.whole", label);
+    return data.has_source
+      ? h("a.whole", { href: href("source", { line }) }, label)
+      : h("span.whole", label);
   };
-  const panel = await PANELS.get(chosen)[1]({ crawl, given, signal, href, value, lineLink, ...data });
+  const panel = await PANELS.get(chosen)[1]({
+    crawl,
+    given,
+    signal,
+    href,
+    value,
+    lineLink,
+    ...data,
+  });
   const tabs = [...PANELS].map(([name, [label]]) =>
-    h("a", { href: href(name), id: `panel-${name}`, "aria-current": name === chosen && "true" }, label),
+    h(
+      "a",
+      { href: href(name), id: `panel-${name}`, "aria-current": name === chosen && "true" },
+      label,
+    ),
   );
-  const live = isWebAddress(address) && h("a.button", { href: address, target: "_blank", rel: "noopener noreferrer" }, "Visit ↗");
-  const answer = status_code ? [statusBadge(status_code), status] : (status ?? `Not fetched: ${skip_reason?.replace(/^\w+: /, "") ?? "it is a file that the crawler read for itself"}`);
+  const live =
+    isWebAddress(address) &&
+    h("a.button", { href: address, target: "_blank", rel: "noopener noreferrer" }, "Visit ↗");
+  const answer = status_code
+    ? [statusBadge(status_code), status]
+    : (status ??
+      `Not fetched: ${skip_reason?.replace(/^\w+: /, "") ?? "it is a file that the crawler read for itself"}`);
   const node = h(
     "div.page",
     h("div.heading", h("div", h("h1.url", address), h("p.row.quiet", answer)), live),
     h("nav.panels", { "aria-label": "About this URL" }, tabs),
     panel,
   );
-  const shownMark = () => history.state?.scroll === undefined && node.querySelector(".marked")?.scrollIntoView({ block: "center" });
+  const shownMark = () =>
+    history.state?.scroll === undefined &&
+    node.querySelector(".marked")?.scrollIntoView({ block: "center" });
   return { title: crawl.short(address), node, shown: shownMark };
 }
 
 function summary(url) {
   const { crawl, row, findings, value, path, redirects } = url;
-  const facts = KEY_FACTS.split(" ").filter((key) => row[key] !== null || url.unmeasured.includes(key));
-  const hops = redirects.map((hop) => h("li", hop.status_code ? statusBadge(hop.status_code) : h("span.badge.info", "no answer"), " ", crawl.urlLink(hop.address)));
+  const facts = KEY_FACTS.split(" ").filter(
+    (key) => row[key] !== null || url.unmeasured.includes(key),
+  );
+  const hops = redirects.map((hop) =>
+    h(
+      "li",
+      hop.status_code ? statusBadge(hop.status_code) : h("span.badge.info", "no answer"),
+      " ",
+      crawl.urlLink(hop.address),
+    ),
+  );
   const onward = redirects.at(-1)?.redirect_url;
-  const none = state("No finding", crawl.isGoing && "Rules that compare URLs run when the crawl ends.");
+  const none = state(
+    "No finding",
+    crawl.isGoing && "Rules that compare URLs run when the crawl ends.",
+  );
   return h(
     "div.columns",
     h(
       "div",
-      row.not_measured?.length > 0 && card("Not measured", h("ul", row.not_measured.map((line) => h("li", line)))),
-      card(findings.length ? count(findings.length, "finding") : "Findings", findings.length ? findings.map((each) => finding(url, each)) : none),
+      row.not_measured?.length > 0 &&
+        card(
+          "Not measured",
+          h(
+            "ul",
+            row.not_measured.map((line) => h("li", line)),
+          ),
+        ),
+      card(
+        findings.length ? count(findings.length, "finding") : "Findings",
+        findings.length ? findings.map((each) => finding(url, each)) : none,
+      ),
     ),
     h(
       "div",
-      hops.length > 0 && card("Redirect chain", h("ol.steps", hops, onward && h("li", row.redirect_loop ? "and back to " : "and on to ", crawl.urlLink(onward)))),
+      hops.length > 0 &&
+        card(
+          "Redirect chain",
+          h(
+            "ol.steps",
+            hops,
+            onward &&
+              h("li", row.redirect_loop ? "and back to " : "and on to ", crawl.urlLink(onward)),
+          ),
+        ),
       row.status_code === 200 && row.title_count !== null && preview(url),
       card("Key facts", pairs(facts.map((key) => [crawl.columns.get(key).label, value(key)]))),
-      card("Path from the start page", path.length ? h("ol.steps", path.map((step) => h("li", crawl.urlLink(step)))) : h("p.quiet", noPath(crawl))),
+      card(
+        "Path from the start page",
+        path.length
+          ? h(
+              "ol.steps",
+              path.map((step) => h("li", crawl.urlLink(step))),
+            )
+          : h("p.quiet", noPath(crawl)),
+      ),
     ),
   );
 }
 
 function noPath({ isGoing, state: { mode } }) {
   if (mode !== "site") return "Only a site crawl has a start page.";
-  return isGoing ? "Paths are found when the crawl ends." : "No chain of links from the start page is known.";
+  return isGoing
+    ? "Paths are found when the crawl ends."
+    : "No chain of links from the start page is known.";
 }
 
 function finding(url, { evidence, occurrences, ...rule }) {
@@ -88,9 +163,22 @@ function finding(url, { evidence, occurrences, ...rule }) {
   const unkept = occurrences - evidence.length;
   return h(
     "article.finding",
-    h("h3", severityBadge(rule.severity), h("a", { href: url.crawl.ruleHref(rule), title: "All URLs with this finding" }, rule.title)),
+    h(
+      "h3",
+      severityBadge(rule.severity),
+      h("a", { href: url.crawl.ruleHref(rule), title: "All URLs with this finding" }, rule.title),
+    ),
     h("ul.evidence", items.slice(0, EVIDENCE_SHOWN)),
-    rest.length > 0 && h("details", h("summary", `${number(occurrences - EVIDENCE_SHOWN)} more`), h("ul.evidence", rest, unkept > 0 && h("li", `and ${number(unkept)} that were only counted`))),
+    rest.length > 0 &&
+      h(
+        "details",
+        h("summary", `${number(occurrences - EVIDENCE_SHOWN)} more`),
+        h(
+          "ul.evidence",
+          rest,
+          unkept > 0 && h("li", `and ${number(unkept)} that were only counted`),
+        ),
+      ),
     h("p.quiet.small", `${rule.why} ${rule.fix}`),
   );
 }
@@ -102,7 +190,9 @@ function linked({ crawl, lineLink }, hit) {
   const isTheLine = (piece) => piece.toLowerCase() === `line ${hit.line}`;
   const parts = pieces.map((piece) => {
     if (isTheLine(piece)) return lineLink(hit.line, piece);
-    const address = [piece, piece.slice(0, -1), piece.slice(0, -2)].find((text) => addresses.has(text));
+    const address = [piece, piece.slice(0, -1), piece.slice(0, -2)].find((text) =>
+      addresses.has(text),
+    );
     return address ? [crawl.urlLink(address), piece.slice(address.length)] : piece;
   });
   return pieces.some(isTheLine) ? parts : [parts, " ", lineLink(hit.line ?? hit.lines?.at(-1))];
@@ -117,8 +207,13 @@ function preview({ row, preview: { title, description } }) {
       "div.serp",
       h("div.trail", trail),
       h("div.headline", { dir: "auto" }, title ?? h("i", "No title: a search engine makes one up")),
-      h("div.quiet", { dir: "auto" }, description ?? h("i", "No description: a search engine picks from the text")),
+      h(
+        "div.quiet",
+        { dir: "auto" },
+        description ?? h("i", "No description: a search engine picks from the text"),
+      ),
     ),
-    row.indexability === "non_indexable" && h("p.notice.warning", "This page is not indexable, so it would not be shown."),
+    row.indexability === "non_indexable" &&
+      h("p.notice.warning", "This page is not indexable, so it would not be shown."),
   );
 }

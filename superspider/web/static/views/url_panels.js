@@ -13,26 +13,47 @@ function nothing(url, key, absent) {
 }
 
 export function measurements({ crawl, row, unmeasured, value }) {
-  const known = crawl.layout.columns.filter(({ key }) => row[key] !== null || unmeasured.includes(key));
+  const known = crawl.layout.columns.filter(
+    ({ key }) => row[key] !== null || unmeasured.includes(key),
+  );
   const cards = [...Map.groupBy(known, ({ group }) => group)].map(([group, columns]) => {
-    if (columns.every(({ key }) => row[key] === null)) return card(group, h("p.unmeasured", "not measured"));
-    return card(group, pairs(columns.map(({ key, label, help }) => [h("span", { title: help }, label), value(key)])));
+    if (columns.every(({ key }) => row[key] === null))
+      return card(group, h("p.unmeasured", "not measured"));
+    return card(
+      group,
+      pairs(columns.map(({ key, label, help }) => [h("span", { title: help }, label), value(key)])),
+    );
   });
   const none = state("No measurement matches");
   const about = h("p.quiet", "Values that are absent from this URL are left out.");
-  return [h("div.heading", about, sieve("Filter groups", cards, none)), h("div.masonry", cards), none];
+  return [
+    h("div.heading", about, sieve("Filter groups", cards, none)),
+    h("div.masonry", cards),
+    none,
+  ];
 }
 
 export async function links(url, direction) {
   const { crawl, given, row, href, signal } = url;
-  const offset = Math.max(Number.parseInt(given.offset) || 0, 0);
-  const { total, rows } = await crawl.get("/links", { url: row.address, direction, offset, limit: LINKS_A_PAGE }, signal);
+  const offset = Math.max(Number.parseInt(given.offset, 10) || 0, 0);
+  const { total, rows } = await crawl.get(
+    "/links",
+    { url: row.address, direction, offset, limit: LINKS_A_PAGE },
+    signal,
+  );
   const isIn = direction === "in";
-  if (!total) return isIn ? card(null, state("No fetched page points here")) : nothing(url, "outlinks", "It points to nothing");
+  if (!total)
+    return isIn
+      ? card(null, state("No fetched page points here"))
+      : nothing(url, "outlinks", "It points to nothing");
   const line = ({ address, line: at }) => {
     if (!isIn || !at) return url.lineLink(at);
     const source = crawl.href("/url", { url: address, panel: "source", line: at });
-    return h(crawl.layout.has_source ? "a.whole" : "span.quiet.whole", { href: crawl.layout.has_source && source }, `line ${at}`);
+    return h(
+      crawl.layout.has_source ? "a.whole" : "span.quiet.whole",
+      { href: crawl.layout.has_source && source },
+      `line ${at}`,
+    );
   };
   const cells = (link) => [
     link.known ? crawl.urlLink(link.address) : link.address,
@@ -41,29 +62,50 @@ export async function links(url, direction) {
     ...[link.kind.replace("_", " "), link.position, link.rel].map((word) => h("span.whole", word)),
     line(link),
   ];
-  const turn = (label, to) => h("a.button", { href: href(given.panel, { offset: to }), id: label }, label);
+  const turn = (label, to) =>
+    h("a.button", { href: href(given.panel, { offset: to }), id: label }, label);
   const end = offset + rows.length;
   return card(
     null,
     h(
       "div.heading",
-      h("p.quiet", `${total > LINKS_A_PAGE ? `${number(offset + 1)}–${number(end)} of ` : ""}${count(total, "link or resource", "links and resources")}`),
-      h("div.row", offset > 0 && turn("Previous", Math.max(offset - LINKS_A_PAGE, 0)), end < total && turn("Next", end)),
+      h(
+        "p.quiet",
+        `${total > LINKS_A_PAGE ? `${number(offset + 1)}–${number(end)} of ` : ""}${count(total, "link or resource", "links and resources")}`,
+      ),
+      h(
+        "div.row",
+        offset > 0 && turn("Previous", Math.max(offset - LINKS_A_PAGE, 0)),
+        end < total && turn("Next", end),
+      ),
     ),
-    table([isIn ? "From" : "To", "Status", "Anchor", "Kind", "Position", "Rel", "#Source"], rows.map(cells)),
+    table(
+      [isIn ? "From" : "To", "Status", "Anchor", "Kind", "Position", "Rel", "#Source"],
+      rows.map(cells),
+    ),
   );
 }
 
 export function headers(url) {
   if (!url.headers.length) return nothing(url, "status", "No header was received");
   const rows = url.headers.map(([name, value]) => [h("code.whole", name), h("code", value)]);
-  return card(null, table(["Header", "Value"], rows), h("p.quiet.small", "The values of cookies are not stored."));
+  return card(
+    null,
+    table(["Header", "Value"], rows),
+    h("p.quiet.small", "The values of cookies are not stored."),
+  );
 }
 
 export function content(url) {
   const { crawl, headings, images, hreflang, lineLink } = url;
   const outline = headings.map(({ level, text, alt, line }) => [
-    h("span", { style: { paddingLeft: `${(level - 1) * 18}px` } }, h("span.badge.info", `H${level}`), " ", text || alt),
+    h(
+      "span",
+      { style: { paddingLeft: `${(level - 1) * 18}px` } },
+      h("span.badge.info", `H${level}`),
+      " ",
+      text || alt,
+    ),
     lineLink(line),
   ]);
   const pictures = images.map(({ src, alt, line }) => [
@@ -71,7 +113,12 @@ export function content(url) {
     alt || h("i.quiet", alt === null ? "no attribute" : "empty"),
     lineLink(line),
   ]);
-  const versions = hreflang.map(({ code, address, source, line }) => [code, crawl.urlLink(address), source, lineLink(line)]);
+  const versions = hreflang.map(({ code, address, source, line }) => [
+    code,
+    crawl.urlLink(address),
+    source,
+    lineLink(line),
+  ]);
   const cards = [
     ["Headings", ["Heading", "#Source"], outline],
     ["Images", ["Image", "Alt text", "#Source"], pictures],
@@ -84,12 +131,31 @@ export function content(url) {
 export function structuredData(url) {
   const { structured_data: blocks, structured_data_problems: problems, lineLink, value } = url;
   if (!blocks.length) return nothing(url, "structured_data_types", "No structured data");
-  const faults = problems.map(({ kind, type, property, message, line }) => [kind.replaceAll("_", " "), type, property, message, lineLink(line)]);
+  const faults = problems.map(({ kind, type, property, message, line }) => [
+    kind.replaceAll("_", " "),
+    type,
+    property,
+    message,
+    lineLink(line),
+  ]);
   const syntaxes = { json_ld: "JSON-LD", microdata: "Microdata", rdfa: "RDFa" };
   return [
-    card(null, pairs([["Types", value("structured_data_types")], ["Eligible for", value("rich_result_eligible")]])),
-    faults.length > 0 && card("Problems", table(["Kind", "Type", "Property", "Problem", "#Source"], faults)),
-    blocks.map(({ syntax, source, line }) => card(null, h("div.heading", h("h2", syntaxes[syntax]), lineLink(line)), h("pre", indented(source)))),
+    card(
+      null,
+      pairs([
+        ["Types", value("structured_data_types")],
+        ["Eligible for", value("rich_result_eligible")],
+      ]),
+    ),
+    faults.length > 0 &&
+      card("Problems", table(["Kind", "Type", "Property", "Problem", "#Source"], faults)),
+    blocks.map(({ syntax, source, line }) =>
+      card(
+        null,
+        h("div.heading", h("h2", syntaxes[syntax]), lineLink(line)),
+        h("pre", indented(source)),
+      ),
+    ),
   ];
 }
 
@@ -106,12 +172,20 @@ export function duplicates(url) {
   if (row.exact_duplicates === null) {
     return nothing(url, "exact_duplicates", "Only indexable pages are compared");
   }
-  if (!url.duplicates.length) return card(null, state("No other page has the same or nearly the same text"));
+  if (!url.duplicates.length)
+    return card(null, state("No other page has the same or nearly the same text"));
   const facts = ["exact_duplicates", "near_duplicates", "closest_match", "closest_similarity"];
-  const rows = url.duplicates.map(({ address, exact }) => [crawl.urlLink(address), exact ? "The same text" : "In its cluster"]);
+  const rows = url.duplicates.map(({ address, exact }) => [
+    crawl.urlLink(address),
+    exact ? "The same text" : "In its cluster",
+  ]);
   const rest = row.exact_duplicates + row.near_duplicates - rows.length;
   return [
     card(null, pairs(facts.map((key) => [crawl.columns.get(key).label, value(key)]))),
-    card(null, table(["Page", "Likeness"], rows), rest > 0 && h("p.quiet", `And ${number(rest)} more, in the duplicate_clusters report.`)),
+    card(
+      null,
+      table(["Page", "Likeness"], rows),
+      rest > 0 && h("p.quiet", `And ${number(rest)} more, in the duplicate_clusters report.`),
+    ),
   ];
 }
