@@ -12,7 +12,7 @@ OVERRULED = {
     "furniture": "no_main_content",
     "unsatisfying": "low_word_count",
 }
-"""By question. The last has a rule of its own for a yes."""
+"""The heuristic finding that each Jev question can confirm or retract."""
 
 
 def overrule(file: CrawlFile, recorder: Recorder) -> None:

@@ -1,4 +1,4 @@
-"""What the user has chosen for each rule: whether it runs, how grave it is, where it is muted."""
+"""What the user has chosen for each rule: whether it runs, how severe it is, where it is muted."""
 
 from superspider.inputs.config.model import Config
 from superspider.inputs.config.patterns import matches

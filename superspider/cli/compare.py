@@ -28,7 +28,7 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
     parser.add_argument(
         "--json", action="store_const", const="json", dest="format", help="Every change, as JSON."
     )
-    add_fail_on(parser, "Exit with 1 if a finding this grave was introduced.")
+    add_fail_on(parser, "Exit with 1 if a finding this severe was introduced.")
     options = parser.read(arguments)
     if options.diff:
         lines = diff_page(options.old, options.new, options.diff, options.map_host)

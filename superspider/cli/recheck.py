@@ -25,7 +25,7 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
         "--rule", action="append", default=[], metavar="CODE", help="Only these rules."
     )
     parser.add_argument("--json", action="store_true", help="Print the result as JSON.")
-    add_fail_on(parser, "Exit with 1 unless every finding this grave is gone.")
+    add_fail_on(parser, "Exit with 1 unless every finding this severe is gone.")
     add_settings(parser, RECHECK_SETTINGS)
     given = vars(parser.read(arguments))
     urls, stored, rules, as_json, fail_on = (

@@ -19,7 +19,7 @@ from superspider.crawler.stopping import Stopper
 from superspider.inputs.config.model import Config
 
 _IN_FLIGHT = 128
-"""Over all hosts, for the site's URLs and again for outside ones."""
+"""Over all hosts, for the site's URLs and again for external ones."""
 
 
 class Scheduler(Component, BaseScheduler):

@@ -42,7 +42,7 @@ from superspider.model.facts.page import (
 )
 from superspider.model.facts.registry import Facts
 
-OUTSIDE = "only the status of an outside URL is checked"
+OUTSIDE = "only the status of an external URL is checked"
 CHALLENGED = "a bot challenge stood in for the page"
 RATE_LIMITED = "the server still answered 429"
 NO_RESPONSE = "there was no response"

@@ -1,4 +1,4 @@
-"""What only the source shows. A parser mends these faults without a trace in the tree."""
+"""What only the source shows. A parser fixes these faults without a trace in the tree."""
 
 import re
 from collections import Counter

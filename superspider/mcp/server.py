@@ -21,7 +21,7 @@ from superspider.model.version import VERSION
 
 _INSTRUCTIONS = (
     "Technical SEO audits. Start with crawl_summary, or crawl_site if no crawl is loaded. Then"
-    " action_plan, mend the site, recheck_url, and crawl_site with compare_crawls to prove it."
+    " action_plan, fix the site, recheck_url, and crawl_site with compare_crawls to prove it."
     f" What was not measured is not clean. {UNTRUSTED}"
 )
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)

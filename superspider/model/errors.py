@@ -22,7 +22,7 @@ class SuperSpiderError(Exception):
 
 
 class InputError(SuperSpiderError):
-    """An option, a setting or a file cannot be used. The message says how to mend it."""
+    """An option, a setting or a file cannot be used. The message says how to fix it."""
 
     def __init__(self, message: str) -> None:
         super().__init__(message, Exit.BAD_INPUT)

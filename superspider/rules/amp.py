@@ -46,7 +46,7 @@ TAB.site_rule(
     only=_DECLARING,
     title="AMP URL does not answer 200",
     why="The AMP version cannot be used.",
-    fix="Mend the amphtml link, or remove it.",
+    fix="Fix the amphtml link, or remove it.",
     says="{target} does not answer 200 itself. It ends in {answer}.",
     sql=faulty_targets("amphtml", "(endings.state = 'broken' OR redirects)"),
     unmeasured=unknown_targets("amphtml", "the AMP page"),

@@ -166,7 +166,7 @@ def placeholder_text(prose: Prose) -> Iterator[Hit]:
     WARNING,
     title="Page shows a program's insides",
     why="Visitors and search engines read an error in place of content.",
-    fix="Mend the template, and keep error output off the live site.",
+    fix="Fix the template, and keep error output off the live site.",
     says="“{text}”",
 )
 def template_syntax_visible(prose: Prose) -> Iterator[Hit]:

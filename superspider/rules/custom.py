@@ -59,7 +59,7 @@ TAB.site_rule(
     requires=_needs("custom_extractors"),
     title="Required value is missing",
     why="An extractor that you marked as required found nothing.",
-    fix="Add the value to the page, or mend the selector.",
+    fix="Add the value to the page, or fix the selector.",
     says="“{name}” found nothing.",
     sql=_results("empty"),
     unmeasured=_FAILED,
@@ -73,7 +73,7 @@ TAB.site_rule(
     only="SELECT url_id FROM custom_results WHERE kind IN ('held', 'failed', 'unmeasured')",
     title="Custom assertion does not hold",
     why="The URL is not as you said that it must be.",
-    fix="Mend the page, or the assertion.",
+    fix="Fix the page, or the assertion.",
     says="“{name}” fails: {value}.",
     sql=_results("failed"),
     unmeasured="SELECT url_id, 'an asserted column was not measured' FROM custom_results"

@@ -155,7 +155,7 @@ def meta_description_same_as_title(head: Description, title: Title) -> Iterator[
     WARNING,
     title="Description is a placeholder",
     why="Searchers may be shown a piece of a broken template.",
-    fix="Mend the template, and leave the tag out when there is nothing to put in it.",
+    fix="Fix the template, and leave the tag out when there is nothing to put in it.",
     says="The description is “{text}”",
 )
 def meta_description_placeholder(head: Description) -> Iterator[Hit]:

@@ -159,7 +159,7 @@ def directive_outside_head(directives: Directives) -> Iterator[Hit]:
     WARNING,
     title="Robots rule is not recognised",
     why="Search engines pass it over, so it does not do what it was meant to.",
-    fix="Mend its spelling or its value.",
+    fix="Fix its spelling or its value.",
     says="“{rule}” in {where}.",
 )
 def directive_unrecognised(directives: Directives) -> Iterator[Hit]:

@@ -87,7 +87,7 @@ def external_no_response(response: Fetch) -> Iterator[Hit]:
     WARNING,
     title="External domain does not exist",
     why="The link is dead, and anyone may register the name and receive your visitors.",
-    fix="Remove the link, or mend its spelling.",
+    fix="Remove the link, or fix its spelling.",
     says="{cause}.",
     breaks=Breakage.URL,
 )

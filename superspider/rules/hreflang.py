@@ -240,7 +240,7 @@ _rule(
     unmeasured=_NOT_FETCHED,
     title="Alternate is broken",
     why="That version cannot be shown.",
-    fix="Mend the URL, or drop the annotation.",
+    fix="Fix the URL, or drop the annotation.",
     says="{target} gives {answer}.",
 )
 _rule(

@@ -129,7 +129,7 @@ TAB.site_rule(
     needs=(Images,),
     title="Page shows a broken image",
     why="Visitors see a gap or an error icon.",
-    fix="Restore the file, or mend the URL.",
+    fix="Restore the file, or fix the URL.",
     says="{target} at line {line} gives {answer}.",
     sql=faulty_targets("image", "gone"),
     unmeasured=unknown_targets("image", "an image"),

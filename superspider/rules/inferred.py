@@ -85,6 +85,6 @@ provider_rule(
     " json_each(amp_faults.amp_faults)",
     title="AMP validator rejects the page",
     why="An invalid page is not served from AMP caches.",
-    fix="Mend what it names.",
+    fix="Fix what it names.",
     says="{text}",
 )

@@ -55,7 +55,7 @@ _rule(
     "wrong_target",
     title="Old URL ends somewhere else than planned",
     why="Rank passes only to a page that replaces the old one.",
-    fix="Mend the rule that catches it first, or the map.",
+    fix="Fix the rule that catches it first, or the map.",
     says="It ends at {ends_at} instead of {target}",
 )
 _rule(

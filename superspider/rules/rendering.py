@@ -113,7 +113,7 @@ def _switch(name: str, pair: str, removed: Severity, why_removed: str, why_added
         why_added,
         f"Only the rendered page has {name}.",
         lambda page: Hit() if tuple(getattr(page, pair)) == (False, True) else None,
-        "If it is meant, put it in the HTML. If not, mend the script.",
+        "If it is meant, put it in the HTML. If not, fix the script.",
     )
 
 
@@ -311,7 +311,7 @@ def _logged(
                 yield Hit(text=message.text, place=place)
 
     test.__name__ = code
-    fix = "Open the page with the browser's console, and mend what it names."
+    fix = "Open the page with the browser's console, and fix what it names."
     TAB.page_rule(
         filter,
         severity,

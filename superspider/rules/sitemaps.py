@@ -120,7 +120,7 @@ _file_rule(
     """,
     title="Sitemap cannot be parsed",
     why="Search engines lose its entries from the fault onwards, or all of them.",
-    fix="Mend the generator. The usual cause is an & that is not written as &amp;.",
+    fix="Fix the generator. The usual cause is an & that is not written as &amp;.",
     says="{problem}. Entries read: {entries}.",
 )
 _file_rule(

@@ -102,7 +102,7 @@ _problem_rule(
     "unknown_property",
     title="Property does not belong to its type",
     why="Its value is ignored.",
-    fix="Mend its spelling, or move it to the item that it describes.",
+    fix="Fix its spelling, or move it to the item that it describes.",
 )
 _problem_rule(
     "structured_data_invalid_value",
@@ -139,7 +139,7 @@ TAB.site_rule(
     needs=(StructuredData,),
     title="Structured data names a broken URL",
     why="A rich result cannot show that image or link.",
-    fix="Mend the URL.",
+    fix="Fix the URL.",
     says="{target} gives {answer}.",
     sql=faulty_targets("schema_image breadcrumb", "gone"),
     unmeasured=unknown_targets("schema_image breadcrumb", "a URL in the structured data"),

@@ -158,7 +158,7 @@ def title_same_as_h1(head: Title, headings: Headings) -> Iterator[Hit]:
     WARNING,
     title="Title is a placeholder",
     why="A stock title or an unfilled template says nothing about the page.",
-    fix="Write a real title, or mend the template that should fill it in.",
+    fix="Write a real title, or fix the template that should fill it in.",
     says="The title is “{text}”",
 )
 def title_placeholder(head: Title) -> Iterator[Hit]:

@@ -183,7 +183,7 @@ def _inspected(
         scope=Scope.PAGE,
         title=title,
         why=why,
-        fix="Open the URL in Search Console's inspection tool, and mend what it names.",
+        fix="Open the URL in Search Console's inspection tool, and fix what it names.",
         says="Google says “{text}”, and its canonical is {chosen}",
     )
 

@@ -95,7 +95,7 @@ def url_contains_space(url: Url) -> Iterator[Hit]:
     WARNING,
     title="URL has a doubled slash",
     why="It is usually a second address for the same thing, made by joining two paths.",
-    fix="Mend the link, and redirect to the URL with one slash.",
+    fix="Fix the link, and redirect to the URL with one slash.",
     says="Its path has “//”.",
 )
 def url_repeated_slashes(url: Url) -> Iterator[Hit]:
@@ -330,7 +330,7 @@ TAB.site_rule(
     needs=(Notes,),
     title="Link points to a part of a page that is not there",
     why="Visitors land at the top instead. A script may add the target later.",
-    fix="Mend the fragment, or give the target that id.",
+    fix="Fix the fragment, or give the target that id.",
     says="Line {line} links to {target}#{text}",
     sql=f"""
         WITH wanted AS MATERIALIZED (

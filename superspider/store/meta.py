@@ -75,7 +75,7 @@ class Meta:
     entries_taken = Value(0)
     per_depth = Value[list[tuple[int | None, int]]]([])
     queue = Value[list[dict[str, int]]]([{}, {}])
-    """The counts of outside URLs, then of the site's."""
+    """The counts of external URLs, then of the site's."""
 
     # What the providers brought.
     providers = Value[list[str]]([])

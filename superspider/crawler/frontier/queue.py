@@ -31,7 +31,7 @@ class Ticket(NamedTuple):
 
 @dataclass
 class _Side:
-    """The site's URLs, or the outside ones. Each side has its own turns and its own limit."""
+    """The site's URLs, or the external ones. Each side has its own turns and its own limit."""
 
     turns: int = 0
     settled: int = 0

@@ -158,8 +158,12 @@ class Config(BaseModel):
         False, Group.EXPORT, "Write one workbook with a sheet for each report."
     )
     create_sitemap: bool = setting(False, Group.EXPORT, "Write a sitemap of the indexable pages.")
-    create_images_sitemap: bool = setting(False, Group.EXPORT, "Write one with their images.")
-    create_hreflang_sitemap: bool = setting(False, Group.EXPORT, "Write one with their alternates.")
+    create_images_sitemap: bool = setting(
+        False, Group.EXPORT, "Write a sitemap of the indexable pages and their images."
+    )
+    create_hreflang_sitemap: bool = setting(
+        False, Group.EXPORT, "Write a sitemap of the indexable pages and their hreflang alternates."
+    )
 
     include: Patterns = setting(
         (), Group.SCOPE, "Crawl only the site's pages whose address matches.", "REGEX"
@@ -194,22 +198,31 @@ class Config(BaseModel):
         effect=Effect.NONE,
     )
     old_column: str | None = setting(
-        None, Group.SCOPE, "The same for a map's old URLs.", "COLUMN", effect=Effect.NONE
+        None,
+        Group.SCOPE,
+        "The header or number of the column that holds a redirect map's old URLs.",
+        "COLUMN",
+        effect=Effect.NONE,
     )
     new_column: str | None = setting(
-        None, Group.SCOPE, "And for its new ones.", "COLUMN", effect=Effect.NONE
+        None,
+        Group.SCOPE,
+        "The header or number of the column that holds a redirect map's new URLs.",
+        "COLUMN",
+        effect=Effect.NONE,
     )
     base_url: BaseUrl | None = setting(
         None,
         Group.SCOPE,
-        "Where a folder will be deployed, or the site of a map's paths.",
+        "The address at which a folder will be deployed, or the site that a redirect"
+        " map's paths belong to.",
         "URL",
         effect=Effect.NONE,
     )
     list_encoding: str | None = setting(
         None,
         Group.SCOPE,
-        "The list's encoding, such as windows-1251. Else detected.",
+        "The list's encoding, such as windows-1251. By default it is detected.",
         "NAME",
         effect=Effect.NONE,
     )
@@ -217,7 +230,7 @@ class Config(BaseModel):
     max_urls: int = setting(
         100_000,
         Group.LIMITS,
-        "Fetch this many of the site's URLs, and as many outside ones. 0 lifts the limit.",
+        "Fetch this many of the site's URLs, and as many external ones. 0 lifts the limit.",
         "N",
         ge=0,
     )
@@ -228,16 +241,18 @@ class Config(BaseModel):
         None, Group.LIMITS, "Fetch this many pages at each depth.", "N", ge=1
     )
     max_folder_depth: int | None = setting(
-        None, Group.LIMITS, "Skip pages that lie more folders down.", "N", ge=0
+        None, Group.LIMITS, "Skip pages whose path has more folders than this.", "N", ge=0
     )
     max_query_params: int | None = setting(
-        None, Group.LIMITS, "Skip pages with more query parameters.", "N", ge=0
+        None, Group.LIMITS, "Skip pages with more query parameters than this.", "N", ge=0
     )
-    max_url_length: int = setting(10_000, Group.LIMITS, "Skip longer addresses.", "N", ge=1)
+    max_url_length: int = setting(
+        10_000, Group.LIMITS, "Skip addresses with more characters than this.", "N", ge=1
+    )
     max_page_bytes: int = setting(
         10 * MB,
         Group.LIMITS,
-        "Cut a page here.",
+        "Read at most this many bytes of a page.",
         "N",
         ge=1,
         effect=Effect.REACH | Effect.EXTRACTION,
@@ -258,7 +273,9 @@ class Config(BaseModel):
         ge=1,
         effect=Effect.REACH | Effect.EXTRACTION,
     )
-    max_redirects: int = setting(10, Group.LIMITS, "Follow this many hops.", "N", ge=0)
+    max_redirects: int = setting(
+        10, Group.LIMITS, "Follow a redirect chain for at most this many hops.", "N", ge=0
+    )
     max_urls_per_pattern: int = setting(
         1000,
         Group.LIMITS,
@@ -277,7 +294,9 @@ class Config(BaseModel):
         "N",
         ge=0,
     )
-    timeout: float = setting(30, Group.REQUESTS, "Time for a whole request.", "SECONDS", gt=0)
+    timeout: float = setting(
+        30, Group.REQUESTS, "The longest that a whole request may take.", "SECONDS", gt=0
+    )
     user_agent: OneLine = setting(
         f"SuperSpider/{VERSION}",
         Group.REQUESTS,
@@ -328,7 +347,10 @@ class Config(BaseModel):
         "A,B,C",
     )
     carbon_embodied_kwh: Energy = setting(
-        (0.012, 0.013, 0.081), Group.MODULES, "The same, for making the equipment.", "A,B,C"
+        (0.012, 0.013, 0.081),
+        Group.MODULES,
+        "kWh per GB for making the equipment: data centre, network and device.",
+        "A,B,C",
     )
     carbon_grid_intensity: float = setting(494, Group.MODULES, "Grams of CO2 per kWh.", "N", ge=0)
     word_list: UserPath | None = setting(
@@ -340,7 +362,8 @@ class Config(BaseModel):
     word_list_language: str | None = setting(
         None,
         Group.MODULES,
-        "Its language. Else a Hunspell file's name says, or the site's commonest.",
+        "The word list's language. By default, the one in a Hunspell file's name, or else"
+        " the site's commonest.",
         "CODE",
     )
     ignore_words: Names = setting((), Group.MODULES, "Spellings to accept.", "A,B")
@@ -355,10 +378,13 @@ class Config(BaseModel):
         False, Group.RENDERING, "Render each page as a phone too.", effect=_PAGE_FACTS
     )
     screenshots: bool = setting(
-        False, Group.RENDERING, "Keep a picture as a desktop and as a phone.", effect=_PAGE_FACTS
+        False,
+        Group.RENDERING,
+        "Keep a desktop and a phone screenshot of each page.",
+        effect=_PAGE_FACTS,
     )
     screenshots_full_page: bool = setting(
-        False, Group.RENDERING, "Of the whole page, not the screen."
+        False, Group.RENDERING, "Take screenshots of the whole page, not only of the first screen."
     )
     accessibility: bool = setting(
         False,
@@ -366,11 +392,23 @@ class Config(BaseModel):
         "Check with axe-core when rendering, else with checks on the HTML.",
         effect=_PAGE_FACTS,
     )
-    render_wait: int = setting(500, Group.RENDERING, "The wait after load.", "MS", ge=0, le=60_000)
-    render_timeout: float = setting(30, Group.RENDERING, "Time for a render.", "SECONDS", gt=0)
+    render_wait: int = setting(
+        500,
+        Group.RENDERING,
+        "How long to wait for scripts after a page has loaded.",
+        "MS",
+        ge=0,
+        le=60_000,
+    )
+    render_timeout: float = setting(
+        30, Group.RENDERING, "The longest that rendering one page may take.", "SECONDS", gt=0
+    )
     render_tabs: int = setting(5, Group.RENDERING, "Pages rendered at once.", "N", ge=1, le=64)
     chromium: UserPath | None = setting(
-        None, Group.RENDERING, "The browser. Else it is on the PATH, or Playwright's own.", "FILE"
+        None,
+        Group.RENDERING,
+        "The browser to render with. By default, one on the PATH, or else Playwright's own.",
+        "FILE",
     )
     storage_state: UserPath | None = setting(
         None, Group.RENDERING, "Log in with a storage state that Playwright saved.", "FILE"
@@ -382,16 +420,18 @@ class Config(BaseModel):
         "KEY",
         effect=Effect.MEASURING,
     )
-    page_speed_max_urls: int = _outside(50, "Pages to run it on.", "N", ge=1)
+    page_speed_max_urls: int = _outside(
+        50, "How many pages to run PageSpeed Insights on.", "N", ge=1
+    )
     page_speed_strategy: Device = _outside("mobile", "mobile or desktop.", "DEVICE")
     search_console: Property | None = _outside(
         None,
-        "Read this property: https://example.com/ or sc-domain:example.com.",
+        "Read this Search Console property: https://example.com/ or sc-domain:example.com.",
         "PROPERTY",
         effect=Effect.MEASURING,
     )
     search_console_file: UserPath | None = _outside(
-        None, "Or read an export from its web interface: CSV, XLSX or zip.", "FILE"
+        None, "Read an export from Search Console's web interface: CSV, XLSX or zip.", "FILE"
     )
     inspect_urls: int = _outside(0, "Inspect this many pages of the property.", "N", ge=0, le=2000)
     ga4: PropertyId | None = _outside(
@@ -401,22 +441,30 @@ class Config(BaseModel):
         None, "A service account's key, in place of GOOGLE_ACCESS_TOKEN.", "FILE"
     )
     jev: bool = _outside(
-        False, "Send each page's text to Jev, for five decisions.", effect=Effect.MEASURING
+        False,
+        "Ask Jev, TypeSafe's decision model, five questions about each page's text.",
+        effect=Effect.MEASURING,
     )
     jev_model: OneLine = _outside(
-        "jev-latest", "Name a version to pin it.", "NAME", effect=Effect.MEASURING
+        "jev-latest", "The version of Jev to use.", "NAME", effect=Effect.MEASURING
     )
     jev_max_urls: int = _outside(500, "Pages to send to Jev.", "N", ge=1)
-    jev_questions: UserPath | None = _outside(None, "Your own questions and thresholds.", "FILE")
+    jev_questions: UserPath | None = _outside(
+        None, "Your own questions for Jev, with their thresholds.", "FILE"
+    )
     llm: Chat | None = _outside(
         None,
         "Send each page's text to openai, anthropic, gemini or ollama.",
         "PROVIDER",
         effect=Effect.MEASURING,
     )
-    llm_model: OneLine | None = _outside(None, "Else a small one of that provider's.", "NAME")
+    llm_model: OneLine | None = _outside(
+        None, "The model to use. By default, a small one of that provider's.", "NAME"
+    )
     llm_columns: LlmColumns = _outside(
-        ("intent", "sentiment", "language", "alt_text"), "What the model fills.", "A,B"
+        ("intent", "sentiment", "language", "alt_text"),
+        "The columns that the language model fills.",
+        "A,B",
     )
     llm_prompt: str | None = _outside(None, "Your own question about each page.", "TEXT")
     llm_max_calls: int = _outside(100, "Pages to send to the model, one call each.", "N", ge=1)
@@ -427,19 +475,25 @@ class Config(BaseModel):
         effect=Effect.MEASURING,
     )
     embeddings_model: OneLine | None = _outside(
-        None, "Else a small one of that provider's.", "NAME"
+        None, "The model to use. By default, a small one of that provider's.", "NAME"
     )
-    embeddings_max_urls: int = _outside(2000, "Pages to compare.", "N", ge=1)
+    embeddings_max_urls: int = _outside(2000, "How many pages to compare by meaning.", "N", ge=1)
     amp_validator: UserPath | None = _outside(
         None, "Run amphtml-validator on AMP pages.", "PROGRAM"
     )
-    provider_timeout: float = _outside(90, "Time for one call to a service.", "SECONDS", gt=0)
+    provider_timeout: float = _outside(
+        90, "The longest that one call to a service may take.", "SECONDS", gt=0
+    )
 
     redis: OneLine | None = setting(
         None, Group.CLUSTER, "Lease the URLs to workers through this Redis.", "URL"
     )
-    scrapyd: Names = setting((), Group.CLUSTER, "Start those workers on these nodes.", "URL,URL")
-    workers_per_node: int = setting(1, Group.CLUSTER, "How many on each.", "N", ge=1, le=64)
+    scrapyd: Names = setting(
+        (), Group.CLUSTER, "Start the crawl's workers on these scrapyd nodes.", "URL,URL"
+    )
+    workers_per_node: int = setting(
+        1, Group.CLUSTER, "How many workers to start on each scrapyd node.", "N", ge=1, le=64
+    )
 
     baseline: str | None = setting(
         None,
@@ -448,7 +502,10 @@ class Config(BaseModel):
         "CRAWL",
     )
     map_host: Names = setting(
-        (), Group.CHANGE, "Take a host of the baseline for one of this crawl.", "OLD=NEW"
+        (),
+        Group.CHANGE,
+        "Treat a host of the baseline as a host of this crawl, such as staging as live.",
+        "OLD=NEW",
     )
     incremental: bool = setting(
         False, Group.CHANGE, "Reuse what has not changed since the baseline, or the last crawl."
@@ -456,7 +513,7 @@ class Config(BaseModel):
     fail_on: Gravity | None = setting(
         None,
         Group.CHANGE,
-        "Exit with 1 on a finding this grave: error, warning or opportunity. With a baseline,"
+        "Exit with 1 on a finding this severe: error, warning or opportunity. With a baseline,"
         " only on a new one.",
         "SEVERITY",
     )
@@ -504,25 +561,45 @@ class Config(BaseModel):
     meta_description_max_pixels: int = _threshold(985, "Widest description.")
     meta_description_min_pixels: int = _threshold(400, "Narrowest description.")
     h1_max_chars: int = _threshold(70, "Longest H1.")
-    home_redirects_min_paths: int = _threshold(10, "Redirects to the home page that make a mass.")
-    canonical_min_similarity: int = _threshold(50, "Per cent of text shared with the canonical.")
+    home_redirects_min_paths: int = _threshold(
+        10, "Warn when this many URLs redirect to the home page."
+    )
+    canonical_min_similarity: int = _threshold(
+        50,
+        "Least share of its text, in per cent, that a page should have in common with its"
+        " canonical.",
+    )
     h2_max_chars: int = _threshold(70, "Longest H2.")
     h2_needed_words: int = _threshold(300, "Words above which a page needs an H2.")
     alt_max_chars: int = _threshold(100, "Longest alt text.")
     image_max_kb: int = _threshold(100, "Largest image.")
     social_image_max_kb: int = _threshold(5120, "Largest sharing image.")
     low_content_word_count: int = _threshold(200, "Fewest words of main text.")
-    no_content_word_count: int = _threshold(10, "Fewest words that are content at all.")
-    text_shrank_percent: int = _threshold(50, "Most of its words that a page may lose.")
-    text_shrank_min_words: int = _threshold(200, "Words from which that loss counts.")
-    soft_404_max_words: int = _threshold(300, "Words from which a page is no error page.")
+    no_content_word_count: int = _threshold(
+        10, "A page with fewer words than this has no main content."
+    )
+    text_shrank_percent: int = _threshold(
+        50, "Largest share of its words, in per cent, that a page may lose since the baseline."
+    )
+    text_shrank_min_words: int = _threshold(
+        200, "A loss of text is reported only on pages that had this many words."
+    )
+    soft_404_max_words: int = _threshold(
+        300, "A page with this many words is never taken for a soft 404."
+    )
     near_duplicates_threshold: Share = setting(
         0.9, Group.THRESHOLDS, "Similarity of near duplicates, from 0.5 to 1, or 50 to 100.", "N"
     )
-    semantic_similarity_threshold: float = _threshold(0.95, "Cosine of pages that say the same.")
-    off_topic_threshold: float = _threshold(0.4, "Least cosine with the site's mean.")
+    semantic_similarity_threshold: float = _threshold(
+        0.95, "Two pages say the same if their embeddings have at least this cosine."
+    )
+    off_topic_threshold: float = _threshold(
+        0.4, "A page is off topic if its embedding's cosine with the site's mean is under this."
+    )
     difficult_reading_ease: int = _threshold(50, "Flesch score under which text is difficult.")
-    very_difficult_reading_ease: int = _threshold(30, "And under which it is very difficult.")
+    very_difficult_reading_ease: int = _threshold(
+        30, "Flesch score under which text is very difficult."
+    )
     slow_response_ms: int = _threshold(1000, "Longest wait for a page's first byte.")
     compress_above_kb: int = _threshold(2, "Largest text that may go uncompressed.")
     cache_min_days: int = _threshold(7, "Shortest cache lifetime of an asset.")
@@ -531,8 +608,8 @@ class Config(BaseModel):
     url_max_chars: int = _threshold(115, "Longest URL.")
     url_max_parameters: int = _threshold(3, "Most query parameters.")
     facet_max_variants: int = _threshold(100, "Most filter combinations of one path.")
-    dom_max_elements: int = _threshold(1400, "Most elements.")
-    dom_max_depth: int = _threshold(32, "Deepest nesting.")
+    dom_max_elements: int = _threshold(1400, "Most elements in a page.")
+    dom_max_depth: int = _threshold(32, "Deepest nesting of a page's elements.")
     high_crawl_depth: int = _threshold(3, "Most clicks from the start URL.")
     max_internal_outlinks: int = _threshold(1000, "Most internal links on a page.")
     max_external_outlinks: int = _threshold(10, "Most distinct external links in the main text.")

@@ -92,7 +92,7 @@ class Comparison:
                 yield _entry(kind, *values) if kind in ENTRY_KEYS else _finding(*values)
 
     def by_rule(self, kind: str) -> list[Row]:
-        """The gravest first, and among equals the most widespread."""
+        """The most severe first, and among equals the most widespread."""
         sql = (
             "SELECT code, severity, count(*), address, reason, min(rowid) FROM findings"
             " WHERE change = ? GROUP BY code ORDER BY min(rowid)"

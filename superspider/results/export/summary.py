@@ -32,7 +32,7 @@ Line = tuple[str, str]
 def closing_lines(summary: Summary) -> list[Line]:
     lines: list[Line] = [(_headline(summary), "heading")]
     if summary.fetched:
-        outside = f", {_count(summary.outside, 'outside URL')}" if summary.outside else ""
+        outside = f", {_count(summary.outside, 'external URL')}" if summary.outside else ""
         pages = f"{_count(summary.pages, 'page')}, {summary.indexable_pages:,} of them indexable"
         lines.append((f"{pages}{outside}.", "plain"))
     if summary.incremental:

@@ -98,7 +98,7 @@ class Plan:
         return [
             {
                 "address": page,
-                "detail": f"Line {line} names {to}" + f", as “{anchor}”" * bool(anchor),
+                "detail": f"Link{f' “{anchor}”' if anchor else ''} to {to}, on line {line}",
             }
             for page, line, anchor, to in filter(None, found)
         ]
@@ -137,7 +137,7 @@ class Plan:
         return text if len(text) <= 100 else f"{text[:99]}…"
 
     def _verify(self, item: Row, own: list[str], others: list[str]) -> str:
-        """A broken link may be mended at either end, so it is checked on the pages that hold it."""
+        """A broken link may be fixed at either end, so it is checked on the pages that hold it."""
         rule, folder = self._file.rules[item["code"]], str(self._crawl.path.parent)
         linking = [code for code in _LINKING if code in item["folded"]]
         needs_crawl = isinstance(rule, SiteRule) and (

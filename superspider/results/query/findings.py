@@ -79,7 +79,7 @@ def findings_on(file: CrawlFile, addresses: Sequence[str]) -> Iterator[Row]:
 
 @cached_in_file
 def finding_counts(file: CrawlFile) -> dict[str, tuple[str, int, list[int]]]:
-    """By code: the severity, the URLs, and the first few. The gravest and widest come first."""
+    """By code: the severity, the URLs, and the first few. The most severe and widest come first."""
     totals: dict[str, tuple[str, int, list[int]]] = {}
     for code, severity, urls in file.db.execute(
         f"SELECT code, severity, count(*) FROM findings GROUP BY code"

@@ -23,7 +23,7 @@ _ADVICE = {
     "structured_data": "Give each page schema.org markup, a title, description, lang and og:title.",
     "no_hidden_content": "Show the hidden text and links, or remove them.",
     "llms_txt": "Publish /llms.txt. One is suggested below.",
-    "dead_links": "Mend or remove the dead links.",
+    "dead_links": "Fix or remove the dead links.",
 }
 
 

@@ -40,7 +40,7 @@ def _overview(file: CrawlFile) -> Iterator[Row]:
             "Started": file.meta.started_at[:19] + "Z",
             "Status": summary.status.value,
             "URLs fetched": summary.fetched,
-            "Outside URLs fetched": summary.outside,
+            "External URLs fetched": summary.outside,
             "Pages": summary.pages,
             "Indexable pages": summary.indexable_pages,
         },
@@ -88,7 +88,7 @@ REPORTS["urls"] = Report(
 )
 report(
     "issues_summary",
-    "Each rule that fired, the gravest first, with why it matters and the fix.",
+    "Each rule that fired, the most severe first, with why it matters and the fix.",
     "code severity tab filter title urls percent_of_checked example why fix",
     findings.summary_rows,
     default=True,

@@ -26,7 +26,7 @@ url_report(
 )
 sql_report(
     "pagespeed_opportunities",
-    "Each audit that scores under 0.9, with what mending it would save.",
+    "Each audit that scores under 0.9, with what fixing it would save.",
     "address audit title score display saves_ms saves_bytes",
     f"SELECT address, {fields(*range(6))} FROM {items('page_speed', 'audits')}"
     f" WHERE {fields(2)} < 0.9 ORDER BY {ORDER}",
