@@ -14,6 +14,7 @@ DOWNLOAD_HANDLERS_BASE = {
 DOWNLOADER_MIDDLEWARES_BASE = {
     "superspider.middlewares.robots.RobotsMiddleware": 100,
     "superspider.middlewares.headers.HeadersMiddleware": 400,
+    "superspider.middlewares.witness.WitnessMiddleware": 500,
     "superspider.middlewares.retry.RetryMiddleware": 550,
     "superspider.middlewares.redirect_chain.RedirectChainMiddleware": 600,
     "superspider.middlewares.conditional.ConditionalMiddleware": 650,

@@ -65,6 +65,7 @@ def _reactor_can_stop(twisted_greenlet):
 def _quick_starts(tmp_path_factory):
     """The dashboard's and the MCP server's jobs still start as they do for a user."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         patch.setenv("OPENBLAS_NUM_THREADS", "1")
         patch.setenv("NODE_COMPILE_CACHE", str(tmp_path_factory.getbasetemp().parent / "node"))
         if FORKS:

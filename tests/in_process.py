@@ -1,6 +1,7 @@
 """Run Scrapy's components, or a whole crawl, in the test's own process and reactor."""
 
 import asyncio
+import atexit
 import json
 from argparse import ArgumentParser
 from contextlib import chdir, contextmanager
@@ -81,6 +82,7 @@ def one_parser():
 def _pool():
     """One parser process serves every crawl, as starting one takes longer than most of them."""
     pool = ParserPool()
+    atexit.register(pool.close)
     pool.close = lambda: None
     return pool
 
@@ -103,14 +105,14 @@ class InProcess(Crawler):
     def crawl(self, server, *words, path="/", target=None):
         folder = self.new_folder()
         site = Target(Mode.SITE, target or server.origin + path)
-        return self._run(
+        return self.run_prepared(
             lambda given: new_crawl(site, given | {"output": folder}), words, folder, server
         )
 
     def resume(self, server, folder, *words):
-        return self._run(lambda given: reopen_crawl(folder, given), words, folder, server)
+        return self.run_prepared(lambda given: reopen_crawl(folder, given), words, folder, server)
 
-    def _run(self, prepare, words, folder, server):
+    def run_prepared(self, prepare, words, folder, server):
         given = vars(_options().parse_args(list(map(str, words))))
         try:
             with chdir(self.home), one_parser():

@@ -54,8 +54,8 @@ class Server(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, routes, host="127.0.0.1", tls=None, handler=None):
-        super().__init__((host, 0), handler or Handler)
+    def __init__(self, routes, host="127.0.0.1", port=0, tls=None, handler=None):
+        super().__init__((host, port), handler or Handler)
         self.routes = routes
         self.seen = []
         self.origin = f"{'https' if tls else 'http'}://{host}:{self.server_port}"

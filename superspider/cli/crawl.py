@@ -7,7 +7,7 @@ from superspider.cli.options import add_settings
 from superspider.cli.serve import HOST, PORT, add_dashboard_options
 from superspider.crawler.parsing.process import started_early
 from superspider.inputs.config.load import merge, validate
-from superspider.model.errors import InputError, SuperSpiderError
+from superspider.model.errors import Exit, InputError, SuperSpiderError
 
 
 def run(command: str, parser: Parser, arguments: list[str]) -> int:
@@ -43,6 +43,8 @@ def run(command: str, parser: Parser, arguments: list[str]) -> int:
     if not quiet:
         show_summary(summary)
         sys.stdout.flush()
+    if quiet and summary.fail_on and not summary.problem and summary.exit_code == Exit.FAILED:
+        raise SuperSpiderError(f"The gate cannot pass. {summary.why_too_little}")
     if summary.problem:
         raise SuperSpiderError(summary.problem, summary.exit_code)
     if opens and summary.status == "finished":

@@ -6,6 +6,7 @@ from superspider.cli import Parser
 from superspider.cli.display import show_summary
 from superspider.cli.options import add_load_crawl, add_settings
 from superspider.model.errors import Exit
+from superspider.results.export.folder import kept_lines
 from superspider.workflows.export import AUDIT_SETTINGS, EXPORT_SETTINGS, audit, export
 
 
@@ -19,9 +20,11 @@ def run(command: str, parser: Parser, arguments: list[str]) -> int:
         if not quiet:
             show_summary(summary)
         return summary.exit_code if summary.fail_on else Exit.FINISHED
-    paths, ran_to_end = export(stored, given)
+    folder, ran_to_end = export(stored, given)
     if not ran_to_end:
         print("The crawl was stopped early, so these reports cover part of it.", file=sys.stderr)
+    for line in kept_lines(folder.kept):
+        print(line, file=sys.stderr)
     if not quiet:
-        print(*paths, sep="\n")
+        print(*folder.written, sep="\n")
     return Exit.FINISHED

@@ -6,9 +6,9 @@ from argparse import Namespace
 from pathlib import Path
 
 from superspider.cli import Parser
-from superspider.cli.options import add_load_crawl, add_model
+from superspider.cli.options import add_load_crawl, add_model, add_overwrite
 from superspider.model.errors import Exit
-from superspider.results.export.writers import printable, save_text
+from superspider.results.export.writers import printable
 from superspider.results.knowledge_graph.ask import BUDGET, Context, ContextAssembler
 from superspider.results.knowledge_graph.diff import diff_graphs
 from superspider.results.knowledge_graph.formats import FORMATS
@@ -60,8 +60,12 @@ def _answer(options: Namespace, context: Context) -> str | None:
 
 
 def _graph(parser: Parser, arguments: list[str]) -> None:
+    from superspider.cli.saving import save  # Not at the top, since `ask` starts sooner without.
+    from superspider.finish.opening import open_crawl
+
     parser.add_argument("--format", choices=FORMATS, default="jsonl")
     parser.add_argument("--output", type=Path, metavar="FILE", help="Default: standard output.")
+    add_overwrite(parser)
     parser.add_argument("--diff", metavar="OLD", help="Instead, what changed since, as JSON.")
     options = parser.read(arguments)
     with graph_of(options.load_crawl) as graph:
@@ -72,4 +76,6 @@ def _graph(parser: Parser, arguments: list[str]) -> None:
         if options.output is None:
             sys.stdout.buffer.writelines(piece.encode() for piece in text)
             return
-        print(save_text(options.output, text))
+        with open_crawl(options.load_crawl) as crawl:
+            is_private = crawl.had_login
+        print(save(options.output, text, overwrite=options.overwrite, is_private=is_private))

@@ -1,6 +1,7 @@
 """Make command-line options from the settings."""
 
 import argparse
+from argparse import ArgumentParser
 from collections.abc import Iterable
 from typing import Any, get_origin
 
@@ -47,3 +48,8 @@ def add_load_crawl(parser: argparse.ArgumentParser, otherwise: str) -> None:
     parser.add_argument(
         "--load-crawl", metavar="CRAWL", help=f"A crawl.db or its folder. {otherwise}"
     )
+
+
+def add_overwrite(parser: ArgumentParser) -> None:
+    help = "Also replace a file that you wrote or edited."
+    parser.add_argument("--overwrite", action="store_true", help=help)

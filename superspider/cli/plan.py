@@ -8,14 +8,15 @@ from pathlib import Path
 
 from superspider.cli import Parser
 from superspider.cli.display import show_lines
-from superspider.cli.options import add_load_crawl, add_model
+from superspider.cli.options import add_load_crawl, add_model, add_overwrite
+from superspider.cli.saving import save
 from superspider.finish.opening import open_crawl, reading
 from superspider.inputs.config.load import validate
 from superspider.model.errors import Exit
 from superspider.providers.prose import narrate
 from superspider.providers.service import Gap
 from superspider.results.export.plan import plan_csv, plan_json, plan_markdown
-from superspider.results.export.writers import printable, write_text
+from superspider.results.export.writers import printable
 from superspider.results.plan.tickets import Plan
 from superspider.results.query.urls import Row
 
@@ -31,6 +32,7 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
         "--format", choices=_FORMATS, default="all", help="both is markdown and json."
     )
     parser.add_argument("--output", type=Path, metavar="DIR", help="Default: the crawl's folder.")
+    add_overwrite(parser)
     parser.add_argument("--narrate", action="store_true", help="Have a model sum the plan up.")
     add_model(parser, "The plan's titles, URLs and figures are sent there.")
     parser.add_argument("--quiet", action="store_true", help="Print errors only.")
@@ -41,7 +43,7 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
         parser.error("--narrate and --provider go together")
     with open_crawl(options.load_crawl) as opened, reading(opened.path) as crawl:
         folder = (options.output or crawl.path.parent).expanduser()
-        folder.mkdir(parents=True, exist_ok=True)
+        saved = partial(save, overwrite=options.overwrite, is_private=crawl.had_login)
         items = Plan(crawl).items()
         narration = _narration(options, items[: options.limit]) if options.narrate and items else []
         writers: dict[str, Callable[..., Iterable[str]]] = {
@@ -50,7 +52,7 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
             "csv": plan_csv,
         }
         paths = [
-            write_text(folder / f"plan.{kind}", writers[kind](crawl, options.limit))
+            saved(folder / f"plan.{kind}", writers[kind](crawl, options.limit))
             for kind in _FORMATS[options.format].split()
         ]
     lines = [

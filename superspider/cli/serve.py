@@ -18,7 +18,9 @@ def add_dashboard_options(parser: ArgumentParser) -> None:
 
 def run(_: str, parser: Parser, arguments: list[str]) -> int:
     add_load_crawl(parser, "Default: the newest.")
-    parser.add_argument("--host", default=HOST, help="Any but loopback needs a generated token.")
+    parser.add_argument(
+        "--host", default=HOST, help="The address to listen on. Default: this machine only."
+    )
     parser.add_argument("--port", type=int, default=PORT, metavar="N", help=f"Default: {PORT}.")
     parser.add_argument("--no-open", action="store_true", help="Do not open a browser.")
     options = parser.read(arguments)

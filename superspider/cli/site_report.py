@@ -6,11 +6,11 @@ from typing import Any
 
 from superspider.cli import Parser
 from superspider.cli.display import show_lines, waiting
-from superspider.cli.options import add_load_crawl, add_settings
+from superspider.cli.options import add_load_crawl, add_overwrite, add_settings
+from superspider.cli.saving import save
 from superspider.finish.opening import open_crawl
 from superspider.inputs.config.load import merge
 from superspider.model.errors import Exit, SuperSpiderError
-from superspider.results.export.writers import save_text
 from superspider.workflows.site_report.api import (
     FETCH_SETTINGS,
     MOST_PAGES,
@@ -33,6 +33,7 @@ def run(command: str, parser: Parser, arguments: list[str]) -> int:
         pages = f"Besides the root: 1 to {MOST_PAGES}. Default: 5."
         parser.add_argument("--pages", type=int, default=5, metavar="N", help=pages)
         parser.add_argument("--html", type=Path, metavar="FILE", help="Also write it as one page.")
+        add_overwrite(parser)
     add_settings(parser, (*FETCH_SETTINGS, *_BROWSER))
     options = parser.read(arguments)
     typed = {n: v for n, v in vars(options).items() if n in (*FETCH_SETTINGS, *_BROWSER, "config")}
@@ -62,7 +63,7 @@ def run(command: str, parser: Parser, arguments: list[str]) -> int:
     elif lines:
         show_lines(lines)
     if command == "report" and options.html:
-        save_text(options.html, report_html(report))
+        save(options.html, report_html(report), overwrite=options.overwrite)
     if problem:
         raise SuperSpiderError(problem, Exit.FAILED)
     return Exit.FINISHED

@@ -12,6 +12,7 @@ from scrapy.crawler import Crawler
 
 from superspider.crawler.backlog import Backlog
 from superspider.crawler.cluster.protocol import SharedPace, Workers
+from superspider.crawler.download.masks import Masks
 from superspider.crawler.download.private_addresses import PrivateAddressResolver
 from superspider.crawler.download.throttle import Throttles
 from superspider.crawler.ending import Ending
@@ -25,6 +26,7 @@ from superspider.crawler.progress_meter import ProgressMeter
 from superspider.crawler.start.target import Run
 from superspider.crawler.stopping import Stopper
 from superspider.crawler.storage import Storage
+from superspider.crawler.witness.witnesses import Witnesses
 from superspider.inputs.config.credentials import Credentials
 from superspider.providers.runner import Providers
 
@@ -49,7 +51,11 @@ class Assembly:
         self.storage = Storage(file, self.stopper, self._save_state)
         self.throttles = Throttles(config, self.pause.going, is_hosted=bool(meta.hosted))
         self.credentials = Credentials(config, meta.credential_origins)
+        self.masks = Masks(self.credentials, config, meta.mask_salt)
         self.frontier = frontier_of(file, config)
+        self.witnesses = Witnesses(
+            crawler, file, config, self.stopper, self.pause, self.throttles, self.frontier
+        )
         self.writer = PageWriter(file, self.frontier)
         self.previous = (
             PreviousCrawl(Path(meta.earlier), config)
@@ -68,6 +74,7 @@ class Assembly:
             self.throttles,
             self.stopper,
             self.pause,
+            self.witnesses,
             self.workers,
         )
         self.providers = Providers(file, config, self.meter.report)
@@ -106,4 +113,5 @@ class Assembly:
 
     def _save_state(self) -> None:
         self.frontier.save()
+        self.witnesses.save()
         self.file.meta.figures = asdict(self.meter.read())

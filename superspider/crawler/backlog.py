@@ -1,17 +1,26 @@
-"""What was downloaded and is not yet stored. While it is large, no new request starts."""
+"""What was downloaded and is not yet stored. It is bounded over the whole crawl."""
+
+import asyncio
+import gc
 
 from scrapy import signals
 from scrapy.http import Response
 from scrapy.signalmanager import SignalManager
 
+from superspider.crawler.items import Visit, visit_of
+
 _MOST_BYTES = 5_000_000
+"""While this much waits in the pipelines, no new request starts."""
+_ROOM = 32_000_000
+"""For the large bodies that are being read or parsed. A larger one has it alone."""
 
 
 class Backlog:
     def __init__(self, manager: SignalManager) -> None:
         self.awaiting_render = 0
         """Pages."""
-        self._body_bytes = 0
+        self._body_bytes = self._reserved = self._uncollected = 0
+        self._line, self._freed = asyncio.Lock(), asyncio.Event()
         for signal in (signals.item_scraped, signals.item_dropped, signals.item_error):
             manager.connect(self._remove, signal)
 
@@ -23,6 +32,25 @@ class Backlog:
         """Until its item leaves the pipelines."""
         self._body_bytes += len(response.body)
 
+    async def reserve(self, visit: Visit, size: int) -> None:
+        async with self._line:
+            while self._reserved and self._reserved + size > _ROOM:
+                self._freed.clear()
+                await self._freed.wait()
+            self._reserved += size
+            visit.reserved_bytes += size
+        self._uncollected += size
+        if self._uncollected > _ROOM:  # Scrapy leaves each response in a cycle of references.
+            self._uncollected = 0
+            gc.collect()
+
+    def release(self, visit: Visit) -> None:
+        if visit.reserved_bytes:
+            self._reserved -= visit.reserved_bytes
+            visit.reserved_bytes = 0
+            self._freed.set()
+
     def _remove(self, response: object) -> None:
-        if isinstance(response, Response):
+        if isinstance(response, Response) and response.request:
             self._body_bytes -= len(response.body)
+            self.release(visit_of(response.request))

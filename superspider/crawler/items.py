@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from math import inf
 from typing import Any
 
 from scrapy import Request
@@ -10,7 +11,7 @@ from scrapy.exceptions import IgnoreRequest
 from superspider.audit.page_runner import Judgement
 from superspider.crawler.frontier.frontier import Frontier
 from superspider.crawler.frontier.probes import Probe
-from superspider.crawler.frontier.queue import Ticket
+from superspider.crawler.frontier.queue import Revisit, Ticket
 from superspider.crawler.frontier.sitemaps import SitemapFile
 from superspider.crawler.incremental import Artifact, Stored
 from superspider.extract.response import Extracted
@@ -26,6 +27,8 @@ class Purpose(Enum):
     PROBE = auto()
     BROWSER = auto()
     """What a page asks for while it is rendered."""
+    WITNESS = auto()
+    """A page that worked, asked for again to see whether we are shut out."""
     LEASED = auto()
     """A URL on a worker. Its crawl has seen to robots.txt, and sees to retries."""
 
@@ -49,6 +52,13 @@ class Visit:
     response: Fetch | None = None
     earlier: list[Fetch] = field(default_factory=list)
     not_before: float = 0.0
+    started_at: float = 0.0
+    """When its latest attempt was sent."""
+    first_started_at: float = inf
+    outages: int = 0
+    """How often the server went down just as it was asked for this."""
+    reserved_bytes: int = 0
+    """Its share of the room for large bodies."""
     cookies: str | None = field(default=None, repr=False)
     """Those set so far in its redirect chain, as JSON."""
     set_cookies: list[str] = field(default_factory=list, repr=False)
@@ -78,6 +88,27 @@ class Visit:
     @property
     def anonymous(self) -> bool:
         return isinstance(self.ticket, Probe) and self.ticket.name == "anonymous"
+
+    @property
+    def is_a_row(self) -> bool:
+        return self.purpose is Purpose.URL
+
+    @property
+    def expects_no_page(self) -> bool:
+        if isinstance(self.ticket, Probe):
+            return self.ticket.name in ("unknown_url", "llms_txt", "favicon")
+        return self.purpose in (Purpose.SITEMAP, Purpose.ROBOTS)
+
+    @property
+    def is_last_try(self) -> bool:
+        return isinstance(self.ticket, Ticket) and self.ticket.revisit == Revisit.LAST_TRY
+
+    def start_over(self) -> None:
+        """Forget the attempts so far, which said nothing about the URL."""
+        self.earlier, self.response, self.extracted = [], None, None
+        self.not_before, self.first_started_at, self.unchanged = 0.0, inf, False
+        if isinstance(self.ticket, Ticket | Probe):
+            self.cookies = self.ticket.cookies
 
     def dropped(self) -> "Visit":
         """One of which nothing is stored."""
@@ -112,6 +143,8 @@ class Item:
     """Before scripts, if `extracted` is of the rendered page."""
     rendered_html: bytes = field(default=b"", repr=False)
     screenshots: dict[str, bytes] = field(default_factory=dict, repr=False)
+    may_set_noindex: bool = False
+    """A script that it loaded has that word."""
     artifact: Artifact | None = None
     sitemap: Sitemap | None = None
     judgement: Judgement | None = None

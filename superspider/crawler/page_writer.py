@@ -6,7 +6,7 @@ from dataclasses import replace
 from superspider.audit.record import Recorder
 from superspider.crawler.frontier.frontier import Frontier
 from superspider.crawler.frontier.probes import Probe
-from superspider.crawler.frontier.queue import Ticket
+from superspider.crawler.frontier.queue import Revisit, Ticket
 from superspider.crawler.frontier.sitemaps import SitemapFile
 from superspider.crawler.items import Item
 from superspider.extract.response import Extracted
@@ -61,13 +61,16 @@ class PageWriter:
             return False
         facts = item.extracted.facts
         response = facts[Fetch]
-        if ticket.revisit and (first := tables.load(self._db, Fetch, ticket.id)):
+        first = tables.load(self._db, Fetch, ticket.id) if ticket.judged else None
+        if first and ticket.revisit == Revisit.WITH_COOKIE:
             attempts = first.attempts + response.attempts
             facts.add(
                 replace(
                     response, attempts=attempts, first_status=first.first_status or first.outcome
                 )
             )
+        if first:
+            self.failed -= first.status_code is None or first.status_code >= 400
         if ticket.judged:
             tables.forget(self._db, ticket.id)
         tables.save(self._db, ticket.id, facts)
@@ -95,7 +98,7 @@ class PageWriter:
             self.notice = None if self._file.config.renders else NEEDS_RENDERING
         if item.raw:
             self._store_render(ticket.id, item, item.raw)
-        self.crawled += not ticket.revisit
+        self.crawled += first is None
         self.failed += response.status_code is None or response.status_code >= 400
         redirect = facts.get(Redirect)
         return redirect is not None and redirect.redirect_url is not None

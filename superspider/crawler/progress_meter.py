@@ -11,6 +11,8 @@ from superspider.crawler.page_writer import PageWriter
 from superspider.crawler.pausing import Pause
 from superspider.crawler.progress import Progress
 from superspider.crawler.stopping import Stopper
+from superspider.crawler.witness.witnesses import Witnesses
+from superspider.results.export.writers import printable
 
 
 class ProgressMeter:
@@ -23,12 +25,14 @@ class ProgressMeter:
         throttles: Throttles,
         stopper: Stopper,
         pause: Pause,
+        witnesses: Witnesses,
         workers: Workers | None,
     ) -> None:
         """`seconds_before` is what the earlier runs of a resumed crawl took."""
         self._on_progress = on_progress
         self._writer, self._frontier, self._throttles = writer, frontier, throttles
         self._stopper, self._pause, self._workers = stopper, pause, workers
+        self._witnesses = witnesses
         self._started = monotonic() - seconds_before
         self._samples = deque([(monotonic(), writer.crawled)], maxlen=20)
 
@@ -57,6 +61,8 @@ class ProgressMeter:
             return "Pausing" if self._pause.in_flight else "Paused"
         if self._workers and self._workers.trouble:
             return self._workers.trouble
+        if waiting := self._witnesses.waiting:
+            return printable(waiting)
         if site and site.paused_until > now:
             return f"Waiting {site.paused_until - now:.0f} s, as the server asked"
         doing = "Reading sitemaps" if self._frontier.sitemaps.current else "Crawling"

@@ -16,6 +16,7 @@ from superspider.crawler.frontier.queue import Ticket
 from superspider.crawler.frontier.sitemaps import SitemapFile
 from superspider.crawler.items import Purpose, Visit, new_visit
 from superspider.crawler.stopping import Stopper
+from superspider.crawler.witness.witnesses import Witnesses
 from superspider.inputs.config.model import Config
 
 _IN_FLIGHT = 128
@@ -31,6 +32,7 @@ class Scheduler(Component, BaseScheduler):
         backlog: Backlog,
         throttles: Throttles,
         frontier: Frontier,
+        witnesses: Witnesses,
         workers: Workers | None,
     ) -> None:
         self._crawler = crawler
@@ -39,6 +41,7 @@ class Scheduler(Component, BaseScheduler):
         self._backlog = backlog
         self._throttles = throttles
         self._frontier = frontier
+        self._witnesses = witnesses
         self._workers = workers
         self._retries: deque[Request] = deque()
         self._ready: dict[bool, dict[str, None]] = {True: {}, False: {}}
@@ -46,6 +49,7 @@ class Scheduler(Component, BaseScheduler):
         self._by_side: Counter[bool] = Counter()
         self._sitemap: SitemapFile | None = None
         frontier.queue.on_work = self._wake
+        witnesses.on_room = lambda lane: self._wake(lane, True)
         frontier.queue.announce()
 
     def has_pending_requests(self) -> bool:
@@ -111,10 +115,10 @@ class Scheduler(Component, BaseScheduler):
         ready = self._ready[internal]
         # Twice the connections, so that one never idles while its next request is prepared.
         most = 2 * self._throttles.connections(internal)
-        while ready and self._by_side[internal] < max(most, _IN_FLIGHT):
+        while ready and self._by_side[internal] < max(2 * most, _IN_FLIGHT):
             lane = next(iter(ready))
             del ready[lane]
-            if self._by_lane[lane] < most and (
+            if self._by_lane[lane] < most + self._witnesses.held_in(lane) and (
                 ticket := self._frontier.queue.lease(lane, internal)
             ):
                 self._by_lane[lane] += 1

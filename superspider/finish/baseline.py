@@ -15,6 +15,7 @@ from superspider.model.errors import InputError
 from superspider.results.compare.comparison import Comparison
 from superspider.results.compare.coverage import CrawlCoverage
 from superspider.results.compare.findings import Change, Finding, FindingChanges, settings_changes
+from superspider.results.compare.index_loss import IndexLoss
 from superspider.results.compare.pages import link_changes, text_diff, url_changes, value_changes
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.findings import severity_counts
@@ -59,13 +60,16 @@ def compare_files(
             old.db.create_function("mapped", 1, partial(mapped, mapping))
             by_settings = settings_changes(old, as_stored)
         pair_up(new, old, mapping)
+        index_loss = IndexLoss(new)
         for file in (old, new):
             file.db.execute("SAVEPOINT reading")  # Else each small query locks the file anew.
         coverage = CrawlCoverage(old, new, scope.keys())
         about["pages_failing"] = coverage.failing_now
+        about["indexable_pages"] = index_loss.counts(coverage)
+        changes = FindingChanges(old, new, coverage, with_events=is_its_baseline)
         return Comparison(
             about,
-            chain(FindingChanges(old, new, coverage, with_events=is_its_baseline), by_settings),
+            chain(changes, by_settings, () if is_its_baseline else index_loss.findings()),
             chain(url_changes(new, coverage), value_changes(new), link_changes(new)),
         )
 

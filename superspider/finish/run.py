@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Callable
-from pathlib import Path
 
 from superspider.finish.baseline import keep_changes
 from superspider.finish.steps import Announce, analyse_and_judge
 from superspider.inputs.config.model import OPTIONS, Config, Group
 from superspider.results.export.export import Export
+from superspider.results.export.folder import OutputFolder
 from superspider.results.query.crawl import Crawl
 from superspider.store.file import CrawlFile
 from superspider.store.status import Status
@@ -41,11 +41,13 @@ def write_reports(file: CrawlFile, config: Config, announce: Announce) -> None:
     }
     asked["save_report"] = (*config.save_report, *filter(called_for.get, called_for))
     requests = [*(r for r in file.meta.exports if r != json.loads(json.dumps(asked))), asked]
-    written: list[Path] = []
+    folder = OutputFolder(
+        file.path.parent, overwrite=config.overwrite, is_private=file.meta.had_login
+    )
     for request in requests:
-        written += Export(config.model_copy(update=request), with_defaults=True).write(
-            Crawl(file), file.path.parent, announce
-        )
+        export = Export(config.model_copy(update=request), with_defaults=True)
+        export.write(Crawl(file), folder, announce)
     file.meta.exports = requests
-    file.meta.reports = list(dict.fromkeys(path.name for path in written))
+    file.meta.reports = list(dict.fromkeys(path.name for path in folder.written))
+    file.meta.kept_files = folder.kept
     file.commit()

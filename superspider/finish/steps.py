@@ -74,10 +74,10 @@ def analyse_and_judge(
         gather()
         recorder = Recorder(file)
     spread_states(file, recorder)
-    SiteRunner(file, recorder, why_partial(file, status)).run(announce)
-    file.record_rules()
     if status not in CUT_SHORT and (problem := why_nothing_was_crawled(file)):
         status = Status.FAILED
+    SiteRunner(file, recorder, why_partial(file, status)).run(announce)
+    file.record_rules()
     file.meta.status = status
     file.meta.problem = problem
     file.meta.analysed_at = datetime.now(UTC).isoformat()

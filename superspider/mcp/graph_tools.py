@@ -6,7 +6,7 @@ from pydantic import Field
 
 from superspider.mcp.context import ToolContext
 from superspider.mcp.replies import MEASURED, Which, reply
-from superspider.results.export.writers import save_text
+from superspider.results.export.folder import OutputFolder
 from superspider.results.knowledge_graph.ask import BUDGET, LEAST_BUDGET, ContextAssembler
 from superspider.results.knowledge_graph.formats import FORMATS
 from superspider.results.query.urls import Row
@@ -35,5 +35,6 @@ class GraphTools:
     ) -> Row:
         """Write the graph of pages, sections, links and entities into the crawl's folder."""
         with self._context.open(crawl) as opened, graph_of(opened.path) as graph:
-            path = save_text(opened.path.with_name(f"graph.{format}"), FORMATS[format](graph))
+            folder = OutputFolder(opened.path.parent, is_private=opened.file.meta.had_login)
+            path = folder.text(f"graph.{format}", FORMATS[format](graph))
             return reply(opened, MEASURED, path=str(path), counts=graph.counts())

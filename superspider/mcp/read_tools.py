@@ -320,7 +320,10 @@ class ReadTools:
         setting = "export_tabs" if ":" in name else "save_report"
         if not names(name):
             raise unknown("report", name, [*REPORTS, *DOCUMENTS])
-        paths, _ = export(str(self._context.path(crawl)), {setting: name, "export_format": format})
+        folder, _ = export(str(self._context.path(crawl)), {setting: name, "export_format": format})
         return {
-            "files": [{"path": str(path.resolve()), "bytes": path.stat().st_size} for path in paths]
+            "files": [
+                {"path": str(p.resolve()), "bytes": p.stat().st_size} for p in folder.written
+            ],
+            **({"edited_files_kept": list(folder.kept)} if folder.kept else {}),
         }

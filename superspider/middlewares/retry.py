@@ -8,15 +8,19 @@ from scrapy import Request
 
 from superspider.crawler.component import Component
 from superspider.crawler.download.throttle import MAX_OUTSIDE_WAIT, Throttles
+from superspider.crawler.frontier.queue import Ticket
 from superspider.crawler.items import NoResponse, Purpose, Visit, visit_of
 from superspider.model.facts.crawl import Cut, Failure, Fetch
 from superspider.model.retry import MAX_WAIT, RETRIES, back_off, may_pass, retry_after
+from superspider.store import tables
+from superspider.store.file import CrawlFile
 
 OUTSIDE_RETRIES = 1
 
 
 class RetryMiddleware(Component):
-    def __init__(self, throttles: Throttles) -> None:
+    def __init__(self, file: CrawlFile, throttles: Throttles) -> None:
+        self._file = file
         self._throttles = throttles
 
     def process_response(
@@ -41,6 +45,11 @@ class RetryMiddleware(Component):
         if response.status_code in (429, 503) and (wait := _retry_after(response)) is not None:
             longest = MAX_WAIT if visit.internal else MAX_OUTSIDE_WAIT
             worth_it = self._throttles.of(visit).asked_to_wait(wait, longest)
+        if visit.purpose is Purpose.WITNESS:
+            return False
+        if visit.is_last_try:
+            self._join_to_first_tries(visit, response)
+            return False
         if worth_it and len(visit.earlier) < (
             RETRIES if visit.internal and visit.purpose is not Purpose.PROBE else OUTSIDE_RETRIES
         ):
@@ -52,11 +61,24 @@ class RetryMiddleware(Component):
                 response,
                 attempts=len(visit.earlier) + 1,
                 first_status=visit.earlier[0].outcome,
-                recovered=not _failed(response)
-                and (response.status_code or 0) < 400
-                and any(map(_failed, visit.earlier)),
+                recovered=_has_recovered(response, visit.earlier),
             )
         return False
+
+    def _join_to_first_tries(self, visit: Visit, response: Fetch) -> None:
+        assert isinstance(visit.ticket, Ticket)
+        if before := tables.load(self._file.db, Fetch, visit.ticket.id):
+            visit.response = replace(
+                response,
+                attempts=before.attempts + 1,
+                first_status=before.first_status or before.outcome,
+                recovered=_has_recovered(response, [before]),
+            )
+
+
+def _has_recovered(response: Fetch, earlier: list[Fetch]) -> bool:
+    works = not _failed(response) and (response.status_code or 0) < 400
+    return works and any(map(_failed, earlier))
 
 
 def _failed(response: Fetch) -> bool:

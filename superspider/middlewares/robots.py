@@ -51,7 +51,7 @@ class RobotsMiddleware(Component):
         visit = visit_of(request)
         if not visit.internal and self._config.no_external:
             raise Skipped(Skip.EXTERNAL)
-        if visit.purpose in (Purpose.ROBOTS, Purpose.LEASED):
+        if visit.purpose in (Purpose.ROBOTS, Purpose.LEASED, Purpose.WITNESS):
             return None
         origin = origin_of(visit.address)
         stored = None if origin in self._ask_again else self._files.robots(origin)

@@ -11,9 +11,16 @@ from superspider.crawler.browser.measurements import (
     NOT_INSTALLED,
     lack_rendering,
 )
-from superspider.crawler.browser.templates import SAMPLES, Templates, template_of
+from superspider.crawler.browser.templates import (
+    UNCHANGED,
+    Templates,
+    changed_a_directive,
+    has_inline_directive,
+    template_of,
+)
 from superspider.crawler.cluster.protocol import Workers
 from superspider.crawler.component import Component
+from superspider.crawler.frontier.queue import Ticket
 from superspider.crawler.items import Item, Purpose, Stopping
 from superspider.crawler.stopping import Stopper
 from superspider.crawler.storage import Storage
@@ -26,8 +33,6 @@ from superspider.store.file import CrawlFile
 
 if TYPE_CHECKING:
     from superspider.crawler.browser.pages import PageRenderer
-
-UNCHANGED = f"it was not rendered, as scripts changed none of {SAMPLES} pages of its template"
 
 
 class RenderingPipeline(Component):
@@ -86,12 +91,20 @@ class RenderingPipeline(Component):
         if self._templates is None:
             return await self._renderer.render(item)
         template, differs = template_of(item.visit.address, raw), None
+        if has_inline_directive(item.body):
+            return await self._renderer.render(item)
         if not await self._templates.needs_render(template):
+            assert isinstance(item.visit.ticket, Ticket)
+            with self._storage.writing():
+                self._templates.passed_over(template, item.visit.ticket.id)
             return self._lack(raw, UNCHANGED)
         try:
             await self._renderer.render(item)
             rendering = item.extracted and item.extracted.facts.get(Rendering)
-            differs = not rendering or rendering.differs
+            # A script that can set noindex may do so only on pages that are not in the sample.
+            differs = not rendering or rendering.differs or item.may_set_noindex
+            if item.raw and item.extracted and changed_a_directive(item.raw, item.extracted):
+                self._templates.distrust_scripts_of(template)
         finally:
             if self._storage.writable:
                 with self._storage.writing():

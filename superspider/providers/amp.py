@@ -1,9 +1,11 @@
 """The user's own AMP validator: a program that answers as amphtml-validator does."""
 
 import json
+import os
 import subprocess
 import zlib
 from functools import partial
+from pathlib import Path
 
 from xxhash import xxh3_128_hexdigest
 
@@ -13,11 +15,23 @@ from superspider.providers.provider import Access, Page, Provider, Store, Work, 
 from superspider.providers.service import Call, Gap
 
 _MOST_PAGES = 10_000
+_CODE = "SUPERSPIDER_AMP_JS"
 
 
 def _access(config: Config) -> Access:
     is_there = config.amp_validator and config.amp_validator.is_file()
-    return Access(None, lacks=None if is_there else "--amp-validator does not name its program")
+    if not is_there:
+        return Access(None, lacks="--amp-validator does not name its program")
+    if config.no_external and not _own_code():
+        lacks = f"it would download its code, which --no-external forbids. Name a copy in {_CODE}"
+        return Access(None, lacks=lacks)
+    return Access(None, lacks=None)
+
+
+def _own_code() -> list[str]:
+    """As an absolute path, since the validator would fetch an address."""
+    named = os.environ.get(_CODE)
+    return ["--validator_js", str(Path(named).absolute())] if named else []
 
 
 def _collect(work: Work) -> Store:
@@ -27,7 +41,7 @@ def _collect(work: Work) -> Store:
         command = [str(work.config.amp_validator and work.config.amp_validator.absolute())]
         try:
             done = subprocess.run(
-                [*command, "--format", "json", "-"],
+                [*command, *_own_code(), "--format", "json", "-"],
                 input=zlib.decompress(packed),
                 capture_output=True,
                 timeout=work.config.provider_timeout,

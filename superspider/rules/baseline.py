@@ -3,10 +3,36 @@
 from typing import Unpack
 
 from superspider.inputs.config.model import Config
-from superspider.model.facts.crawl import Fetch, Indexing
 from superspider.model.facts.page import Content, Title
 from superspider.rules import custom, directives, internal
-from superspider.rules.registry import INFO, WARNING, AboutSiteRule, Scope, Severity, Tab
+from superspider.rules.registry import ERROR, INFO, WARNING, AboutSiteRule, Scope, Severity, Tab
+
+_THEN_AND_NOW = """
+    earlier LEFT JOIN main.urls USING (address) LEFT JOIN main.indexing ON indexing.url_id = id
+    LEFT JOIN main.response ON response.url_id = id LEFT JOIN main.delivery ON delivery.url_id = id
+"""
+_HAS_VERDICT = "(indexability NOT NULL AND NOT turned_away(status_code, bot_challenge, 1))"
+# A page has moved if it redirects to an indexable one, or names one with its text as canonical.
+LEFT_THE_INDEX = f"""
+    SELECT address, replace(coalesce(indexability_reason, 'robots_blocked'), '_', ' ') AS reason
+    FROM {_THEN_AND_NOW} WHERE was_indexable
+    AND iif({_HAS_VERDICT}, indexability_reason NOT NULL, is_allowed IS 0)
+    AND NOT EXISTS (
+        SELECT 1 FROM main.chain LEFT JOIN main.indexing AS target ON target.url_id = final_id
+        WHERE chain.url_id = id AND NOT redirect_loop AND target.indexability_reason IS NULL)
+    AND NOT (indexability_reason IS 'canonicalised' AND EXISTS (
+        SELECT 1 FROM main.canonical JOIN main.urls AS named ON named.address = effective
+        JOIN main.indexing AS target ON target.url_id = named.id
+        JOIN main.content ON content.url_id = named.id
+        WHERE canonical.url_id = urls.id AND target.indexability_reason IS NULL
+        AND content.text_hash IN (
+            earlier.text_hash, (SELECT text_hash FROM main.content WHERE url_id = urls.id))))
+"""
+UNSEEN = f"""
+    SELECT address, profile_id IS NULL AS is_unfound FROM {_THEN_AND_NOW}
+    WHERE was_indexable AND NOT {_HAS_VERDICT} AND is_allowed IS NOT 0
+"""
+_LINKS_UNKNOWN = "scope.address IN (SELECT address FROM earlier WHERE is_out_of_sight)"
 
 
 def needs_baseline(config: Config) -> str | None:
@@ -28,17 +54,12 @@ _rule(
     internal.TAB,
     "page_became_non_indexable",
     "lost_indexability",
-    WARNING,
-    """
-    SELECT url_id, replace(indexability_reason, '_', ' ') AS reason
-    FROM scope JOIN indexing USING (url_id) WHERE indexability_reason NOT NULL
-    """,
-    scope=Scope.INTERNAL,
-    needs=(Fetch, Indexing),
-    # That a mapped URL redirects is the plan.
-    only=_earlier(
-        "was_indexable AND id NOT IN (SELECT old_id FROM map_rows WHERE old_id <> new_id)"
-    ),
+    ERROR,
+    f"SELECT url_id, reason FROM scope JOIN ({LEFT_THE_INDEX}) USING (address)",
+    unmeasured=f"SELECT url_id, 'it was not read again' FROM scope JOIN ({UNSEEN}) USING (address)",
+    scope=Scope.EARLIER,
+    only=_earlier("was_indexable"),
+    version=2,
     title="Page is no longer indexable",
     why="It will drop out of search results, and its traffic with it.",
     fix="If that was not meant, undo it. If the page has moved, redirect it.",
@@ -50,9 +71,14 @@ _rule(
     "page_no_longer_linked",
     "dropped_from_crawl",
     WARNING,
-    "SELECT url_id FROM scope JOIN urls ON id = url_id WHERE state = 'file' AND :same_scope",
-    unmeasured="SELECT url_id, 'the scope differs from the earlier crawl''s' FROM scope"
-    " JOIN urls ON id = url_id WHERE state = 'file' AND NOT :same_scope",
+    "SELECT url_id FROM scope JOIN urls ON id = url_id WHERE state = 'file' AND :same_scope"
+    f" AND NOT {_LINKS_UNKNOWN}",
+    unmeasured=f"""
+    SELECT url_id, iif(:same_scope, 'a page that may link to it could not be read',
+                       'the scope differs from the earlier crawl''s')
+    FROM scope JOIN urls ON id = url_id WHERE state = 'file'
+    AND (NOT :same_scope OR {_LINKS_UNKNOWN})
+    """,
     scope=Scope.EARLIER,
     only=_earlier("was_indexable AND was_linked"),
     needs_whole_site=True,

@@ -69,6 +69,7 @@ class AuditSpider(Spider):
 
     def failed(self, failure: Failure) -> Item | None:
         visit = self._released(visit_of(failure.request))  # type: ignore[attr-defined]
+        self.assembly.backlog.release(visit)
         match failure.value:
             case Skipped(skip=skip):
                 return Item(visit, skip=skip)

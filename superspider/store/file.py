@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from filelock import FileLock
 
+from superspider.inputs import written
 from superspider.inputs.config.credentials import without_secrets
 from superspider.inputs.config.model import Config
 from superspider.model.errors import InputError, SuperSpiderError
@@ -42,10 +43,12 @@ class CrawlFile:
 
     @classmethod
     @contextmanager
-    def create(cls, path: Path) -> Iterator[Self]:
+    def create(cls, path: Path, *, is_private: bool = False) -> Iterator[Self]:
         """Make a crawl file in place of any that is there. If the block fails, none is left."""
         lock = locks.acquire(path)
         _remove(path)
+        if is_private:  # SQLite gives its log the same permissions.
+            path.touch(0o600)
         file = cls(path, migrate.connect(path, "rwc"), lock)
         try:
             _set_up_to_write(file.db)
@@ -97,7 +100,9 @@ class CrawlFile:
 
     @classmethod
     def _open_to_write(cls, path: Path) -> Self:
-        _connect_to_read(path).close()
+        with meta_of(path) as meta:
+            if migrate.is_behind(meta.db, MIGRATIONS[:1]):
+                written.adopt(path, meta.reports)
         lock = locks.acquire(path)
         file = cls(path, migrate.connect(path, "rw"), lock)
         try:
@@ -155,7 +160,7 @@ class CrawlFile:
 
     def copy_to(self, target: Path) -> Path:
         """The copy has written no report yet."""
-        with CrawlFile.create(target) as copy:
+        with CrawlFile.create(target, is_private=self.meta.had_login) as copy:
             copy.db.rollback()
             self.db.backup(copy.db)
             copy.meta.exports, copy.meta.reports = [], []

@@ -48,6 +48,8 @@ class Meta:
     secrets = Value[dict[str, list[str]]]({})
     """The settings that held a secret, each with the names of its cookies or headers."""
     credential_origins = Value[list[str]]([])
+    mask_salt = Value("")
+    """Part of what stands in for a credential that the site echoes, so that none can forge that."""
     robots_substitute = Value[str | None](None)
     hosted = Value[dict[str, Any] | None](None)
     """For a site that we serve ourselves: its `label`, `folder`, `prefix` and `port`."""
@@ -77,8 +79,15 @@ class Meta:
     queue = Value[list[dict[str, int]]]([{}, {}])
     """The counts of external URLs, then of the site's."""
 
+    distrusted_scripts = Value[list[str]]([])
+    """For --render-auto: the hashes of the sets of scripts that changed a page's directives."""
+    good_pages = Value[list[tuple[str, str, int]]]([])
+    """The address, title and size of pages that worked, for a resumed crawl's witness."""
+
     # What the providers brought.
     providers = Value[list[str]]([])
+    is_enriching = Value(False)
+    """`enrich` has begun to fetch the URLs that only a provider knows."""
     provider_labels = Value[dict[str, str]]({})
     gsc_gaps = Value[Gaps]({})
     ga_gaps = Value[Gaps]({})
@@ -95,6 +104,8 @@ class Meta:
     exports = Value[list[dict[str, Any]]]([])
     """The export settings of each run, so that the next writes those reports again."""
     reports = Value[list[str]]([])
+    kept_files = Value[dict[str, str]]({})
+    """The user's files that a report did not replace, each with the name that the report got."""
 
     @property
     def had_login(self) -> bool:

@@ -40,6 +40,8 @@ def _to_format_2(db: sqlite3.Connection) -> None:
     db.execute(
         "CREATE TABLE rules (code TEXT PRIMARY KEY, version INTEGER NOT NULL, about TEXT NOT NULL)"
     )
+    db.execute("CREATE TABLE unrendered (url_id INTEGER PRIMARY KEY, template TEXT NOT NULL)")
+    db.execute("ALTER TABLE earlier ADD COLUMN is_out_of_sight INTEGER")
     for (versions,) in db.execute(
         "DELETE FROM meta WHERE key = 'rule_versions' RETURNING value"
     ).fetchall():

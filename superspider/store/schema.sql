@@ -120,6 +120,8 @@ CREATE TABLE screenshots (url_id INTEGER, device TEXT, jpeg BLOB NOT NULL, PRIMA
 CREATE TABLE templates (
     template TEXT PRIMARY KEY, example TEXT, rendered INTEGER, differing INTEGER, skipped INTEGER
 );
+-- The pages that --render-auto did not render, each with the template that spoke for it.
+CREATE TABLE unrendered (url_id INTEGER PRIMARY KEY, template TEXT NOT NULL);
 
 -- What providers answered, by a hash of the question: checked JSON, or a vector of floats.
 CREATE TABLE answers (key TEXT PRIMARY KEY, value NOT NULL);
@@ -155,7 +157,8 @@ CREATE TABLE earlier (
     h1 TEXT,
     text_hash TEXT,
     was_allowed INTEGER,
-    is_allowed INTEGER
+    is_allowed INTEGER,
+    is_out_of_sight INTEGER  -- A page that led to it can no longer be read.
 );
 CREATE TABLE earlier_values (url_id INTEGER, kind TEXT, name TEXT, before, after);
 CREATE TABLE changes (change TEXT, code TEXT, severity TEXT, address TEXT, detail TEXT, reason TEXT);

@@ -1,16 +1,17 @@
-"""Keep other web pages, and other machines without the token, away from the dashboard."""
+"""Keep other web pages, and anyone without the token, away from the dashboard."""
 
 from collections.abc import Awaitable, Callable
 from hmac import compare_digest
 
 from fastapi import Request, Response
-from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.responses import JSONResponse, PlainTextResponse, RedirectResponse
 
 from superspider.inputs.config.model import MB
 from superspider.model.urls.hosts import ip_of, name_of
 
 MAX_BODY = 300 * MB
 """Room for the largest URL list, in base64."""
+_A_YEAR = 365 * 86_400
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
@@ -29,8 +30,9 @@ def is_this_machine(name: str) -> bool:
 
 
 class AccessCheck:
-    def __init__(self, token: str | None, port: int) -> None:
-        """With a token any Host will do, since a page that rebinds its name gains no cookie."""
+    def __init__(self, token: str, port: int, *, is_on_loopback: bool) -> None:
+        """On a network any Host will do, since a page that rebinds its name gains no cookie."""
+        self._is_on_loopback = is_on_loopback
         self._token = token
         self._cookie = f"superspider_{port}"
 
@@ -46,7 +48,7 @@ class AccessCheck:
     def _refusal(self, request: Request) -> Response | None:
         headers = request.headers
         host, own = headers.get("host", ""), ("same-origin", "none")
-        if self._token is None and not is_this_machine(name_of(host)):
+        if self._is_on_loopback and not is_this_machine(name_of(host)):
             return _refuse(403, "The dashboard answers only to 127.0.0.1 and localhost.")
         is_foreign = headers.get("origin", f"http://{host}").partition("://")[2] != host
         # A link from elsewhere may open a page, which holds no data.
@@ -60,21 +62,22 @@ class AccessCheck:
         return None
 
     def _token_check(self, request: Request) -> Response | None:
-        if self._token is None:
-            return None
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
         if self._is_token(request.query_params.get("token", "")) and request.method == "GET":
             # The token leaves the address, and so the history and any copied link.
             plain = request.url.remove_query_params("token")
             response = RedirectResponse(str(plain), 303)
-            response.set_cookie(self._cookie, self._token, httponly=True, samesite="lax")
+            lasts = _A_YEAR if self._is_on_loopback else None
+            response.set_cookie(self._cookie, self._token, lasts, httponly=True, samesite="lax")
             return response
         if self._is_token(bearer) or self._is_token(request.cookies.get(self._cookie, "")):
             return None
-        return _refuse(401, "Open the address with the token that `superspider serve` printed.")
+        advice = "Open the address with the token that `superspider serve` printed."
+        is_data = request.scope["path"].startswith("/api/")
+        return _refuse(401, advice) if is_data else PlainTextResponse(advice, 401)
 
     def _is_token(self, given: str) -> bool:
-        return compare_digest(given.encode(), str(self._token).encode())
+        return compare_digest(given.encode(), self._token.encode())
 
 
 def _refuse(status: int, reason: str) -> Response:

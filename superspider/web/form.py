@@ -21,6 +21,7 @@ FILES = ("robots_file", "word_list", "search_console_file")
 _LEFT_OUT = (
     "save_crawl",
     "quiet",
+    "credentials_from_env",
     "fail_on",
     "base_url",
     "old_column",
@@ -59,6 +60,8 @@ class NewCrawl(BaseModel):
         for name in self.settings:
             if name in FILES:
                 raise InputError(f"Upload the file for {flag(name)}. A path is not taken.")
+            if name == "credentials_from_env":
+                raise InputError("The dashboard takes no login from its environment. Send it.")
             if name not in SETTINGS:
                 raise unknown("setting", name, SETTINGS)
         source, settings = self._source(), dict(self.settings)

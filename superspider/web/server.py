@@ -1,20 +1,21 @@
 """Listen, open the browser, and stop the dashboard's crawls on the way out."""
 
 import errno
-import secrets
+import os
 import socket
 import sys
-import threading
-import webbrowser
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
+from urllib.parse import quote
 
 import uvicorn
 
+from superspider.inputs.config.credentials import VARIABLES
 from superspider.model.errors import InputError
 from superspider.web.access import AccessCheck, is_this_machine
 from superspider.web.app import make_app
 from superspider.web.crawl_registry import CrawlRegistry
+from superspider.web.token import choose_token, opened_in_browser
 
 
 def listen(host: str, port: int, *, or_any: bool = False) -> socket.socket:
@@ -40,13 +41,15 @@ def serve(listener: socket.socket, crawl: Path | None, *, open_browser: bool) ->
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     host, port = listener.getsockname()[:2]
     name = f"[{host}]" if ":" in host else host
-    token = None if is_this_machine(host) else secrets.token_urlsafe(24)
+    token = choose_token(is_on_loopback=is_this_machine(host))
+    for variable in VARIABLES.values():  # No request may draw on the owner's logins.
+        os.environ.pop(variable, None)
     everywhere = host in ("0.0.0.0", "::")
     here = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, name)
-    rest = f":{port}/" + (f"?token={token}" if token else "")
+    rest = f":{port}/?token={quote(token, safe='')}"
     registry = CrawlRegistry(Path("reports"), crawl)
     config = uvicorn.Config(
-        make_app(registry, AccessCheck(token, port)),
+        make_app(registry, AccessCheck(token, port, is_on_loopback=is_this_machine(host))),
         log_level="error",
         lifespan="off",
         ws="none",
@@ -58,9 +61,8 @@ def serve(listener: socket.socket, crawl: Path | None, *, open_browser: bool) ->
     if everywhere:
         print(f"From another machine: http://{socket.gethostname()}{rest}")
     print("Ctrl-C closes it.", flush=True)
-    if open_browser:
-        threading.Thread(target=webbrowser.open, args=[f"http://{here}{rest}"], daemon=True).start()
-    with suppress(KeyboardInterrupt):
+    opened = opened_in_browser(f"http://{here}{rest}") if open_browser else nullcontext()
+    with suppress(KeyboardInterrupt), opened:
         uvicorn.Server(config).run([listener])
     if jobs := registry.running():
         print("Stopping the crawls that it runs. They can be resumed.", file=sys.stderr)

@@ -6,7 +6,7 @@ from typing import Literal
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict
 
-from superspider.model.errors import SuperSpiderError
+from superspider.model.errors import InputError, SuperSpiderError
 from superspider.results.query.urls import Row
 from superspider.web.crawl_registry import RegistryDep
 from superspider.workflows.watch import api
@@ -47,6 +47,11 @@ def add(registry: RegistryDep, wanted: NewWatch) -> Row:
 def run(registry: RegistryDep, name: str) -> Row:
     """Start a run now."""
     watch = Watch.open(ROOT, name)
+    if watch.settings.get("credentials_from_env"):
+        raise InputError(
+            "This watch takes its login from the environment, which the dashboard never uses."
+            f" Run it in a terminal: superspider watch run {watch.name}"
+        )
 
     def work() -> None:
         try:

@@ -45,16 +45,18 @@ def enrich(
         file.change_settings(chosen)
         status = file.meta.status
         has_lists = providers.fetch_lists() and status is Status.FINISHED
-        if not (
-            has_lists and not providers.interrupted and Frontier(file, config).known_elsewhere()
-        ):
+        has_more = has_lists and Frontier(file, config).known_elsewhere()
+        was_cut_short = file.meta.is_enriching and status is not Status.FINISHED
+        if providers.interrupted or not (has_more or was_cut_short):
             return _finished(file, config, providers, announce)
+        file.meta.is_enriching = True
         analyse_and_judge(file, status, file.meta.problem, announce)
     announce("Fetching the URLs that no link leads to")
     login = {name: given[name] for name in VARIABLES if name in given}
     with Job("resume", str(path), login) as job:
         job.result()
     with storage_errors(path), closing(CrawlFile.open(path, write=True)) as file:
+        file.meta.is_enriching = file.meta.status is not Status.FINISHED
         return _finished(file, config, Providers(file, config, announce), announce)
 
 

@@ -14,6 +14,7 @@ from superspider.inputs.config.load import IMPLIED_BY_SHORTCUTS, flag, merge, va
 from superspider.inputs.config.model import OPTIONS, Config, Effect, Group, settings_that
 from superspider.model.errors import InputError
 from superspider.results.export.export import Export, refuse_to_replace
+from superspider.results.export.folder import OutputFolder
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.summary import Summary
 from superspider.store.file import NAME, CrawlFile, locate, storage_errors
@@ -41,8 +42,8 @@ _NEED_A_CRAWL = sorted(
 )
 
 
-def export(stored: str | None, given: Mapping[str, Any]) -> tuple[list[Path], bool]:
-    """Returns the files, and whether the crawl had run to its end."""
+def export(stored: str | None, given: Mapping[str, Any]) -> tuple[OutputFolder, bool]:
+    """Returns what was written, and whether the crawl had run to its end."""
     asked = validate(merge(given))
     with open_crawl(stored) as crawl, storage_errors(crawl.path):
         config = crawl.config.model_copy(
@@ -51,7 +52,10 @@ def export(stored: str | None, given: Mapping[str, Any]) -> tuple[list[Path], bo
         wanted = Export(config, with_defaults=False)
         folder = config.output or crawl.path.parent
         _make_room(config, folder, crawl.path, wanted.file_names())
-        return wanted.write(crawl, folder), crawl.ran_to_end
+        is_private = crawl.file.meta.had_login
+        output = OutputFolder(folder, overwrite=config.overwrite, is_private=is_private)
+        wanted.write(crawl, output)
+        return output, crawl.ran_to_end
 
 
 def audit(stored: str | Path | None, given: Mapping[str, Any]) -> Summary:
@@ -97,7 +101,7 @@ def _audit_config(stored: Config, settings: dict[str, Any]) -> Config:
 
 
 def _make_room(config: Config, folder: Path, crawl: Path, names: list[str]) -> None:
-    # In the crawl's own folder, a report can only replace an earlier copy of itself.
+    # In the crawl's own folder, our earlier reports are replaced and the user's files are kept.
     if not config.overwrite and folder.resolve() != crawl.parent.resolve():
         refuse_to_replace(folder / name for name in names)
     folder.mkdir(parents=True, exist_ok=True)

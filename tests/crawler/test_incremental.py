@@ -64,7 +64,7 @@ def test_only_what_changed_is_parsed(site, crawler):
     crawler.crawl(site.server, *CUSTOM)
     site.pages["/b"] = page("/new", title="Changed")
     result, answers = site.again(crawler, *CUSTOM, "--title-min-chars", 3)
-    assert answers == [("/", 304), ("/a", 304), ("/b", 200), ("/i.png", 304), ("/plain", 200)]
+    assert answers == [("/", 200), ("/a", 304), ("/b", 200), ("/i.png", 304), ("/plain", 200)]
     assert "3 pages reused, 1 parsed" in result.out
 
 
@@ -99,3 +99,21 @@ def test_a_header_that_comes_or_goes_is_seen(site, crawler):
     site.pages["/b"].headers = site.pages["/plain"].headers = noindex
     result, _ = site.again(crawler)
     assert [result[path]["noindex"] for path in ("/a", "/b", "/plain")] == [False, True, True]
+
+
+def test_304s_are_not_believed_once_a_sample_differs(crawler, serve):
+    added = []
+
+    def tagged(handler):
+        if handler.headers["If-None-Match"]:
+            return Reply(status=304)
+        return page(title=handler.path, headers=[("ETag", '"1"'), *added])
+
+    paths = [f"/blog/{n}" for n in range(12)]
+    server = serve({"/": page(*paths), **dict.fromkeys(paths, tagged)})
+    options = ("--incremental", "--baseline", crawler.crawl(server).folder)
+    crawler.crawl(server, *options)
+    assert sum("If-None-Match" in seen.headers for seen in server.seen) == 11
+    added.append(("X-Robots-Tag", "noindex"))
+    after = crawler.crawl(server, *options)
+    assert {after[path]["indexability_reason"] for path in paths} == {"noindex"}

@@ -29,7 +29,7 @@ def test_the_demo_goes_into_a_new_folder_that_export_finds(crawler):
     result = crawler.run("demo")
     (folder,) = (crawler.home / "reports" / "demo").iterdir()
     names = {"crawl.db", "urls.csv", "issues_summary.csv", "issues_all.csv", "coverage.csv"}
-    assert (result.code, result.err, {path.name for path in folder.iterdir()}) == (0, "", names)
+    assert (result.code, result.err, {path.name for path in folder.glob("[!.]*")}) == (0, "", names)
     assert "Redirects go round in a loop" in result.out
     assert crawler.run("export", "--save-report", "redirects", "--format", "json").code == 0
     assert len(json.loads((folder / "redirects.json").read_bytes())) == 8
@@ -116,7 +116,7 @@ def test_results_are_replaced_only_when_asked(site, crawler):
     assert crawler.run(*words, "--all").out == ""
     assert "--overwrite" in crawler.run(*words).err
     assert crawler.run(*words, "--overwrite", "--no-save-crawl", "--format", "json").code == 0
-    assert {path.suffix for path in (crawler.home / "out").iterdir()} == {".json"}
+    assert {path.suffix for path in (crawler.home / "out").glob("[!.]*")} == {".json"}
 
 
 def test_a_report_never_replaces_the_list_itself(site, crawler):

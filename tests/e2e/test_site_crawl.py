@@ -119,7 +119,9 @@ def pick(row, *keys):
 
 def test_a_url_is_fetched_once_apart_from_retries_and_cookie_gates(site, result):
     again = {target: count for target, count in site.requested.items() if count > 1}
-    assert again == {"/gate": 2, "/bounce": 2, "/busy": 2, "/down": 3}
+    assert [again.pop(path) for path in ("/gate", "/bounce", "/busy", "/down")] == [2, 2, 2, 4]
+    assert sum(again.values()) - len(again) <= 5  # Witnesses, which are pages that worked.
+    assert {result[path]["status_code"] for path in again} <= {200}
     assert pick(result["/sitemap.xml"], "status_code", "kind") == (200, "xml")
 
 

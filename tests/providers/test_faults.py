@@ -14,6 +14,7 @@ from superspider.providers import embeddings, service
 from tests.providers import site
 from tests.providers.fakes import FAULTS, KEYS, error
 from tests.running import wait_until
+from tests.serving import Reply, page
 
 NAMES = "psi gsc inspection ga jev llm embedding".split()
 
@@ -184,3 +185,31 @@ def test_a_stored_crawl_cannot_name_a_program(stored, tmp_path):
         db.execute(f"UPDATE meta SET value = {change} WHERE key = 'config'", (str(program),))
     with superspider.open_crawl(stored) as crawl:
         assert program not in (crawl.config.chromium, crawl.config.amp_validator)
+
+
+def test_no_external_keeps_the_amp_validator_from_downloading_its_code(crawler, serve):
+    (program := crawler.home / "validator").write_text(
+        '#!/bin/sh\necho "$@" > called\necho \'{"-": {"errors": []}}\'\n'
+    )
+    program.chmod(0o755)
+    server = serve({"/": Reply("<!doctype html><html amp><title>AMP</title>")})
+    words = ("--amp-validator", program, "--no-external")
+    assert "SUPERSPIDER_AMP_JS" in crawler.crawl(server, *words).out
+    assert not (crawler.home / "called").exists()
+    crawler.crawl(server, *words, env={"SUPERSPIDER_AMP_JS": "copy.js"})
+    assert f"--validator_js {crawler.home}/copy.js" in (crawler.home / "called").read_text()
+
+
+def test_enrich_finishes_the_fetching_that_it_began(crawler, serve):
+    orphans = {f"/o/{n}": page(title=f"Orphan {n}") for n in range(30)}
+    server = serve({"/": page(), **orphans})
+    rows = "".join(f"{server.origin}{path},1,9,11%,3\n" for path in orphans)
+    (crawler.home / "g.csv").write_text(f"Top pages,Clicks,Impressions,CTR,Position\n{rows}")
+    folder = crawler.crawl(server, "--rate", 30).folder
+    words = ("enrich", "--search-console-file", "g.csv", "--load-crawl", folder)
+    first = crawler.launch(*words)
+    wait_until(lambda: "/o/1" in server.requested)
+    first.send_signal(signal.SIGINT)
+    first.communicate()
+    second = crawler.run(*words, folder=folder, origin=server.origin)
+    assert {second[path]["status_code"] for path in orphans} == {200}

@@ -82,7 +82,12 @@ def test_each_outcome(release, crawler):
         ("link_to_broken_page", "/unlinked-from"),  # Its other link still cannot be checked.
     }
     errors = [row for row in found["introduced"] if row["severity"] == "error"]
-    assert pairs(errors) == {("title_missing", "/breaks"), ("internal_client_error", "/missing-2")}
+    assert pairs(errors) == {
+        ("title_missing", "/breaks"),
+        ("internal_client_error", "/missing-2"),
+        ("page_became_non_indexable", "/hides"),
+        ("page_became_non_indexable", "/closed/a"),
+    }
     assert ("link_to_broken_page", "/relinked") in pairs(found["changed"])
     assert pairs(found["not_rechecked"]) >= {("title_missing", "/hides"), ("title_missing", "/dropped"), ("h1_missing", "/closed/a")}  # fmt: skip
     assert not {"/hides", "/dropped", "/closed/a"} & {row["address"] for row in found["resolved"]}
@@ -135,9 +140,13 @@ def test_a_later_crawl_does_not_resolve_an_event(release, crawler):
 
 def test_the_gate_counts_new_findings(release, crawler):
     _, old, new = release
-    assert (new.code, "The gate failed: 2 new findings" in new.out) == (1, True)
+    assert (new.code, "The gate failed: 4 new findings" in new.out) == (1, True)
     cases = ElementTree.parse(new.folder / "junit.xml").findall(".//testcase[failure]")
-    assert {case.get("name") for case in cases} == {"title_missing", "internal_client_error"}
+    assert {case.get("name") for case in cases} == {
+        "title_missing",
+        "internal_client_error",
+        "page_became_non_indexable",
+    }
     assert f"`{new.origin}/breaks`" in (new.folder / "summary.md").read_text(encoding="utf-8")
     assert "What changed since" in (new.folder / "audit.html").read_text(encoding="utf-8")
     codes = [

@@ -5,6 +5,7 @@ import pytest
 from openpyxl import load_workbook
 
 from superspider.results.export import sitemaps, workbook
+from superspider.results.export.folder import OutputFolder
 from superspider.results.export.writers import Sheet, write_csv
 from superspider.results.query.sitemap_entries import Listed
 
@@ -47,7 +48,8 @@ def listed(count):
 
 
 def test_a_sitemap_splits_at_50000_urls(tmp_path):
-    index, *parts = sitemaps.write_sitemaps(tmp_path / "sitemap.xml", listed(50_001), None)
+    sitemaps.write_sitemaps(folder := OutputFolder(tmp_path), "sitemap.xml", listed(50_001), None)
+    *parts, index = folder.written
     assert locations(index) == [f"https://example.com/sitemap-{n}.xml" for n in (1, 2)]
     assert len(locations(parts[0])) == 50_000
     assert locations(parts[1]) == ["https://example.com/?a&n=50000"]
@@ -55,6 +57,7 @@ def test_a_sitemap_splits_at_50000_urls(tmp_path):
 
 def test_a_sitemap_splits_at_its_size_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(sitemaps, "MAX_BYTES", 1000)
-    _, *parts = sitemaps.write_sitemaps(tmp_path / "sitemap.xml", listed(50), None)
+    sitemaps.write_sitemaps(folder := OutputFolder(tmp_path), "sitemap.xml", listed(50), None)
+    *parts, _ = folder.written
     assert max(part.stat().st_size for part in parts) <= 1000
     assert sum(len(locations(part)) for part in parts) == 50

@@ -44,6 +44,11 @@ class Dashboard:
         self.origin = self.address.partition("?")[0].rstrip("/")
         self.http = requests.Session()
         self.http.trust_env = False
+        self.token = self.address.partition("?token=")[2]
+        self.http.headers["Authorization"] = f"Bearer {self.token}"
+
+    def link(self, path):
+        return f"{self.origin}{path}{'&' if '?' in path else '?'}token={self.token}"
 
     def ask(self, path, method="GET", headers=None, body=None, **params):
         address = f"{self.origin}/api{path}"

@@ -1,9 +1,10 @@
-import os
 import socket
 import sqlite3
 import sys
+import time
 from base64 import b64encode
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -162,6 +163,7 @@ def test_beyond_loopback_it_needs_its_token(crawler):
     with dashboard(crawler, "--host", "0.0.0.0") as board:
         token = board.address.partition("?token=")[2]
         assert len(token) >= 32
+        del board.http.headers["Authorization"]
         assert board.ask("/crawls").status_code == 401
         assert board.ask("/crawls", token="é").status_code == 401
         assert board.ask("/crawls", headers={"Authorization": f"Bearer {token}"}).ok
@@ -174,7 +176,38 @@ def test_go_crawls_and_opens_the_result(crawler, serve):
     opened = crawler.home / "opened"
     browser = f"{sys.executable} -c \"import sys; open('{opened}', 'w').write(sys.argv[1])\" %s"
     command = (serve({"/": page()}).origin, "--go", "--output", "elsewhere")
-    with dashboard(crawler, command=command, env={**os.environ, "BROWSER": browser}) as board:
-        wait_until(lambda: opened.exists() and opened.read_text() == board.address)
+    with dashboard(
+        crawler, command=command, env={"BROWSER": browser, "HOME": str(crawler.home)}
+    ) as board:
+        wait_until(lambda: opened.exists() and opened.read_text())
+        handed = Path(opened.read_text().removeprefix("file://"))
+        assert (board.address in handed.read_text(), handed.stat().st_mode & 0o77) == (True, 0)
         assert board.get(f"/crawls/{board.get('/crawls')['named']}/overview")["pages"] == 1
     assert (crawler.home / "elsewhere" / "audit.html").exists()
+    assert not handed.exists()
+
+
+def test_on_loopback_it_needs_a_token_that_outlasts_a_restart(crawler):
+    with dashboard(crawler) as first:
+        del first.http.headers["Authorization"]
+        assert first.ask("/crawls").status_code == 401
+        assert first.http.get(f"{first.origin}/new").status_code == 401
+        first.http.get(first.address)
+        [cookie] = first.http.cookies
+        assert (cookie.expires > time.time() + 86_400, first.ask("/crawls").ok) == (True, True)
+    with dashboard(crawler) as second:
+        assert second.token == first.token
+    with dashboard(crawler, env={"SUPERSPIDER_TOKEN": "for-scripts"}) as third:
+        assert (third.token, third.ask("/crawls").ok) == ("for-scripts", True)
+
+
+def test_no_request_draws_on_the_servers_own_login(crawler, serve):
+    server, env = serve({"/": page("/a"), "/a": page()}), {"SUPERSPIDER_AUTH": "me:hunter2"}
+    crawler.run(server.origin, "--credentials-from-env", "--max-urls", 1, env=env)
+    crawler.run("watch", "add", server.origin, "--name", "w", "--credentials-from-env", env=env)
+    server.seen.clear()
+    with dashboard(crawler, env=env) as board:
+        wanted = {"target": server.origin, "settings": {"credentials_from_env": True}}
+        asked = ("/crawls", wanted), (f"{board.newest}/resume", {}), ("/watches/w/run", {})
+        assert [board.ask(path, "POST", body=body).status_code for path, body in asked] == [400] * 3
+    assert server.seen == []

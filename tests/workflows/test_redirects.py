@@ -13,6 +13,7 @@ from openpyxl import Workbook
 from superspider import InputError
 from superspider.audit.analysis.redirect_map import conflicting
 from superspider.inputs.files.redirect_map import read_map
+from superspider.results.export.folder import OutputFolder
 from superspider.results.export.server_rules import write_server_rules
 from tests.rules.sites.site import NOINDEX, essay
 from tests.running import free_port, required, wait_until
@@ -217,7 +218,7 @@ def web_server(name, folder, port):
 def test_the_rules_work_in_a_real_server(tmp_path, name):
     origin = f"http://127.0.0.1:{(port := free_port())}"
     rows = [{"old_url": origin + old, "new_url": origin + new, "verdict": "ok"} for old, new in AWKWARD.items()]  # fmt: skip
-    write_server_rules(tmp_path, rows)
+    write_server_rules(OutputFolder(tmp_path), rows)
 
     def location(target):
         with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:

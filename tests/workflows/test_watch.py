@@ -138,3 +138,43 @@ def test_a_watch_answers_to_the_site_that_it_was_added_with(serve, tmp_path):
     for other in (f"{origin}/blog/", f"../{tmp_path.name}/{watch.name}"):
         with pytest.raises(superspider.InputError):
             superspider.run_watch(other, root=tmp_path)
+
+
+def told(events, address):
+    return [e["type"] for e in events if any(f"{address} " in f"{item} " for item in e["items"])]
+
+
+def test_a_change_behind_a_bad_run_is_told(serve, tmp_path):
+    wide = {f"/w{n}": page(title=f"Wide {n}") for n in range(10)}
+    server = serve(site() | wide | {"/": page("/hub", *wide)})
+    watch = superspider.create_watch(server.origin, root=tmp_path)
+    superspider.run_watch(watch)
+    hub, server.routes["/hub"] = server.routes["/hub"], Reply("", 403)
+    assert told(superspider.run_watch(watch), f"{server.origin}/3") == []
+    server.routes |= {"/hub": hub, "/3": page("/", title="Page 3", head=NOINDEX)}
+    assert "indexability_changed" in told(superspider.run_watch(watch), f"{server.origin}/3")
+
+
+def test_a_lasting_change_becomes_the_new_normal(serve, tmp_path):
+    server = serve(site())
+    watch = superspider.create_watch(server.origin, root=tmp_path)
+    superspider.run_watch(watch)
+    server.routes["/hub"] = Reply("", 403)
+    first, second, third = (superspider.run_watch(watch) for _ in range(3))
+    assert (first[0]["type"], second[0]["type"], third) == ("outage", "new_normal", [])
+
+
+def test_a_header_that_304s_hide_is_told(serve, tmp_path):
+    hidden = []
+
+    def tagged(handler):
+        if handler.headers["If-None-Match"]:
+            return Reply(status=304)
+        added = [("X-Robots-Tag", "noindex")] * (handler.path in hidden)
+        return page("/", title=handler.path, headers=[("ETag", '"1"'), *added])
+
+    server = serve(site() | {f"/{n}": tagged for n in range(6)})
+    watch = superspider.create_watch(server.origin, root=tmp_path)
+    superspider.run_watch(watch)
+    hidden.append("/4")
+    assert "indexability_changed" in told(superspider.run_watch(watch), f"{server.origin}/4")

@@ -23,6 +23,8 @@ from superspider.model.facts.registry import Facts
 
 NOT_INSTALLED = "rendering is not installed. Run: pip install 'superspider[render]'"
 BEACON = "it is an analytics beacon"
+NO_TIME = "the page asked for more than the site's pace allows in a minute"
+PACED = "the site's pace held the page up, so its timings are not its own"
 _KEPT_LOADS = 500
 _KEPT_ELEMENTS = 50
 _SHAPING = ("script", "stylesheet", "xhr", "fetch")

@@ -3,14 +3,21 @@
 import asyncio
 import re
 from collections import OrderedDict
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from scrapy.crawler import Crawler
 
 from superspider.crawler.browser.measurements import BEACON
+from superspider.crawler.browser.posts import only_reads
+from superspider.crawler.browser.waiting import Waiting
+from superspider.crawler.cluster.protocol import SharedPace
 from superspider.crawler.component import Component
+from superspider.crawler.download.masks import Masks
+from superspider.crawler.download.throttle import Throttles
 from superspider.crawler.frontier.frontier import Frontier
 from superspider.crawler.items import NoResponse, Purpose, Skipped, Stopping, Visit, new_visit
+from superspider.crawler.witness.look import Kind, look_of
 from superspider.inputs.config.credentials import has_login
 from superspider.inputs.config.model import MB, Config
 from superspider.inputs.config.patterns import matches
@@ -45,6 +52,8 @@ class Asked:
     headers: dict[str, str]
     body: bytes | None
     as_phone: bool
+    waiting: Waiting
+    """That of the page which asks."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,8 @@ class Answer:
     load: Load
     headers: tuple[tuple[str, str], ...] = ()
     body: bytes = b""
+    is_in_doubt: bool = False
+    """It is of a kind that we would also get if we were shut out."""
 
 
 def headers_for_the_browser(visit: Visit) -> tuple[tuple[str, str], ...]:
@@ -61,12 +72,23 @@ def headers_for_the_browser(visit: Visit) -> tuple[tuple[str, str], ...]:
 
 
 class Network(Component):
-    def __init__(self, crawler: Crawler, config: Config, frontier: Frontier) -> None:
+    def __init__(
+        self,
+        crawler: Crawler,
+        config: Config,
+        throttles: Throttles,
+        shared_pace: SharedPace | None,
+        frontier: Frontier,
+        masks: Masks,
+    ) -> None:
+        self.masks = masks
+        self._throttles, self._shared_pace = throttles, shared_pace
         self._crawler = crawler
         self._config = config
         self._frontier = frontier
         self._login = has_login(config)
         self._cache: OrderedDict[object, asyncio.Task[Answer]] = OrderedDict()
+        self._queued: dict[object, asyncio.Task[None]] = {}
         self._sizes: dict[object, int] = {}
         self._cached_bytes = 0
 
@@ -75,20 +97,42 @@ class Network(Component):
         if reason := self._why_not(asked):
             return _unanswered(asked, reason, withheld=True)
         if asked.method != "GET" or asked.type not in _STATIC:
+            with asked.waiting.counted():
+                await self._take_turn(asked)
             return await self._fetch(asked)
         key = (asked.address, asked.as_phone, asked.headers.get("Origin"))
         if key not in self._cache:
-            self._cache[key] = asyncio.create_task(self._fetch(asked))
+            self._queued[key] = asyncio.create_task(self._take_turn(asked))
+            self._cache[key] = asyncio.create_task(self._fetch_static(key, asked))
             self._cache[key].add_done_callback(lambda task: self._keep(key, task))
         self._cache.move_to_end(key)
         if not (task := self._cache[key]).done():
+            if turn := self._queued.get(key):
+                with asked.waiting.counted():
+                    await asyncio.shield(turn)
             return await asyncio.shield(task)
         await asyncio.sleep((task.result().load.ms or 0) / 1000)
         return task.result()
 
+    async def _take_turn(self, asked: Asked) -> None:
+        """The site gets one pace, whether a request is for a page or comes from one."""
+        visit = new_visit(self._frontier, asked.address, Purpose.URL)
+        if visit.internal:
+            with suppress(Stopping):
+                await self._throttles.of(visit).take_turn()
+            if self._shared_pace:
+                await self._shared_pace.take_turn(visit)
+
+    async def _fetch_static(self, key: object, asked: Asked) -> Answer:
+        if turn := self._queued.get(key):
+            await turn
+        self._queued.pop(key, None)
+        return await self._fetch(asked)
+
     def _keep(self, key: object, task: asyncio.Task[Answer]) -> None:
         answer = None if task.cancelled() or task.exception() else task.result()
-        if answer is None or not (answer.load.withheld or (answer.load.status_code or 500) < 429):
+        is_lasting = answer and (answer.load.withheld or (answer.load.status_code or 500) < 429)
+        if answer is None or answer.is_in_doubt or not is_lasting:
             self._cache.pop(key, None)
         elif key in self._cache:
             self._sizes[key] = len(answer.body)
@@ -109,6 +153,13 @@ class Network(Component):
             is_data and asked.method == "POST"
         ):
             return "it would change something on the server"
+        if any(matches(pattern, asked.address) for pattern in config.exclude):
+            return Skip.EXCLUDED.text
+        if self._login and asked.method == "POST":
+            if any(matches(pattern, asked.address) for pattern in config.allow_post):
+                return None
+            if not only_reads(asked.body):
+                return "with a login a POST might change something (see --allow-post)"
         if (
             self._login
             and asked.type not in ("Script", "Stylesheet")
@@ -117,8 +168,7 @@ class Network(Component):
             return Skip.UNSAFE.text
         if asked.type == "Image" and not config.crawl_images:
             return Skip.IMAGES_OFF.text
-        is_excluded = any(matches(pattern, asked.address) for pattern in config.exclude)
-        return Skip.EXCLUDED.text if is_excluded else None
+        return None
 
     async def _fetch(self, asked: Asked) -> Answer:
         visit = new_visit(self._frontier, asked.address, Purpose.BROWSER)
@@ -136,7 +186,8 @@ class Network(Component):
         except Stopping:
             return _unanswered(asked, "the crawl stopped", withheld=True)
         except NoResponse:
-            return _unanswered(asked, visit.response.status if visit.response else "no response")
+            silence = _unanswered(asked, visit.response.status if visit.response else "no response")
+            return replace(silence, is_in_doubt=True)
         response = visit.response
         assert response
         if response.cut and not 300 <= (response.status_code or 0) < 400:
@@ -151,7 +202,10 @@ class Network(Component):
             withheld=False,
             googlebot_allowed=visit.access is None or visit.access.googlebot_allowed,
         )
-        return Answer(load, headers_for_the_browser(visit), body)
+        look = look_of(asked.address, response, body)
+        is_odd = look.kind in (Kind.REFUSED, Kind.FAILED) or look.leads_to_login
+        is_odd |= look.kind is Kind.PAGE and asked.type != "Document"
+        return Answer(load, headers_for_the_browser(visit), body, visit.internal and is_odd)
 
 
 def _unanswered(

@@ -9,8 +9,9 @@ from typing import Any
 from playwright.async_api import CDPSession, ConsoleMessage
 from playwright.async_api import Error as BrowserError
 
-from superspider.crawler.browser.measurements import BEACON
+from superspider.crawler.browser.measurements import BEACON, NO_TIME
 from superspider.crawler.browser.network import Answer, Asked, Network
+from superspider.crawler.browser.waiting import Waiting
 from superspider.model.facts.browser import Console, Load, Message
 from superspider.model.urls.address import absolute
 
@@ -24,14 +25,31 @@ class RenderFailed(Exception):
     pass
 
 
+class Crashed(RenderFailed):
+    """The tab or the browser died, which need not be this page's doing."""
+
+
 class Redirected(Exception):
     """By a script, to the address that it carries."""
 
 
 class PageLoad:
     def __init__(
-        self, network: Network, address: str, document: Answer, *, as_phone: bool, is_surveyed: bool
+        self,
+        network: Network,
+        address: str,
+        document: Answer,
+        *,
+        as_phone: bool,
+        is_surveyed: bool,
+        replays: "PageLoad | None" = None,
     ) -> None:
+        """`replays` is an earlier load, whose answers this one gets again with no request."""
+        self.waiting = Waiting()
+        self.is_in_doubt = False
+        self.answers: dict[tuple[str, str, bytes | None], Answer] = {}
+        self._replayed = replays.answers if replays else {}
+        self._open: dict[object, Load] = {}
         self.is_surveyed = is_surveyed
         self.address = address
         self.loads: list[Load] = []
@@ -82,15 +100,38 @@ class PageLoad:
             return None
         parts = request.get("postDataEntries", ())
         body = b"".join(b64decode(part.get("bytes", "")) for part in parts) or None
-        asked = Asked(address, type, request["method"], request["headers"], body, self._as_phone)
+        method, headers = request["method"], request["headers"]
+        asked = Asked(address, type, method, headers, body, self._as_phone, self.waiting)
         matters = type in ("Script", "XHR", "Fetch")
         self._awaited += matters
+        shown = self._network.masks.hide_text(address)[:2000]
+        self._open[id(asked)] = Load(shown, type.lower(), None, None, None, NO_TIME, True, True)
         try:
-            answer = await self._network.answer(asked)
+            answer = await self._replay(asked) or await self._network.answer(asked)
         finally:
             self._awaited -= matters
-        self.loads.append(answer.load._replace(address=address[:2000]))
+            del self._open[id(asked)]
+        self.answers[method, address, body] = answer
+        self.is_in_doubt |= answer.is_in_doubt
+        self.loads.append(answer.load._replace(address=shown))
         return answer
+
+    async def _replay(self, asked: Asked) -> Answer | None:
+        """After as long as it first took. A query that holds the time may differ."""
+        path = asked.address.partition("?")[0]
+        alike = (
+            a
+            for (m, url, _), a in self._replayed.items()
+            if (m, url.partition("?")[0]) == (asked.method, path)
+        )
+        answer = self._replayed.get((asked.method, asked.address, asked.body)) or next(alike, None)
+        if answer:
+            await asyncio.sleep((answer.load.ms or 0) / 1000)
+        return answer
+
+    def give_up_waiting(self) -> None:
+        """What is still unanswered was kept from the page by us."""
+        self.loads += self._open.values()
 
     def logged(self, message: ConsoleMessage) -> None:
         if (
@@ -118,6 +159,7 @@ class PageLoad:
         self._counts[level] += 1
         self._counts["mixed"] += level == "browser" and text.startswith("Mixed Content")
         if self._counts[level] <= _KEPT_MESSAGES:
+            text, script = map(self._network.masks.hide_text, (text, script))
             clean = text[:500].encode(errors="replace").decode()
             self._messages[Message(level, clean, script[:500], line if script else None)] = None
 

@@ -5,25 +5,39 @@ from time import monotonic
 
 from scrapy.crawler import Crawler
 
-from superspider.crawler.browser.measurements import add_measurements, lack_rendering, note_redirect
+from superspider.crawler.browser.measurements import (
+    PACED,
+    add_measurements,
+    lack_rendering,
+    note_redirect,
+)
 from superspider.crawler.browser.page_load import Redirected, RenderFailed
-from superspider.crawler.browser.renderer import NoBrowser, Renderer
+from superspider.crawler.browser.renderer import NoBrowser, Render, Renderer
+from superspider.crawler.browser.tab import Device
 from superspider.crawler.component import Component
 from superspider.crawler.frontier.frontier import Frontier
-from superspider.crawler.items import Item, NoResponse, Purpose, Skipped, new_visit
+from superspider.crawler.items import Item, NoResponse, Purpose, Skipped, Visit, new_visit
 from superspider.crawler.parsing.jobs import Parser
 from superspider.crawler.parsing.pool import ParseFailed
 from superspider.crawler.pausing import Pause
+from superspider.crawler.witness.witnesses import Witnesses
 from superspider.extract.rendered import RenderJob, as_utf8, effective
 from superspider.extract.response import Extracted
 from superspider.inputs.config.model import Config
-from superspider.model.facts.browser import Phone, RenderAttempt
+from superspider.model.facts.browser import Phone, RenderAttempt, Vitals
 
 
 class PageRenderer(Component):
     def __init__(
-        self, crawler: Crawler, config: Config, pause: Pause, frontier: Frontier, parser: Parser
+        self,
+        crawler: Crawler,
+        config: Config,
+        pause: Pause,
+        frontier: Frontier,
+        witnesses: Witnesses,
+        parser: Parser,
     ) -> None:
+        self._witnesses = witnesses
         self._crawler = crawler
         self._config = config
         self._pause = pause
@@ -55,12 +69,13 @@ class PageRenderer(Component):
 
     async def _render(self, item: Item, raw: Extracted) -> None:
         renderer, visit, parser = self.renderer, item.visit, self._parser
-        desktop = await renderer.render(visit, item.body, renderer.desktop)
+        desktop = await self._while_let_in(visit, item.body, renderer.desktop)
+        item.may_set_noindex = desktop.may_set_noindex
         phone = problem = None
         if self._config.renders_phone:
             try:
                 body = await self._as_phone(item)
-                phone = (await renderer.render(visit, body, renderer.phone)).visited
+                phone = (await self._while_let_in(visit, body, renderer.phone)).visited
             except Redirected:
                 problem = "a phone is redirected to another URL"
             except RenderFailed:
@@ -69,6 +84,8 @@ class PageRenderer(Component):
         both = RenderJob(job, raw, seen, desktop.loads, phone.seen if phone else None)
         page = await parser.pool.run(effective, both)
         add_measurements(page.facts, job.response, seen, desktop.console, desktop.loads)
+        if not desktop.is_timed:
+            page.facts.discard(Vitals, PACED)
         if problem:
             page.facts.lack((Phone,), problem)
         rendered = as_utf8(job, seen["html"])
@@ -76,6 +93,14 @@ class PageRenderer(Component):
         item.extracted, item.raw, item.rendered_html = page, raw, rendered.body
         shots = {"desktop": desktop.visited.screenshot, "mobile": phone and phone.screenshot}
         item.screenshots = {device: shot for device, shot in shots.items() if shot}
+
+    async def _while_let_in(self, visit: Visit, body: bytes, device: Device) -> Render:
+        """A page whose scripts met an outage or a ban is rendered again once that is over."""
+        while True:
+            began = monotonic()
+            render = await self.renderer.render(visit, body, device)
+            if await self._witnesses.was_open(visit, began, is_in_doubt=render.is_in_doubt):
+                return render
 
     async def _as_phone(self, item: Item) -> bytes:
         """The server may send a phone other HTML."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,13 +17,16 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.page import PageMethod
 
 from superspider.crawler.browser.launch import measuring_script
-from superspider.crawler.browser.page_load import PageLoad, RenderFailed
+from superspider.crawler.browser.page_load import Crashed, PageLoad, RenderFailed
 from superspider.inputs.config.model import Config
 from superspider.model.urls.address import origin_of
 
 _WORLD = "superspider"
 _PAGES_A_TAB = 40
 _LONGEST_EXTRA_WAIT = 5.0
+_LONGEST_PACED_WAIT = 60.0
+"""A page that polls would otherwise wait for its turns for ever."""
+_DEAD = re.compile(r"crashed|has been closed|Target closed|Connection closed")
 _TALLEST_SCREENSHOT = 16_000
 _numbers = count()
 
@@ -97,9 +101,10 @@ class Tab:
         work = asyncio.create_task(self._handler.download_request(request))
         try:
             waits: list[asyncio.Future[Any]] = [work, page_load.cut_short]
-            await asyncio.wait(
-                waits, timeout=self._config.render_timeout, return_when="FIRST_COMPLETED"
-            )
+            clock = page_load.waiting.clock
+            deadline = clock() + self._config.render_timeout
+            while (left := deadline - clock()) > 0 and not any(each.done() for each in waits):
+                await asyncio.wait(waits, timeout=max(left, 0.1), return_when="FIRST_COMPLETED")
             if page_load.cut_short.done():
                 raise page_load.cut_short.result()
             if work.done():
@@ -109,16 +114,17 @@ class Tab:
             else:
                 raise RenderFailed(f"it had not settled after {self._config.render_timeout:g} s")
         except BrowserError as error:
-            raise RenderFailed(error.message.partition("\n")[0][:200]) from None
+            cause = error.message.partition("\n")[0][:200]
+            raise (Crashed if _DEAD.search(cause) else RenderFailed)(cause) from None
         finally:
             self._page_load = None
+            for task in self._tasks:  # Or they would go on taking turns from other pages.
+                task.cancel()
             work.cancel()
             work.add_done_callback(lambda task: task.cancelled() or task.exception())
         return visited
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
         if wrapper := self._handler.context_wrappers.get(self._name):
             with suppress(BrowserError, TimeoutError):
                 await asyncio.wait_for(wrapper.context.close(), 10)
@@ -136,7 +142,8 @@ class Tab:
         self._devtools.on("Audits.issueAdded", self._relay(PageLoad.reported))
         page.on("console", self._relay(PageLoad.logged))
         page.on("pageerror", self._relay(PageLoad.threw))
-        page.on("crash", lambda _: self._fail("it crashed the tab"))
+        page.on("crash", lambda _: self._fail("it crashed the tab", Crashed))
+        page.on("close", lambda _: self._fail("the browser closed", Crashed))
         page.on("download", lambda _: self._fail("it started a download"))
         page.on("dialog", self._dismiss)
         page.on("popup", self._shut)
@@ -151,11 +158,7 @@ class Tab:
 
     async def _measure(self, page: Page, page_load: PageLoad, visited: Visited) -> None:
         await asyncio.sleep(self._config.render_wait / 1000)
-        deadline = monotonic() + _LONGEST_EXTRA_WAIT
-        while page_load.awaits_data and monotonic() < deadline:
-            while page_load.awaits_data and monotonic() < deadline:
-                await asyncio.sleep(0.05)
-            await asyncio.sleep(0.15)  # For the answer to be shown, or the next request made.
+        await _wait_for_data(page_load)
         if self._device.is_phone:
             visited.seen = await self._run("superspider.phone()")
         else:
@@ -215,9 +218,9 @@ class Tab:
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
 
-    def _fail(self, cause: str) -> None:
+    def _fail(self, cause: str, kind: type[RenderFailed] = RenderFailed) -> None:
         if self._page_load:
-            self._page_load.end(RenderFailed(cause))
+            self._page_load.end(kind(cause))
 
     async def _dismiss(self, dialog: Dialog) -> None:
         leaves = dialog.type == "beforeunload"
@@ -229,3 +232,15 @@ class Tab:
     async def _shut(self, popup: Page) -> None:
         with suppress(BrowserError):
             await popup.close()
+
+
+async def _wait_for_data(page_load: PageLoad) -> None:
+    clock = page_load.waiting.clock
+    deadline, latest = clock() + _LONGEST_EXTRA_WAIT, monotonic() + _LONGEST_PACED_WAIT
+    while page_load.awaits_data and clock() < deadline:
+        if monotonic() > latest:
+            page_load.give_up_waiting()
+            return
+        await asyncio.sleep(0.05)
+        if not page_load.awaits_data:
+            await asyncio.sleep(0.15)  # For the answer to be shown, or the next request made.

@@ -18,7 +18,7 @@ from superspider.model.version import VERSION
 from superspider.store.tables import KINDS, TABLES
 
 Message = dict[str, Any]
-SHARED_META = ("mode", "target", "secrets", "credential_origins", "robots_substitute")
+SHARED_META = ("mode", "target", "secrets", "credential_origins", "mask_salt", "robots_substitute")
 """What a worker is told of the crawl, beside its settings and hosts."""
 
 
@@ -100,6 +100,7 @@ def dump_rendered(item: Item) -> Message:
     return {
         "extracted": dump_extracted(item.extracted),
         "raw": dump_extracted(item.raw),
+        "may_set_noindex": item.may_set_noindex,
         "html": pack(item.rendered_html),
         "screenshots": {device: pack(shot) for device, shot in item.screenshots.items()},
     }
@@ -107,5 +108,5 @@ def dump_rendered(item: Item) -> Message:
 
 def load_rendered(item: Item, sent: Message) -> None:
     item.extracted, item.raw = load_extracted(sent["extracted"]), load_extracted(sent["raw"])
-    item.rendered_html = unpack(sent["html"])
+    item.rendered_html, item.may_set_noindex = unpack(sent["html"]), sent["may_set_noindex"]
     item.screenshots = {device: unpack(shot) for device, shot in sent["screenshots"].items()}

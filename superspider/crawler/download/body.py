@@ -1,5 +1,6 @@
 """Read as much of a body as the audit needs, and no more."""
 
+from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 import aiohttp
@@ -17,7 +18,8 @@ _SMALL = 64 * 1024
 """A body up to this size is cheaper to read than a new connection is to open."""
 _TO_MEASURE = 4 * MB
 _SNIFFED = 1024
-_OF_PAGES = (Purpose.URL, Purpose.LEASED, Purpose.PROBE)
+_LARGE = MB
+_OF_PAGES = (Purpose.URL, Purpose.LEASED, Purpose.PROBE, Purpose.WITNESS)
 
 
 class Body(NamedTuple):
@@ -44,7 +46,8 @@ class BodyReader:
         self._received = 0
         self.cut: Cut | None = None
 
-    async def read(self) -> None:
+    async def read(self, make_room: Callable[[int], Awaitable[None]]) -> None:
+        """`make_room` is awaited, with the size to expect, before a large body is read on."""
         stream = self._answer.content
         # Of a large file, the opening says what it really is, and how large an image is.
         too_large = not self._wanted and (self._declared or 0) > self._limit()
@@ -53,6 +56,8 @@ class BodyReader:
             while chunk := await stream.readany():
                 self._chunks.append(chunk)
                 self._received += len(chunk)
+                if self._received - len(chunk) <= _LARGE < self._received and self._wanted:
+                    await make_room(min(self._declared or self._wanted, self._wanted))
                 if self._sniffing and self._received >= _SNIFFED:
                     self._sniff()
                 if self._received > (opening if too_large else self._limit()):
@@ -66,7 +71,8 @@ class BodyReader:
         if self._sniffing:
             self._sniff()
         limit = self._limit()
-        content, undone = decode(b"".join(self._chunks), self._codings, limit)
+        self._chunks = [b"".join(self._chunks)]
+        content, undone = decode(self._chunks.pop(), self._codings, limit)
         cut = self.cut or undone
         if cut is Cut.TOO_LARGE and not self._wanted:
             cut = Cut.NOT_NEEDED

@@ -13,25 +13,30 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cached_property, lru_cache
+from functools import cached_property, partial
+from string import punctuation
 from time import monotonic
 from typing import Any
+from urllib.parse import quote
 
 import aiohttp
-import certifi
 import scrapy.http
 from yarl import URL
 
+from superspider.crawler.backlog import Backlog
 from superspider.crawler.cluster.protocol import SharedPace, Workers
 from superspider.crawler.component import Component
 from superspider.crawler.download.aiohttp_internals import (
     MAX_HEAD_BYTES,
     LenientConnector,
     never_retry,
+    was_used_before,
 )
 from superspider.crawler.download.body import BodyReader
+from superspider.crawler.download.masks import Masks
 from superspider.crawler.download.private_addresses import PrivateAddress, PrivateAddressResolver
 from superspider.crawler.download.throttle import Throttles
+from superspider.crawler.download.tls import certificate_facts, tls_context, why_refused
 from superspider.crawler.items import NoResponse, Purpose, Skipped, Visit, visit_of
 from superspider.crawler.pausing import Pause
 from superspider.crawler.stopping import Stopper
@@ -46,6 +51,10 @@ _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _COOKIE_VALUE = re.compile(r"^([^=;]*=)?[^;]*")
 
 
+class _DeadConnection(Exception):
+    """The server had closed it while it lay in our pool, which is no failure of the URL."""
+
+
 class _Answer(aiohttp.ClientResponse):
     peer: str | None = None
     secured: dict[str, Any]
@@ -56,9 +65,15 @@ class _Answer(aiohttp.ClientResponse):
             self.peer = peer[0]
         tls = connection.transport and connection.transport.get_extra_info("ssl_object")
         self.secured = (
-            {"tls_version": tls.version(), **_certificate(tls.getpeercert(True))} if tls else {}
+            {"tls_version": tls.version(), **certificate_facts(tls.getpeercert(True))}
+            if tls
+            else {}
         )
-        return await super().start(connection)
+        is_pooled = was_used_before(connection)
+        try:
+            return await super().start(connection)
+        except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+            raise _DeadConnection if is_pooled else error from None
 
 
 class DownloadHandler(Component):
@@ -71,7 +86,9 @@ class DownloadHandler(Component):
         stopper: Stopper,
         pause: Pause,
         throttles: Throttles,
+        backlog: Backlog,
         credentials: Credentials,
+        masks: Masks,
         workers: Workers | None,
         shared_pace: SharedPace | None,
         resolver: PrivateAddressResolver,
@@ -80,7 +97,9 @@ class DownloadHandler(Component):
         self._stopper = stopper
         self._pause = pause
         self._throttles = throttles
+        self._backlog = backlog
         self._credentials = credentials
+        self._masks = masks
         self._workers = workers
         self._shared_pace = shared_pace
         self._resolver = resolver
@@ -88,25 +107,19 @@ class DownloadHandler(Component):
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(128))
         _allow_many_sockets()
         self._hosted = file.meta.hosted
-        self._client = aiohttp.ClientSession(
-            connector=LenientConnector(resolver=resolver, limit=0, ttl_dns_cache=300),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(),
-            auto_decompress=False,
-            response_class=_Answer,
-            max_line_size=MAX_HEAD_BYTES,
-            max_field_size=MAX_HEAD_BYTES,
-            max_headers=500,
-        )
-        never_retry(self._client)  # Every attempt is to be paced and counted.
+        self._pooled = _client(LenientConnector(resolver=resolver, limit=0, ttl_dns_cache=300))
+        self._fresh = _client(LenientConnector(resolver=resolver, limit=0, force_close=True))
 
     async def download_request(self, request: scrapy.Request) -> scrapy.http.Response:
         visit = visit_of(request)
         throttle = self._throttles.of(visit)
         async with self._stopper.interruptible():
+            self._backlog.release(visit)  # Of an earlier attempt.
             if visit.not_before:
                 await asyncio.sleep(visit.not_before - monotonic())
-            async with throttle:
+            async with throttle.out_of_turn() if visit.purpose is Purpose.WITNESS else throttle:
+                visit.started_at = monotonic()
+                visit.first_started_at = min(visit.first_started_at, visit.started_at)
                 with self._pause.flying():
                     body = await self._here_or_on_a_worker(visit)
         response = visit.response
@@ -117,20 +130,29 @@ class DownloadHandler(Component):
         return scrapy.http.Response(request.url, response.status_code, body=body, request=request)
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._pooled.close()
+        await self._fresh.close()
 
     async def _here_or_on_a_worker(self, visit: Visit) -> bytes:
-        if self._workers and visit.purpose is Purpose.URL:
+        if self._workers and visit.purpose in (Purpose.URL, Purpose.WITNESS):
             return await self._workers.fetch(visit)
         if self._shared_pace and visit.purpose is not Purpose.BROWSER:
             await self._shared_pace.take_turn(visit)
-        visit.response, body = await self._fetch(visit)
+        try:
+            visit.response, body = await self._fetch(visit, self._pooled)
+        except _DeadConnection:
+            visit.response, body = await self._fetch(visit, self._fresh)
         return body
 
-    async def _fetch(self, visit: Visit) -> tuple[Fetch, bytes]:
+    async def _fetch(self, visit: Visit, client: aiohttp.ClientSession) -> tuple[Fetch, bytes]:
         fetched_at = datetime.now(UTC).isoformat("T", "seconds")
         dialled = self._dialled(visit)
         scheme, _, host, target = dialled.split("/", 3)
+        headers, data = visit.headers, visit.body
+        if self._masks and self._credentials.go_to(visit.address) and not visit.anonymous:
+            target, data = self._masks.reveal_text(target), data and self._masks.reveal(data)
+            target = quote(target, safe=punctuation)
+            headers = {name: self._masks.reveal_text(value) for name, value in headers.items()}
         # Built from parts, since parsing would drop a bare "?".
         url = URL.build(scheme=scheme[:-1], authority=host, path=f"/{target}", encoded=True)
         reader, seconds = None, self._config.timeout
@@ -138,21 +160,21 @@ class DownloadHandler(Component):
             seconds = min(seconds, self._config.render_timeout / 3)
         started = monotonic()
         try:
-            async with asyncio.timeout(seconds):
+            async with asyncio.timeout(seconds) as limit:
                 if dialled == visit.address:  # Else it is our own server of a folder.
                     await self._resolver.check(host)
-                async with self._client.request(
+                async with client.request(
                     visit.method,
                     url,
-                    data=visit.body,
-                    headers=visit.headers,
+                    data=data,
+                    headers=headers,
                     allow_redirects=False,
                     proxy=self._config.proxy,
                     ssl=self._tls if scheme == "https:" else True,
                 ) as answer:
                     first_byte = monotonic()
                     reader = BodyReader(visit, answer, self._config)
-                    await reader.read()
+                    await reader.read(partial(self._make_room, visit, limit))
         except PrivateAddress:
             raise Skipped(Skip.PRIVATE) from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
@@ -162,11 +184,13 @@ class DownloadHandler(Component):
             reader.cut = Cut.TOO_SLOW if isinstance(error, TimeoutError) else Cut.BROKEN_OFF
         ended = monotonic()
         body = reader.body()
-        headers = self._headers(answer, visit)
-        first: dict[str, Any] = dict(reversed(headers))
+        received = self._headers(answer, visit)
+        if self._masks and body.kind not in ("image", "pdf", "font", "media"):
+            body = body._replace(content=self._masks.hide(body.content))
+        first: dict[str, Any] = dict(reversed(received))
         return Fetch(
             status_code=answer.status,
-            status=_text((answer.reason or "").encode(errors="surrogateescape")),
+            status=_text(self._masks.hide((answer.reason or "").encode(errors="surrogateescape"))),
             content_type=first.get("content-type"),
             kind=body.kind,
             size_bytes=body.size,
@@ -179,9 +203,18 @@ class DownloadHandler(Component):
             fetched_at=fetched_at,
             read_bytes=len(body.content),
             cut=body.cut,
-            headers=headers,
+            headers=received,
             **(answer.secured if isinstance(answer, _Answer) and scheme == "https:" else {}),
         ), body.content
+
+    async def _make_room(self, visit: Visit, limit: asyncio.Timeout, size: int) -> None:
+        """For a large body. The wait is ours, so it does not count against the request's time."""
+        if visit.ticket and visit.purpose is not Purpose.LEASED:
+            clock = asyncio.get_running_loop().time
+            left = (limit.when() or 0) - clock()
+            limit.reschedule(None)
+            await self._backlog.reserve(visit, size)
+            limit.reschedule(clock() + left)
 
     def _dialled(self, visit: Visit) -> str:
         """The address to fetch. A folder stands in for its site, which is never contacted."""
@@ -200,19 +233,32 @@ class DownloadHandler(Component):
             name, value = raw_name.decode("latin-1").lower(), _text(raw_value).strip()
             if name == "set-cookie":
                 visit.set_cookies.append(value)
+                if self._credentials.go_to(visit.address):
+                    self._masks.note_cookie(value)
                 value = _COOKIE_VALUE.sub(r"\1…", value, count=1)
             elif name.title() in self._credentials.secret:
                 value = "…"
             headers.append((name, value))
-        return tuple(headers)
+        return tuple((name, self._masks.hide_text(value)) for name, value in headers)
 
     @cached_property
-    def _tls(self) -> ssl.SSLContext | bool:
-        if self._config.insecure:
-            return False
-        context = ssl.create_default_context()
-        context.load_verify_locations(certifi.where())  # Python on macOS sees no system store.
-        return context
+    def _tls(self) -> ssl.SSLContext:
+        return tls_context(verifies=not self._config.insecure)
+
+
+def _client(connector: LenientConnector) -> aiohttp.ClientSession:
+    client = aiohttp.ClientSession(
+        connector=connector,
+        cookie_jar=aiohttp.DummyCookieJar(),
+        timeout=aiohttp.ClientTimeout(),
+        auto_decompress=False,
+        response_class=_Answer,
+        max_line_size=MAX_HEAD_BYTES,
+        max_field_size=MAX_HEAD_BYTES,
+        max_headers=MAX_HEAD_BYTES,
+    )
+    never_retry(client)  # Every attempt is to be paced and counted.
+    return client
 
 
 def _allow_many_sockets() -> None:
@@ -225,21 +271,6 @@ def _allow_many_sockets() -> None:
             with suppress(ValueError, OSError):
                 most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
                 resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
-
-
-@lru_cache(maxsize=256)
-def _certificate(der: bytes) -> dict[str, str]:
-    from cryptography import x509
-
-    try:
-        certificate = x509.load_der_x509_certificate(der)
-        return {
-            "certificate_issuer": certificate.issuer.rfc4514_string(),
-            "certificate_starts": certificate.not_valid_before_utc.isoformat(),
-            "certificate_expires": certificate.not_valid_after_utc.isoformat(),
-        }
-    except (ValueError, TypeError, x509.InvalidVersion):  # OpenSSL accepts more than this does.
-        return {}
 
 
 def _text(raw: bytes) -> str:
@@ -258,8 +289,7 @@ def _explain(error: Exception, timeout: float) -> tuple[Failure, str]:
         case aiohttp.ClientProxyConnectionError():
             return Failure.CONNECTION, "The proxy cannot be reached"
         case aiohttp.ClientConnectorCertificateError():
-            fault = getattr(error.certificate_error, "verify_message", "invalid")
-            return Failure.TLS, f"The TLS certificate was refused: {fault.rstrip('.')}"
+            return Failure.TLS, why_refused(error.certificate_error)
         case aiohttp.ClientSSLError():
             return Failure.TLS, "The TLS handshake failed"
         case aiohttp.ClientConnectorDNSError():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from aiohttp.abc import AbstractResolver, ResolveResult
 
-from superspider.model.urls.hosts import ip_of, is_loopback, name_of
+from superspider.model.urls.hosts import ip_of, is_link_local, is_loopback, is_private, name_of
 
 
 class PrivateAddress(Exception):
@@ -82,10 +82,10 @@ class PrivateAddressResolver(AbstractResolver):
 
     def _permit(self, host: str, ips: list[str]) -> None:
         parsed = [ip for ip in map(ip_of, ips) if ip]
-        private = [ip for ip in parsed if not ip.is_global or ip.is_multicast]
+        private = [ip for ip in parsed if is_private(ip)]
         self._note(host, public=not private or len(private) < len(parsed))
         if not private or self._named.get(host) is False:
             return
         # Cloud metadata services are link-local, and no site has a reason to link to one.
-        if self._public or any(ip.is_link_local for ip in private):
+        if self._public or any(map(is_link_local, private)):
             raise PrivateAddress(host)

@@ -1,11 +1,13 @@
 """How fast each server is asked."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from time import monotonic
 
 from superspider.crawler.download.private_addresses import leads_to_loopback
 from superspider.crawler.frontier.queue import SITE_LANE
-from superspider.crawler.items import Purpose, Visit
+from superspider.crawler.items import Purpose, Stopping, Visit
 from superspider.inputs.config.model import Config
 from superspider.model.urls.address import host_of
 
@@ -19,17 +21,22 @@ MAX_OUTSIDE_WAIT = 10.0
 _PENALTY_CAP = {429: 5.0, 503: 1.0}
 _PATIENCE = 3
 _SLOW = 1.0
+_SLOWEST = 2.0
 
 
 class Throttle:
     def __init__(self, connections: int, rate: float, going: asyncio.Event) -> None:
         """No request starts unless `going` is set."""
         self._going = going
+        self.open = asyncio.Event()
+        """Cleared while it is in doubt whether the server lets us in."""
+        self.open.set()
+        self._is_shut = False
         self.connections = connections
         self.crawl_delay = 0.0
         self.paused_until = 0.0
         self._slots = asyncio.Semaphore(connections)
-        self._line = asyncio.Lock()
+        self._line, self._line_of_tabs = asyncio.Lock(), asyncio.Lock()
         self._interval = 1 / rate if rate else 0.0
         self._last_start = float("-inf")
         self._penalty = 0.0
@@ -52,15 +59,33 @@ class Throttle:
         await self._slots.acquire()
         try:
             async with self._line:
-                while await self._going.wait() and (wait := self._next_start() - monotonic()) > 0:
-                    await asyncio.sleep(wait)
-                self._last_start = monotonic()
+                await self._wait_for_turn(self._going, self.open)
         except BaseException:
             self._slots.release()
             raise
 
     async def __aexit__(self, *_: object) -> None:
         self._slots.release()
+
+    async def take_turn(self) -> None:
+        """For a request of a page that is being rendered. A pause lets that page load."""
+        async with self._line_of_tabs:
+            await self._wait_for_turn(self.open)
+
+    @asynccontextmanager
+    async def out_of_turn(self) -> AsyncIterator[None]:
+        """For a witness, which keeps the pace but waits behind no other request."""
+        await self._wait_for_turn()
+        yield
+
+    def shut(self) -> None:
+        """Turn back whatever waits or comes. Those URLs stay in the queue."""
+        self._is_shut = True
+        self.open.set()
+
+    def slow_down(self) -> None:
+        """For good, after the server had shut us out: our pace may have been the cause."""
+        self._interval = max(self._interval, min(2 * self._interval, _SLOWEST), 0.01)
 
     def answered(self, status_code: int, latency: float) -> None:
         if status_code in _PENALTY_CAP:
@@ -87,6 +112,18 @@ class Throttle:
             return False
         self.paused_until = max(self.paused_until, monotonic() + seconds)
         return True
+
+    async def _wait_for_turn(self, *gates: asyncio.Event) -> None:
+        while True:
+            if closed := next((gate for gate in gates if not gate.is_set()), None):
+                await closed.wait()
+            elif self._is_shut:
+                raise Stopping
+            elif (wait := self._next_start() - monotonic()) > 0:
+                await asyncio.sleep(wait)
+            else:
+                self._last_start = monotonic()
+                return
 
     def _next_start(self) -> float:
         return max(self._last_start + self.interval, self.paused_until)

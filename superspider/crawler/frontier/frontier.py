@@ -11,11 +11,11 @@ from typing import NamedTuple
 from superspider.crawler.frontier.addresses import Addresses
 from superspider.crawler.frontier.admission import FINAL, GIVEN, IN_SITEMAP, Admission, Candidate
 from superspider.crawler.frontier.probes import Probes
-from superspider.crawler.frontier.queue import Queue, Ticket
+from superspider.crawler.frontier.queue import Queue, Revisit, Ticket
 from superspider.crawler.frontier.sitemaps import Sitemaps
 from superspider.crawler.frontier.traps import StalePage, Traps
 from superspider.inputs.config.model import Config
-from superspider.model.facts.crawl import Fetch
+from superspider.model.facts.crawl import Cut, Fetch
 from superspider.model.facts.page import HYPERLINK, REDIRECT_KINDS
 from superspider.model.facts.skip import Skip
 from superspider.model.urls.address import host_of, origin_of
@@ -30,6 +30,12 @@ _SITEMAP_BATCH = 5000
 _SOURCE = (
     "SELECT id, address, internal, state, depth, via, hops, cookies, revisit, turn, gate FROM urls"
 )
+_FAILED = f"""
+    JOIN response ON response.url_id = id LEFT JOIN delivery ON delivery.url_id = id
+    WHERE state = 'done' AND (coalesce(status_code, 500) >= 500 OR status_code IN (408, 429)
+        OR bot_challenge NOT NULL OR cut = '{Cut.BROKEN_OFF}')
+"""
+_SCATTERED = 50
 
 
 class Source(NamedTuple):
@@ -41,7 +47,7 @@ class Source(NamedTuple):
     via: int | None
     hops: int
     cookies: str | None
-    revisit: bool
+    revisit: int
     turn: int
     gate: bool
 
@@ -62,6 +68,7 @@ class Frontier:
         self._admission = Admission(config, whole_site=self._whole_site, per_depth=self._per_depth)
         self._followed: int = file.meta.followed
         """The last turn whose links were followed."""
+        self._tried_again_at = -1
         self._entries_taken: int = file.meta.entries_taken
         self._start_id: int | None = file.meta.start_id
         """The end of the start URL's redirect chain so far. None once that has settled."""
@@ -109,13 +116,14 @@ class Frontier:
         for address in self.known_elsewhere():
             self._admit(Candidate(self.addresses.id_of(address), address, True, IN_SITEMAP))
 
-    def retry_outage(self) -> None:
-        """Queue again the site's URLs that met the outage which ended the last run."""
+    def retry_failures(self) -> None:
+        """Queue again the site's URLs that failed in the last run, which did not finish."""
         failed = self._file.meta.status == Status.FAILED
         rows = self._db.execute(
-            f"{_SOURCE} LEFT JOIN response ON url_id = id WHERE internal AND (skip = ? OR"
-            " state = 'done' AND (status_code IN (429, 503)"
-            " OR ? AND coalesce(status_code, 500) >= 500)) ORDER BY turn",
+            f"{_SOURCE} {_FAILED} AND internal UNION ALL {_SOURCE} WHERE internal AND (skip = ?"
+            # A start URL that turned us away, in whatever way, may let us in now.
+            f" OR ? AND id IN (SELECT url_id FROM response WHERE status_code IN (401, 403))"
+            f" AND id NOT IN (SELECT id FROM urls {_FAILED})) ORDER BY turn",
             (Skip.ROBOTS_UNREACHABLE, failed),
         ).fetchall()
         for url in map(Source._make, rows):
@@ -156,6 +164,8 @@ class Frontier:
                     self._take_sitemap_entries()
                     or self._take_reprieved()
                     or self._take_returning_redirects()
+                    or self._take_failures()
+                    or self._take_wrongly_unrendered()
                 ):
                     continue
                 return
@@ -295,11 +305,13 @@ class Frontier:
         ).fetchall():
             self._revisit(Source._make(row), gate.cookies)
 
-    def _revisit(self, url: Source, cookies: str | None) -> None:
+    def _revisit(
+        self, url: Source, cookies: str | None, why: Revisit = Revisit.WITH_COOKIE
+    ) -> None:
         again = Candidate(
             url.id, url.address, url.internal, "redirect", "", url.depth, url.via, url.hops, cookies
         )
-        self.queue.add(again, revisit=True, refund=True)
+        self.queue.add(again, revisit=why, refund=True)
 
     def _came_back_with_cookie(self, source: Source, target: Source) -> bool:
         """A browser would try the URL again with the cookie, so this is not yet a loop."""
@@ -366,6 +378,29 @@ class Frontier:
         ).fetchall()
         for url_id, address, depth, via, hops in rows:
             self._admit(Candidate(url_id, address, True, "redirect", "", depth, via, hops))
+        return bool(rows)
+
+    def _take_failures(self) -> bool:
+        """Try scattered failures once more, last. So many that they are a broken section stand."""
+        is_new, self._tried_again_at = self._tried_again_at != self._followed, self._followed
+        if not is_new or self._file.meta.survey:
+            return False
+        sql = f"{_SOURCE} {_FAILED} AND internal AND NOT revisit AND id <> ? ORDER BY turn"
+        failed = list(map(Source._make, self._db.execute(sql, (self._file.meta.landing_id,))))
+        retried = failed if len(failed) <= max(_SCATTERED, self.queue.site.turns // 10) else []
+        for url in retried:
+            self._revisit(url, None, Revisit.LAST_TRY)
+        return bool(retried)
+
+    def _take_wrongly_unrendered(self) -> bool:
+        """Pages that --render-auto passed over before it saw their scripts change a directive."""
+        distrusted = self._file.meta.distrusted_scripts
+        sql = "DELETE FROM unrendered WHERE substr(template, -6) = ? RETURNING url_id, template"
+        rows = sorted(row for each in distrusted for row in self._db.execute(sql, (each,)))
+        for url_id, template in rows:
+            sql = "UPDATE templates SET skipped = skipped - 1 WHERE template = ?"
+            self._db.execute(sql, (template,))
+            self._revisit(self._source(url_id), None, Revisit.NO)
         return bool(rows)
 
     def _admit(self, url: Candidate, stale: StalePage | None = None) -> bool:

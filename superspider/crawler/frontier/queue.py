@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import NamedTuple
 
 from superspider.crawler.frontier.admission import Candidate
@@ -14,6 +15,14 @@ SITE_LANE = ""
 _BATCH = 100
 
 
+class Revisit(IntEnum):
+    """Why a URL that has answered is fetched again."""
+
+    NO = 0
+    WITH_COOKIE = 1
+    LAST_TRY = 2
+
+
 class Ticket(NamedTuple):
     """Leave to fetch one URL. Its queue row stays until the result is stored."""
 
@@ -23,7 +32,7 @@ class Ticket(NamedTuple):
     address: str
     internal: bool
     cookies: str | None = None
-    revisit: bool = False
+    revisit: int = Revisit.NO
     judged: bool = False
     """It has a row already, from a first visit or from an interrupted run's reports."""
     wanted: bool = False
@@ -73,7 +82,7 @@ class Queue:
         """How many URLs are in the queue or in flight, and within the limit."""
         return max(min(side.turns, self._last_turn(side)) - side.settled, 0)
 
-    def add(self, url: Candidate, *, revisit: bool = False, refund: bool = False) -> None:
+    def add(self, url: Candidate, *, revisit: Revisit = Revisit.NO, refund: bool = False) -> None:
         side = self._side(url.internal)
         side.turns += 1
         side.refunds += refund

@@ -19,6 +19,7 @@ from typing import Any
 
 LENGTH = struct.Struct("!Q")
 _REST = 0.002
+_SWEEP_BYTES = 30_000_000
 _NOWHERE = os.open(os.devnull, os.O_WRONLY)
 _spare: list[tuple[BaseProcess, socket.socket]] = []
 
@@ -118,7 +119,7 @@ def _serve(channel: socket.socket, parents_end: socket.socket | None) -> None:
             return pickle.loads(jobs.read(*LENGTH.unpack(jobs.read(LENGTH.size))))
 
         _limit_memory(receive())
-        rested_at = monotonic()
+        rested_at, unswept = monotonic(), 0
         while True:
             asked_at = monotonic()
             function, argument, seconds = receive()
@@ -133,3 +134,7 @@ def _serve(channel: socket.socket, parents_end: socket.socket | None) -> None:
                 reply = frame((None, f"parsing it failed with {type(error).__name__}", 0.0))
             _end_in(0)
             channel.sendall(reply)
+            unswept += len(getattr(argument, "body", b""))
+            if unswept > _SWEEP_BYTES:  # A PDF's reader holds its file in a cycle of references.
+                unswept, argument = 0, None
+                gc.collect()

@@ -1,6 +1,7 @@
 """Begin a crawl."""
 
 import re
+import secrets
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
@@ -58,8 +59,12 @@ def new_crawl(target: Target, given: Mapping[str, Any]) -> Run:
     config, earlier = with_baseline(config, target, label, urls.addresses)
     name = label if target.hosted and "://" not in label else host_of(start)
     folder = make_folder(config, name, reports, target)
+    is_private = credentials.has_login(config)
     stale = reports_of(folder)
-    with storage_errors(folder / NAME), CrawlFile.create(folder / NAME) as file:
+    with (
+        storage_errors(folder / NAME),
+        CrawlFile.create(folder / NAME, is_private=is_private) as file,
+    ):
         for path in stale:
             path.unlink(missing_ok=True)
         meta = file.meta
@@ -69,6 +74,7 @@ def new_crawl(target: Target, given: Mapping[str, Any]) -> Run:
         meta.lacks_baseline = bool(settings.get("baseline")) and not config.baseline
         meta.started_at, meta.status = datetime.now(UTC).isoformat(), Status.RUNNING
         meta.secrets, meta.credential_origins = credentials.secrets_in(config), list(origins)
+        meta.mask_salt = secrets.token_hex(4)
         meta.robots_substitute = substitute
         meta.duplicate_lines, meta.guessed_encoding = urls.duplicates, urls.guessed_encoding
         file.save_config(config)

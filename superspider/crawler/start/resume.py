@@ -32,9 +32,9 @@ def reopen_crawl(crawl: str | Path | None, given: Mapping[str, Any]) -> Run:
         file = CrawlFile.open(path, write=True)
         try:
             config = _continued_config(file, merge(given))
-            if file.meta.status in (Status.STOPPED, Status.FAILED):
+            if file.meta.status in (Status.INTERRUPTED, Status.STOPPED, Status.FAILED):
                 frontier = Frontier(file, config)
-                frontier.retry_outage()
+                frontier.retry_failures()
                 frontier.save()
             file.meta.status = Status.RUNNING
             file.save_config(config)

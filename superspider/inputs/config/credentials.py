@@ -46,6 +46,7 @@ def without_secrets(config: Config) -> dict[str, Any]:
     left_out = {"credentials_from_env", "redis", "scrapyd", *secrets_in(config)}
     stored = config.model_dump(mode="json", exclude=left_out)
     stored = without_programs(stored) | {"page_speed": config.page_speed and FROM_THE_ENVIRONMENT}
+    stored["overwrite"] = False  # It was said of the files that were there then.
     return {**stored, "header": [header for header in config.header if not _is_secret(header)]}
 
 
@@ -68,11 +69,11 @@ class Credentials:
             self.secret["Authorization"] = f"Basic {b64encode(config.auth.encode()).decode()}"
         cookies = [*config.cookie, *self.secret.pop("Cookie", "").split(";")]
         self.cookies = dict(cookie.strip().partition("=")[::2] for cookie in cookies if cookie)
-        self._origins = frozenset(origins if has_login(config) else ())
+        self.origins = frozenset(origins if has_login(config) else ())
 
     def go_to(self, address: str) -> bool:
         """Credentials follow a host from http up to https, never down."""
-        return origin_of(address) in self._origins or f"http://{host_of(address)}" in self._origins
+        return origin_of(address) in self.origins or f"http://{host_of(address)}" in self.origins
 
 
 def _is_secret(header: str) -> bool:

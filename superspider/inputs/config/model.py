@@ -139,7 +139,9 @@ class Config(BaseModel):
     output: UserPath | None = setting(
         None, Group.OUTPUT, "Folder for the results, instead of reports/<host>/<time>.", "DIR"
     )
-    overwrite: bool = setting(False, Group.OUTPUT, "Replace results that are in the folder.")
+    overwrite: bool = setting(
+        False, Group.OUTPUT, "Replace a crawl in the folder, and files that you wrote or edited."
+    )
     project_name: str | None = setting(None, Group.OUTPUT, "A name for the crawl.", "NAME")
     save_crawl: bool = setting(True, Group.OUTPUT, "Keep crawl.db after a finished crawl.")
     store_html: bool = setting(False, Group.OUTPUT, "Keep each page's source in crawl.db.")
@@ -297,6 +299,13 @@ class Config(BaseModel):
     timeout: float = setting(
         30, Group.REQUESTS, "The longest that a whole request may take.", "SECONDS", gt=0
     )
+    outage_wait: float = setting(
+        120,
+        Group.REQUESTS,
+        "How long to wait for a site that has gone away or shut us out, before the crawl stops.",
+        "SECONDS",
+        ge=0,
+    )
     user_agent: OneLine = setting(
         f"SuperSpider/{VERSION}",
         Group.REQUESTS,
@@ -414,6 +423,13 @@ class Config(BaseModel):
         None, Group.RENDERING, "Log in with a storage state that Playwright saved.", "FILE"
     )
 
+    allow_post: Patterns = setting(
+        (),
+        Group.RENDERING,
+        "With a login, let a page's scripts POST to addresses that match.",
+        "REGEX",
+    )
+
     page_speed: OneLine | None = _outside(
         None,
         "Run PageSpeed Insights with this key, or with env for PAGESPEED_API_KEY.",
@@ -509,6 +525,11 @@ class Config(BaseModel):
     )
     incremental: bool = setting(
         False, Group.CHANGE, "Reuse what has not changed since the baseline, or the last crawl."
+    )
+    trust_304: bool = setting(
+        True,
+        Group.CHANGE,
+        "In an incremental crawl, accept a 304 for a page while a sample fetched in full agrees.",
     )
     fail_on: Gravity | None = setting(
         None,

@@ -119,6 +119,11 @@ class Facts:
     def lack(self, kinds: tuple[type, ...], reason: str) -> None:
         self.gaps.update(dict.fromkeys(kinds, reason))
 
+    def discard(self, kind: type, reason: str) -> None:
+        """Unlike `lack`, this keeps no value to show."""
+        self._found.pop(kind, None)
+        self.gaps[kind] = reason
+
     def get(self, kind: type[T]) -> T | None:
         return self._found.get(kind)
 

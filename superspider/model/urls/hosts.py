@@ -4,7 +4,10 @@ from functools import cache, lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
 
-_NAT64 = ip_network("64:ff9b::/96")
+_WRAPPERS = tuple(map(ip_network, ("64:ff9b::/96", "::ffff:0:0:0/96")))
+"""NAT64 and SIIT, which carry an IPv4 address in their last four bytes."""
+_LOCAL_USE = tuple(map(ip_network, ("fec0::/10", "::/96", "64:ff9b:1::/48")))
+"""Site-local, IPv4-compatible and local NAT64 addresses, some of which Python calls global."""
 _PRIVATE_ENDINGS = frozenset(
     {"corp", "example", "home", "internal", "lan", "local", "localhost", "test"}
 )
@@ -22,10 +25,19 @@ def ip_of(name: str) -> IPv4Address | IPv6Address | None:
     except ValueError:
         return None
     if isinstance(ip, IPv6Address):
-        return (
-            ip.ipv4_mapped or ip.sixtofour or (IPv4Address(ip.packed[12:]) if ip in _NAT64 else ip)
-        )
+        is_wrapped = any(ip in network for network in _WRAPPERS)
+        return IPv4Address(ip.packed[12:]) if is_wrapped else ip.ipv4_mapped or ip.sixtofour or ip
     return ip
+
+
+def is_private(ip: IPv4Address | IPv6Address) -> bool:
+    return not ip.is_global or ip.is_multicast or any(ip in network for network in _LOCAL_USE)
+
+
+def is_link_local(ip: IPv4Address | IPv6Address) -> bool:
+    """Also when a local translator would turn it into a link-local IPv4 address."""
+    is_translated = any(ip in network for network in _LOCAL_USE[1:])
+    return ip.is_link_local or (is_translated and IPv4Address(ip.packed[12:]).is_link_local)
 
 
 @lru_cache(maxsize=4096)
@@ -39,7 +51,7 @@ def is_loopback(host: str) -> bool:
 def is_local(host: str) -> bool:
     """Whether the name alone shows that the host cannot be reached from the internet."""
     ip = ip_of(name_of(host))
-    return is_loopback(host) or (ip is not None and not ip.is_global)
+    return is_loopback(host) or (ip is not None and is_private(ip))
 
 
 def www_twin(host: str) -> str | None:

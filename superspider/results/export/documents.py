@@ -1,13 +1,11 @@
 """The reports that are not tables."""
 
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 from superspider.results.export.client import client_report
 from superspider.results.export.gate import gate_with_examples, junit, markdown
 from superspider.results.export.plan import plan_csv, plan_json, plan_markdown
-from superspider.results.export.writers import write_text
 from superspider.results.query.crawl import Crawl
 
 
@@ -16,9 +14,6 @@ class Document(NamedTuple):
     help: str
     render: Callable[[Crawl], Iterable[str]]
     """Its text, in pieces or whole."""
-
-    def write(self, crawl: Crawl, folder: Path) -> Path:
-        return write_text(folder / self.file, self.render(crawl))
 
 
 DOCUMENTS = {

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from superspider.audit.completeness import why_incomplete
 from superspider.inputs.config.model import Config
 from superspider.model.errors import InputError, unknown
 from superspider.results.export.documents import DOCUMENTS
+from superspider.results.export.folder import OutputFolder
 from superspider.results.export.server_rules import write_server_rules
 from superspider.results.export.sitemaps import write_sitemaps
 from superspider.results.export.workbook import write_xlsx
-from superspider.results.export.writers import Sheet, whole, write_csv, write_json
+from superspider.results.export.writers import Sheet, write_csv, write_json
 from superspider.results.query.catalogue import REPORTS
 from superspider.results.query.columns import columns_of
 from superspider.results.query.crawl import Crawl
@@ -73,24 +75,23 @@ class Export:
         ]
 
     def write(
-        self, crawl: Crawl, folder: Path, announce: Callable[[str], None] = lambda _: None
-    ) -> list[Path]:
+        self, crawl: Crawl, folder: OutputFolder, announce: Callable[[str], None] = lambda _: None
+    ) -> None:
         wanted = self.file_names()
-        written = []
         if WORKBOOK in wanted:
-            with whole(folder / WORKBOOK) as partial:
-                write_xlsx(partial, (_told(sheet, announce) for sheet in self._sheets(crawl)))
-            written.append(folder / WORKBOOK)
-        format = self._config.export_format
+            with folder.file(WORKBOOK) as draft:
+                write_xlsx(draft, (_told(sheet, announce) for sheet in self._sheets(crawl)))
         for sheet in self._sheets(crawl):
-            if (path := folder / f"{sheet.name}.{format}").name in wanted:
-                written.append(write_sheet(path, _told(sheet, announce)))
-        written += [document.write(crawl, folder) for document in self._documents]
+            if (name := f"{sheet.name}.{self._config.export_format}") in wanted:
+                with folder.file(name) as draft:
+                    write_sheet(draft, _told(sheet, announce))
+        for document in self._documents:
+            folder.text(document.file, document.render(crawl))
         if "redirect_map" in self._reports:
-            written += write_server_rules(folder, crawl.report("redirect_map"))
+            write_server_rules(folder, crawl.report("redirect_map"))
         for name, kind in self._sitemaps:
-            written += write_sitemaps(folder / name, crawl.sitemap_entries(kind), crawl.origin)
-        return written
+            entries = crawl.sitemap_entries(kind)
+            write_sitemaps(folder, name, entries, crawl.origin, why_incomplete(crawl.file))
 
     def _sheets(self, crawl: Crawl) -> Iterator[Sheet]:
         for name in self._reports:
@@ -114,11 +115,10 @@ def _told(sheet: Sheet, announce: Callable[[str], None]) -> Sheet:
 
 
 def write_sheet(path: Path, sheet: Sheet) -> Path:
-    with whole(path) as partial:
-        if path.suffix == ".xlsx":
-            write_xlsx(partial, [sheet])
-        else:
-            (write_json if path.suffix == ".json" else write_csv)(partial, sheet)
+    if path.suffix == ".xlsx":
+        write_xlsx(path, [sheet])
+    else:
+        (write_json if path.suffix == ".json" else write_csv)(path, sheet)
     return path
 
 

@@ -56,11 +56,15 @@ class Gate:
 
 def gate_of(summary: Summary) -> Gate:
     comparison = summary.comparison
+    rules = comparison["rules"]["introduced"] if comparison else summary.findings
+    problem = _problem(summary.status, summary.problem)
+    if not problem and summary.fail_on and not at_least(summary.fail_on, rules):
+        problem = summary.why_too_little
     return Gate(
         summary.project_name or summary.target,
         summary.fail_on,
-        _problem(summary.status, summary.problem),
-        comparison["rules"]["introduced"] if comparison else summary.findings,
+        problem,
+        rules,
         comparison,
         partial=bool(summary.limits_hit or summary.pages_over_link_limit),
     )
@@ -88,10 +92,7 @@ def gate_of_comparison(comparison: Comparison, fail_on: str | None, later: Crawl
     summary = comparison.summary()
     rules = summary["rules"]["introduced"]
     return replace(
-        gate_of(later.summary()),
-        fail_on=fail_on,
-        rules=rules,
-        comparison=summary,
+        gate_of(replace(later.summary(), fail_on=fail_on, comparison=summary)),
         not_measured=unmeasured_rules(later),
         examples={
             row["code"]: list(comparison.rows("introduced", 0, _EXAMPLES, row["code"]))

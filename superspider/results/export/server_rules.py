@@ -3,13 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes
 
 from superspider.model.urls.address import host_of, path_of, target_of
 from superspider.model.urls.hosts import name_of
-from superspider.results.export.writers import whole
+from superspider.results.export.folder import OutputFolder
 from superspider.results.query.urls import Row
 
 
@@ -36,7 +35,7 @@ class Redirect(NamedTuple):
         return not (self.query or self.stays_on_its_path or re.search("[?#]", self.new))
 
 
-def write_server_rules(folder: Path, rows: Iterable[Row]) -> list[Path]:
+def write_server_rules(folder: OutputFolder, rows: Iterable[Row]) -> None:
     """A pair of files for each old host, since each belongs in that host's configuration."""
     by_host: dict[str, dict[str, Redirect]] = defaultdict(dict)
     left_out = []
@@ -52,17 +51,12 @@ def write_server_rules(folder: Path, rows: Iterable[Row]) -> list[Path]:
         "nginx": _nginx,
         "apache": _apache,
     }
-    written = []
     for host, redirects in by_host.items():
         part = f"{re.sub(r'[^a-z0-9.-]+', '_', host)}." if len(by_host) > 1 else ""
         # Those with a query first, as the others take any query.
         ordered = sorted(redirects.values(), key=lambda redirect: not redirect.query)
         for name, lines in servers.items():
-            written.append(folder / f"redirects.{part}{name}.conf")
-            with whole(written[-1]) as partial:
-                text = "\n".join([*lines(ordered), *left_out, ""])
-                partial.write_text(text, encoding="utf-8", newline="\n")
-    return written
+            folder.text(f"redirects.{part}{name}.conf", "\n".join([*lines(ordered), *left_out, ""]))
 
 
 def _plain_path(address: str) -> bytes:

@@ -4,63 +4,68 @@ import re
 from collections.abc import Iterable, Iterator
 from email.utils import parsedate_to_datetime
 from itertools import groupby
-from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 from superspider.model.urls.address import origin_of
-from superspider.results.export.writers import whole
+from superspider.results.export.folder import OutputFolder
 from superspider.results.query.sitemap_entries import Listed
 from superspider.rules.sitemaps import MAX_BYTES, MAX_URLS
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _NAMESPACE = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
 _OPENING = (
-    f'{_DECLARATION}<urlset {_NAMESPACE} xmlns:xhtml="http://www.w3.org/1999/xhtml"'
+    f'<urlset {_NAMESPACE} xmlns:xhtml="http://www.w3.org/1999/xhtml"'
     ' xmlns:image="http://www.google.com/schemas/sitemap-image/1.1">\n'
 )
+_INCOMPLETE = ".incomplete"
 _CLOSING = "</urlset>\n"
 
 
-def write_sitemaps(path: Path, pages: Iterable[Listed], main_origin: str | None) -> list[Path]:
-    """A sitemap may list one origin only, so any other gets files of its own."""
-    written: list[Path] = []
+def write_sitemaps(
+    folder: OutputFolder,
+    name: str,
+    pages: Iterable[Listed],
+    main_origin: str | None,
+    why_incomplete: str | None = None,
+) -> None:
+    """A sitemap may list one origin only, so any other gets files of its own.
+
+    One from part of a site is named and marked so, lest it be uploaded in place of a whole one.
+    """
+    stem, note = name.removesuffix(".xml"), ""
+    if why_incomplete:
+        stem += _INCOMPLETE
+        note = f"<!-- Incomplete: {why_incomplete}. Pages of the site are missing. -->\n"
+    else:
+        folder.remove_if_ours(f"{stem}{_INCOMPLETE}.xml")
+    is_first = True
     for origin, of_origin in groupby(pages, lambda page: origin_of(page.address)):
-        is_main = origin == main_origin or (main_origin is None and not written)
-        own = (
-            path
-            if is_main
-            else path.with_stem(f"{path.stem}_{re.sub(r'[^a-z0-9.-]+', '_', origin)}")
-        )
-        written += _write_origin(own, origin, map(_entry, of_origin))
-    return written or _write_origin(path, "", iter(()))
+        is_main = origin == main_origin or (main_origin is None and is_first)
+        own = stem if is_main else f"{stem}_{re.sub(r'[^a-z0-9.-]+', '_', origin)}"
+        _write_origin(folder, own, origin, map(_entry, of_origin), note)
+        is_first = False
+    if is_first:
+        _write_origin(folder, stem, "", iter(()), note)
 
 
-def _write_origin(path: Path, origin: str, entries: Iterator[str]) -> list[Path]:
-    parts: list[Path] = []
+def _write_origin(
+    folder: OutputFolder, stem: str, origin: str, entries: Iterator[str], note: str
+) -> None:
+    parts: list[str] = []
     entry = next(entries, None)
     while entry is not None or not parts:
-        parts.append(path.with_stem(f"{path.stem}-{len(parts) + 1}"))
-        with whole(parts[-1]) as partial, partial.open("w", encoding="ascii", newline="\n") as file:
-            size, count = file.write(_OPENING) + len(_CLOSING), 0
-            while (
-                entry is not None
-                and count < MAX_URLS
-                and (size + len(entry) <= MAX_BYTES or not count)
-            ):
-                size, count = size + file.write(entry), count + 1
-                entry = next(entries, None)
-            file.write(_CLOSING)
-    if len(parts) == 1:
-        return [parts[0].replace(path)]
-    listed = "".join(
-        f"<sitemap><loc>{escape(f'{origin}/{part.name}')}</loc></sitemap>\n" for part in parts
-    )
-    with whole(path) as partial:
-        partial.write_text(
-            f"{_DECLARATION}<sitemapindex {_NAMESPACE}>\n{listed}</sitemapindex>\n",
-            encoding="ascii",
-        )
-    return [path, *parts]
+        lines = [_DECLARATION, note, _OPENING]
+        size, count = sum(map(len, lines)) + len(_CLOSING), 0
+        while entry and count < MAX_URLS and (size + len(entry) <= MAX_BYTES or not count):
+            lines.append(entry)
+            size, count, entry = size + len(entry), count + 1, next(entries, None)
+        if entry is None and not parts:
+            folder.text(f"{stem}.xml", [*lines, _CLOSING])
+            return
+        parts.append(folder.text(f"{stem}-{len(parts) + 1}.xml", [*lines, _CLOSING]).name)
+    listed = [f"<sitemap><loc>{escape(f'{origin}/{part}')}</loc></sitemap>\n" for part in parts]
+    index = [_DECLARATION, note, f"<sitemapindex {_NAMESPACE}>\n", *listed, "</sitemapindex>\n"]
+    folder.text(f"{stem}.xml", index)
 
 
 def _entry(page: Listed) -> str:

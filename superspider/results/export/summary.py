@@ -11,6 +11,7 @@ from pathlib import Path
 
 from superspider.model.facts.skip import LIMITS, Skip
 from superspider.results.export.changes import brief_lines
+from superspider.results.export.folder import kept_lines
 from superspider.results.export.gate import gate_of
 from superspider.results.export.writers import printable
 from superspider.results.query.site_analysis import NEEDS_RENDERING
@@ -191,3 +192,9 @@ def _files(summary: Summary) -> Iterator[Line]:
     if names:
         rest = names[_FILES_SHOWN:]
         yield "  ".join(names[:_FILES_SHOWN]) + (f"  and {len(rest)} more" if rest else ""), "plain"
+    yield from ((line, "warning") for line in kept_lines(summary.kept_files))
+    if any(".incomplete" in name for name in names):
+        yield (
+            "The sitemaps are named incomplete, as the crawl saw only part of the site.",
+            "warning",
+        )

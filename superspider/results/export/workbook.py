@@ -1,10 +1,14 @@
 """Stream reports into a workbook, a sheet for each."""
 
+import gc
 import re
+import sys
 from collections.abc import Iterable
 from itertools import chain, islice
 from pathlib import Path
+from tempfile import gettempdir
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from superspider.results.export.writers import Sheet, plain
 
@@ -14,10 +18,25 @@ _LOOKS_ESCAPED = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def write_xlsx(path: Path, sheets: Iterable[Sheet]) -> None:
+    from lxml.etree import SerialisationError
+
+    hook, sys.unraisablehook = sys.unraisablehook, lambda _: None
+    try:
+        return _write(path, sheets)
+    except SerialisationError:
+        pass  # Leaving this block drops the half-written sheets, which complain as they go.
+    finally:
+        gc.collect()
+        sys.unraisablehook = hook
+    raise OSError(None, f"there is no room for its sheets in {gettempdir()}")
+
+
+def _write(path: Path, sheets: Iterable[Sheet]) -> None:
     from openpyxl import Workbook  # Slow to import.
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
+    from openpyxl.writer.excel import ExcelWriter
 
     book = Workbook(write_only=True)
 
@@ -64,8 +83,11 @@ def write_xlsx(path: Path, sheets: Iterable[Sheet]) -> None:
                 page.append([value_for(page, row[key]) for key in labels])
                 count += 1
             page.auto_filter.ref = f"A1:{get_column_letter(len(labels))}{count}"
+            page.close()
             first = list(islice(rows, 1)) or None
-    book.save(path)
+    # Not book.save, which leaves its archive open after a failure, to fail again on the way out.
+    with ZipFile(path, "w", ZIP_DEFLATED, allowZip64=True) as archive:
+        ExcelWriter(book, archive).write_data()
 
 
 def _free_name(name: str, taken: list[str]) -> str:

@@ -4,9 +4,10 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 from superspider.model.errors import SuperSpiderError
 
@@ -27,31 +28,24 @@ class Sheet(NamedTuple):
 
 
 @contextmanager
-def whole(path: Path) -> Iterator[Path]:
-    """A file appears whole or not at all, so a full disk never leaves half of one."""
-    partial = path.with_name(f".{path.name}.partial")
+def draft_for(path: Path, *, is_private: bool = False) -> Iterator[Path]:
+    """A scratch file to put in the path's place. Any failure to write is told of that path."""
+    draft = path.with_name(f".{uuid4().hex[:12]}.partial{path.suffix}")
     try:
-        yield partial
-        partial.replace(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch(0o600 if is_private else 0o666)
+        yield draft
+    except OSError as error:
+        raise SuperSpiderError(f"Cannot write {path}: {error.strerror or error}.") from None
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def write_text(path: Path, text: Iterable[str]) -> Path:
-    with whole(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+    with path.open("w", encoding="utf-8", newline="") as file:
         file.writelines([text] if isinstance(text, str) else text)
     return path
-
-
-def save_text(path: Path, text: Iterable[str]) -> Path:
-    """To a path that the user named."""
-    try:
-        path.expanduser().parent.mkdir(parents=True, exist_ok=True)
-        return write_text(path.expanduser(), text)
-    except (OSError, ValueError) as error:
-        raise SuperSpiderError(
-            f"Cannot write {path}: {getattr(error, 'strerror', error)}."
-        ) from None
 
 
 def printable(text: str) -> str:

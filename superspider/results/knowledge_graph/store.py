@@ -98,7 +98,8 @@ class GraphStore:
         """The file appears whole or not at all."""
         try:
             with TemporaryDirectory(prefix=".graph", dir=self.path.parent) as scratch:
-                with closing(sqlite3.connect(partial := Path(scratch, "graph"))) as copy:
+                (partial := Path(scratch, "graph")).touch(0o600)  # Its crawl may have had a login.
+                with closing(sqlite3.connect(partial)) as copy:
                     graph.db.backup(copy)
                 return partial.replace(self.path)
         except (OSError, sqlite3.OperationalError) as error:

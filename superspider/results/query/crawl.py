@@ -160,6 +160,10 @@ class Crawl:
         sql = "SELECT fact, reason FROM gaps JOIN urls USING (profile_id) WHERE id = ?"
         return dict(self._file.db.execute(sql, (self._id(address),)))
 
+    @property
+    def had_login(self) -> bool:
+        return self._file.meta.had_login
+
     def sitemap_entries(self, kind: str) -> Iterator[Listed]:
         return listed(self._file, kind)
 

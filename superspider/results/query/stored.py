@@ -3,6 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
+from superspider.audit.completeness import why_incomplete
 from superspider.model.errors import SuperSpiderError
 from superspider.results.query.findings import severity_counts
 from superspider.results.query.health import health
@@ -47,6 +48,7 @@ def _describe(file: CrawlFile) -> Row:
         "analysed_at": file.meta.analysed_at if analysed else None,
         "figures": figures,
         "findings": severity_counts(file) if analysed else None,
+        "incomplete": why_incomplete(file) if analysed else None,
         "health": health(file)["score"],
         "secrets": list(file.meta.secrets),
     }

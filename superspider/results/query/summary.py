@@ -28,6 +28,11 @@ TRAPS = """
     FROM urls WHERE internal AND EXISTS (SELECT 1 FROM urls WHERE skip = 'crawl_trap')
     GROUP BY 1 HAVING skipped ORDER BY skipped DESC, 1
 """
+_TURNED_AWAY = """
+    SELECT (SELECT count(*) FROM urls WHERE internal AND skip = 'robots_unreachable') + count(*)
+    FROM delivery CROSS JOIN response USING (url_id) CROSS JOIN urls ON id = url_id
+    WHERE (bot_challenge NOT NULL OR status_code = 429) AND internal
+"""
 _EXITS = {Status.FINISHED: Exit.FINISHED, Status.INTERRUPTED: Exit.INTERRUPTED}
 
 
@@ -40,6 +45,8 @@ class Summary:
     problem: str | None
     folder: Path
     reports: list[str]
+    kept_files: dict[str, str]
+    """The user's files that a report did not replace, each with the name that the report got."""
     seconds: float
     fetched: int
     outside: int
@@ -72,6 +79,8 @@ class Summary:
     lacks_baseline: bool
     """The last crawl was asked for, and there is none."""
     map_verdicts: dict[str, int]
+    turned_away: int
+    """The site's URLs that a firewall, a rate limit or an unreadable robots.txt kept from us."""
     fail_on: str | None
     providers: list[Row]
     """The rows of the `providers` report."""
@@ -91,7 +100,27 @@ class Summary:
     @property
     def exit_code(self) -> Exit:
         code = _EXITS.get(self.status, Exit.FAILED)
-        return Exit.GATE if code is Exit.FINISHED and self.gated else code
+        if code is not Exit.FINISHED or not self.fail_on:
+            return code
+        return Exit.GATE if self.gated else Exit.FAILED if self.why_too_little else code
+
+    @property
+    def why_too_little(self) -> str | None:
+        """Why finding nothing wrong proves nothing, although the crawl ran to its end."""
+        pages = (self.comparison or {}).get("indexable_pages")
+        if pages and 10 * pages["not_rechecked"] > pages["before"]:
+            return (
+                f"{pages['not_rechecked']:,} of the baseline's {pages['before']:,} indexable pages"
+                " could not be checked again."
+            )
+        if pages and 2 * (pages["unlinked"] + pages["not_rechecked"]) > pages["before"]:
+            return (
+                f"Nothing links to {pages['unlinked']:,} of the baseline's {pages['before']:,}"
+                " indexable pages any more, so they were not checked."
+            )
+        if 10 * self.turned_away > self.pages + self.turned_away:
+            return f"{self.turned_away:,} of the site's URLs turned the crawler away."
+        return None
 
 
 def at_least(severity: str | None, rows: list[Row]) -> list[Row]:
@@ -149,6 +178,8 @@ def summarise(file: CrawlFile) -> Summary:
         problem=file.meta.problem,
         folder=file.path.parent,
         reports=file.meta.reports,
+        kept_files=file.meta.kept_files,
+        turned_away=file.scalar(_TURNED_AWAY),
         seconds=file.meta.figures.get("seconds", 0.0),
         findings=list(summary_rows(file)),
         skipped=skipped,

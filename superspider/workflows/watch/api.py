@@ -21,7 +21,8 @@ from superspider.model.urls.address import typed
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.urls import Row
 from superspider.workflows.subprocess_job import Job
-from superspider.workflows.watch.events import change_events, event, is_outage
+from superspider.workflows.watch.events import change_events, event, failing_pages, is_outage
+from superspider.workflows.watch.memory import Recall, sound_states
 from superspider.workflows.watch.publish import deliver, write_feeds
 from superspider.workflows.watch.store import ROOT, AlreadyRunning, Watch, name_for, names_in
 
@@ -151,39 +152,55 @@ def _run(watch: Watch) -> list[Row]:
     earlier = next(filter(Path.exists, sound), None)
     folder = watch.folder / f"{started:%Y-%m-%d_%H-%M-%S}_{len(runs) + 1}"
     reuse = {"baseline": earlier, "incremental": True} if earlier else {}
-    settings = {**watch.settings, **reuse, "output": folder, "overwrite": True}
+    # A 304 cannot show a new X-Robots-Tag, and a watch is there to notice one on any page.
+    settings = {**watch.settings, **reuse, "trust_304": False, "output": folder, "overwrite": True}
     with Job("crawl", [watch.url], settings) as job:
         path = job.begun()
         job.wait()
     with open_crawl(path) as crawl:
         if not crawl.ran_to_end and not crawl.summary().problem:
             raise SuperSpiderError(job.problem or "The crawl was interrupted.")
-        outage, events = _what_happened(crawl, earlier)
+        outage, failing, events = _what_happened(watch, crawl, earlier)
+        states = [] if outage else list(sound_states(crawl))
     was_outage = bool(runs) and runs[0]["is_outage"]
     if outage:
         events = [] if was_outage else [event("outage", f"Outage: {outage}")]
+    elif failing:
+        lasting = "The same pages still fail, so later runs are compared with this one"
+        events.insert(0, event("new_normal", lasting))
     elif was_outage:
         events.insert(0, event("recovered", "The site can be crawled again"))
     about = {"watch": watch.name, "url": watch.url, "at": started.isoformat(), "crawl": folder.name}
     events = [{"id": str(uuid4()), **each, **about} for each in events]
-    watch.record(started.isoformat(), folder.name, events, is_outage=outage is not None)
+    watch.record(
+        started.isoformat(), folder.name, events, is_outage=outage is not None, failing=failing
+    )
+    watch.remember(folder.name, states)
     write_feeds(watch)
     _deliver(watch)
     _prune(watch)
     return events
 
 
-def _what_happened(crawl: Crawl, earlier: Path | None) -> tuple[str | None, list[Row]]:
-    """Why this is an outage, or else the events."""
+def _what_happened(
+    watch: Watch, crawl: Crawl, earlier: Path | None
+) -> tuple[str | None, str | None, list[Row]]:
+    """Why this is an outage; a hash of the failing pages, if much of the site is; the events."""
     summary = crawl.summary()
     if summary.problem:
-        return summary.problem, []
+        return summary.problem, None, []
     if earlier is None:
-        return None, [event("started", f"Watching began, with {summary.pages:,} pages")]
+        return None, None, [event("started", f"Watching began, with {summary.pages:,} pages")]
     with compare_files(earlier, crawl.path) as comparison, open_crawl(earlier) as old:
-        if is_outage(comparison):
-            return f"Pages that worked and now fail: {comparison.about['pages_failing']:,}", []
-        return None, change_events(comparison, old, crawl)
+        failing = failing_pages(comparison) if is_outage(comparison) else None
+        if failing and failing != watch.runs()[0]["failing"]:
+            count = comparison.about["pages_failing"]
+            return f"Pages that worked and now fail: {count:,}", failing, []
+        if not watch.remembers(run := earlier.parent.name):
+            watch.remember(run, sound_states(old))
+        unread = watch.pages_last_read_before(run)
+        now = {a: state for a, state in sound_states(crawl) if a in unread} if unread else {}
+        return None, failing, change_events(comparison, old, crawl, Recall(unread, now))
 
 
 def _deliver(watch: Watch) -> None:

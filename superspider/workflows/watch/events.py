@@ -1,12 +1,16 @@
 """Turn a comparison into a few events, one for each kind of change."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from xxhash import xxh3_64_hexdigest
 
 from superspider.results.compare.comparison import Comparison
 from superspider.results.compare.pages import text_diff
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.urls import Row
 from superspider.rules.registry import RULES, SiteRule
+from superspider.workflows.watch.memory import Recall
 
 _ITEMS = 100
 _GONE = (404, 410)
@@ -33,9 +37,22 @@ def is_outage(comparison: Comparison) -> bool:
     return bool(failing) and 2 * lost >= comparison.about["old"]["pages"]
 
 
-def change_events(comparison: Comparison, old: Crawl, new: Crawl) -> list[Row]:
+def failing_pages(comparison: Comparison) -> str:
+    """A hash of the pages that worked and now give an error, with that error."""
+    failing = sorted(
+        (row["address"], str(row["after"]))
+        for row in comparison.rows("fields_changed")
+        if row["field"] == "status_code" and row["before"] == 200 and (row["after"] or 500) > 400
+    )
+    return xxh3_64_hexdigest(ascii(failing).encode())
+
+
+def change_events(comparison: Comparison, old: Crawl, new: Crawl, recall: Recall) -> list[Row]:
+    changed = [*comparison.rows("fields_changed"), *recall.fields_changed(comparison)]
+    introduced = chain(comparison.rows("introduced"), recall.findings_introduced(comparison))
+
     def fields(wanted: bool) -> Iterator[str]:
-        for row in comparison.rows("fields_changed"):
+        for row in changed:
             is_of_indexing = row["field"] == "indexability_reason"
             is_told = row["field"] not in ("indexability", "status_code")
             if is_told and is_of_indexing == wanted and row["address"] not in dead:
@@ -45,15 +62,15 @@ def change_events(comparison: Comparison, old: Crawl, new: Crawl) -> list[Row]:
                 )
                 yield f"{row['address']}  {'' if wanted else row['field'] + ': '}{before} → {after}"
 
-    def findings(kind: str) -> Iterator[str]:
-        for row in comparison.rows(kind):
+    def findings(rows: Iterable[Row]) -> Iterator[str]:
+        for row in rows:
             rule = RULES[row["code"]]
             if row["severity"] != "info" and not (isinstance(rule, SiteRule) and rule.is_event):
                 yield f"{row['severity']}: {rule.title}: {row['address']}"
 
     dead = {
         row["address"]: row["after"]
-        for row in comparison.rows("fields_changed")
+        for row in changed
         if row["field"] == "status_code" and row["before"] == 200 and row["after"] in _GONE
     }
     added, gone = _pages(comparison, "urls_added"), _pages(comparison, "urls_gone")
@@ -69,8 +86,8 @@ def change_events(comparison: Comparison, old: Crawl, new: Crawl) -> list[Row]:
         event("robots_changed", "Lines of robots.txt changed: {n}", _robots_lines(old, new)),
         event("pages_removed", "Pages removed: {n}", removed),
         event("indexability_changed", "URLs whose indexability changed: {n}", fields(True)),
-        event("findings_introduced", "New findings: {n}", findings("introduced")),
-        event("findings_resolved", "Findings resolved: {n}", findings("resolved")),
+        event("findings_introduced", "New findings: {n}", findings(introduced)),
+        event("findings_resolved", "Findings resolved: {n}", findings(comparison.rows("resolved"))),
         event("pages_added", "Pages added: {n}", added),
         event("fields_changed", "Titles and other fields changed: {n}", fields(False)),
         event("text_changed", "Pages whose text changed: {n}", texts),

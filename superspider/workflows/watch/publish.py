@@ -14,7 +14,7 @@ import certifi
 from superspider.model.retry import RETRIES, back_off
 from superspider.model.urls.address import target_of
 from superspider.model.version import VERSION
-from superspider.results.export.writers import printable, whole
+from superspider.results.export.writers import draft_for, printable
 from superspider.results.query.urls import Row
 from superspider.workflows.watch.store import Watch
 
@@ -80,8 +80,9 @@ FEEDS = {"atom": atom, "json": json_feed}
 
 def write_feeds(watch: Watch) -> None:
     for kind, render in FEEDS.items():
-        with whole(watch.folder / f"feed.{kind}") as partial:
-            partial.write_text(render(watch), encoding="utf-8")
+        with draft_for(feed := watch.folder / f"feed.{kind}") as draft:
+            draft.write_text(render(watch), encoding="utf-8")
+            draft.replace(feed)
 
 
 def deliver(watch: Watch) -> str | None:

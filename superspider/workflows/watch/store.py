@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -15,19 +15,34 @@ from filelock import FileLock, Timeout
 
 from superspider.model.errors import InputError, SuperSpiderError
 from superspider.model.urls.address import host_of, typed
+from superspider.results.export.writers import draft_for
 from superspider.results.query.urls import Row
 from superspider.store import migrate
+from superspider.store.file import storage_errors
 from superspider.store.stored_settings import usable_settings
 
 ROOT = Path("reports", "watches")
-MIGRATIONS: list[migrate.Migration] = []
-"""The steps from each format of the watch file to the next."""
 _FILE = "watch.db"
 _SCHEMA = """
     CREATE TABLE plan (value TEXT NOT NULL);
-    CREATE TABLE runs (id INTEGER PRIMARY KEY, started_at TEXT, folder TEXT, is_outage INTEGER);
+    CREATE TABLE runs (
+        id INTEGER PRIMARY KEY, started_at TEXT, folder TEXT, is_outage INTEGER, failing TEXT
+    );
+    CREATE TABLE pages (address TEXT PRIMARY KEY, folder TEXT, state TEXT) WITHOUT ROWID;
     CREATE TABLE events (id INTEGER PRIMARY KEY, event TEXT NOT NULL, undelivered INTEGER NOT NULL);
 """
+
+
+def _to_format_2(db: sqlite3.Connection) -> None:
+    """A run notes which pages failed, and each page's last sound state is kept."""
+    db.execute("ALTER TABLE runs ADD COLUMN failing TEXT")
+    db.execute(
+        "CREATE TABLE pages (address TEXT PRIMARY KEY, folder TEXT, state TEXT) WITHOUT ROWID"
+    )
+
+
+MIGRATIONS: list[migrate.Migration] = [_to_format_2]
+"""The steps from each format of the watch file to the next."""
 
 
 class AlreadyRunning(SuperSpiderError):
@@ -49,16 +64,18 @@ class Watch:
     @classmethod
     def create(cls, root: Path, name: str, **plan: Any) -> Self:
         folder = _folder(root, name)
-        draft = folder / f".{uuid4().hex}"
-        folder.mkdir(parents=True, exist_ok=True)
         if (folder / _FILE).exists():
             raise InputError(f"There is a watch called {name} already. Choose another --name.")
-        draft.touch(0o600)  # A webhook's address is often its password.
-        with closing(sqlite3.connect(draft)) as db, db:
-            db.executescript(_SCHEMA)
-            db.execute(f"PRAGMA user_version = {migrate.newest_format(MIGRATIONS)}")
-            db.execute("INSERT INTO plan VALUES (?)", (json.dumps({"id": str(uuid4()), **plan}),))
-        draft.replace(folder / _FILE)
+        stored = json.dumps({"id": str(uuid4()), **plan})
+        # It is private because a webhook's address is often its password.
+        with storage_errors(folder / _FILE), draft_for(folder / _FILE, is_private=True) as draft:
+            if plan["settings"].get("credentials_from_env"):  # Its feeds quote private pages.
+                folder.chmod(0o700)
+            with closing(sqlite3.connect(draft)) as db, db:
+                db.executescript(_SCHEMA)
+                db.execute(f"PRAGMA user_version = {migrate.newest_format(MIGRATIONS)}")
+                db.execute("INSERT INTO plan VALUES (?)", (stored,))
+            draft.replace(folder / _FILE)
         return cls.open(root, name)
 
     @classmethod
@@ -89,10 +106,26 @@ class Watch:
     def runs(self) -> list[Row]:
         """The newest first."""
         with _connect(self.folder) as db:
-            rows = db.execute("SELECT started_at, folder, is_outage FROM runs ORDER BY id DESC")
+            sql = "SELECT started_at, folder, is_outage, failing FROM runs ORDER BY id DESC"
             return [
-                {"started_at": at, "folder": name, "is_outage": bool(out)} for at, name, out in rows
+                {"started_at": at, "folder": name, "is_outage": bool(out), "failing": failing}
+                for at, name, out, failing in db.execute(sql)
             ]
+
+    def pages_last_read_before(self, folder: str) -> dict[str, Row]:
+        """The last sound state of each page that the run in this folder did not read."""
+        with _connect(self.folder) as db:
+            rows = db.execute("SELECT address, state FROM pages WHERE folder <> ?", (folder,))
+            return {address: json.loads(state) for address, state in rows}
+
+    def remember(self, folder: str, states: Iterable[tuple[str, Row]]) -> None:
+        with _connect(self.folder) as db:
+            rows = ((address, folder, json.dumps(state)) for address, state in states)
+            db.executemany("REPLACE INTO pages VALUES (?, ?, ?)", rows)
+
+    def remembers(self, folder: str) -> bool:
+        with _connect(self.folder) as db:
+            return bool(db.execute("SELECT 1 FROM pages WHERE folder = ?", (folder,)).fetchone())
 
     def due_at(self) -> datetime:
         runs = self.runs()
@@ -101,11 +134,20 @@ class Watch:
         return datetime.fromisoformat(runs[0]["started_at"]) + timedelta(seconds=self.every)
 
     def record(
-        self, started_at: str, folder: str, events: Sequence[Row], *, is_outage: bool
+        self,
+        started_at: str,
+        folder: str,
+        events: Sequence[Row],
+        *,
+        is_outage: bool,
+        failing: str | None = None,
     ) -> None:
-        """A run and its events are kept together or not at all."""
+        """A run and its events are kept together or not at all. `failing` is a hash of URLs."""
         with _connect(self.folder) as db:
-            db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?)", (started_at, folder, is_outage))
+            db.execute(
+                "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?)",
+                (started_at, folder, is_outage, failing),
+            )
             rows = [(json.dumps(event), self.webhook is not None) for event in events]
             db.executemany("INSERT INTO events VALUES (NULL, ?, ?)", rows)
 

@@ -112,8 +112,7 @@ def test_the_crawl_goes_on_after_a_crash(crawler, serve, victim):
     _, err = process.communicate(timeout=100)
     assert (process.returncode, "Traceback" in err) == (0, False), err
     rows = crawler.run("export", "--load-crawl", folder, folder=folder, origin=server.origin)
-    assert all(rows[p]["title"] == "Rendered" or rows[p]["render_error"] for p in rows.fetched)
-    assert rows[rows.fetched[-1]]["title"] == "Rendered"
+    assert [rows[path]["title"] for path in rows.fetched] == ["Rendered"] * 14
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])

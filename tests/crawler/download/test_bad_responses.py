@@ -109,7 +109,7 @@ def test_deep_markup(result):
 )
 def test_no_response(result, path, failure):
     row = result[path]
-    assert (row["status_code"], row["failure"], row["attempts"]) == (None, failure, 3)
+    assert (row["status_code"], row["failure"], row["attempts"]) == (None, failure, 4)
     assert (row["indexability_reason"], row["issues"]) == ("no_response", ["internal_no_response"])
 
 

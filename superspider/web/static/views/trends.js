@@ -16,12 +16,13 @@ export function trends(newestFirst, ownId) {
   if (runs.length < 2) return null;
   const own = newestFirst.find(({ id }) => id === ownId);
   const charts = FIGURES.map(([label, tone, read], place) => {
-    // A crawl that failed or was cut short has fewer findings, which is no improvement.
-    const measured = (run) => (run.status === "finished" ? (read(run) ?? null) : null);
+    // A crawl that saw only part of the site has fewer findings, which is no improvement.
+    const measured = (run) =>
+      run.status === "finished" && !run.incomplete ? (read(run) ?? null) : null;
     const most = label === "Health" ? 100 : Math.max(...runs.map(measured), 1);
     const bars = runs.map((run) => {
       const value = measured(run);
-      const title = `${moment(run.started_at)}: ${value === null ? "not measured" : `${label} ${number(value)}`}`;
+      const title = `${moment(run.started_at)}: ${value === null ? `not comparable, as ${run.incomplete ?? "it has not ended"}` : `${label} ${number(value)}`}`;
       const attributes = {
         href: `/crawls/${run.id}/compare`,
         title,
