@@ -88,7 +88,15 @@ def browser():
 
 def pytest_collection_modifyitems(items):
     """Tests that mostly wait go first, so that the others fill their idle time."""
-    waiting = ("test_cluster", "browser/", "web/test_pages", "site_report/", "mcp/", "providers/")
+    waiting = (
+        "test_cluster",
+        "cms/",
+        "browser/",
+        "web/test_pages",
+        "site_report/",
+        "mcp/",
+        "providers/",
+    )
     items.sort(key=lambda item: [*(part in item.nodeid for part in waiting), True].index(True))
 
 

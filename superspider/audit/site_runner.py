@@ -5,12 +5,12 @@ from collections.abc import Callable
 from itertools import groupby
 from operator import itemgetter
 
-from superspider.audit.completeness import NEEDS_SITE_CRAWL
+from superspider.audit.completeness import NEEDS_SITE_CRAWL, Absence
 from superspider.audit.jev_overrides import overrule
 from superspider.audit.outcomes import Outcomes, scope_sql
 from superspider.audit.profile import profiles_in
 from superspider.audit.record import Recorder
-from superspider.rules.registry import RULES, Outcome, Rule, Scope, SiteRule
+from superspider.rules.registry import CAVEAT, RULES, Outcome, Rule, Scope, SiteRule
 from superspider.store.added_facts import MADE_EARLIER, never_measured
 from superspider.store.file import CrawlFile
 from superspider.store.status import Mode
@@ -28,12 +28,11 @@ def forget_site_findings(file: CrawlFile, *codes: str) -> None:
 
 
 class SiteRunner:
-    def __init__(self, file: CrawlFile, recorder: Recorder, partial: str | None) -> None:
-        """`partial` says why the crawl does not cover a whole site, if it does not."""
+    def __init__(self, file: CrawlFile, recorder: Recorder, absence: Absence) -> None:
         self._file = file
         self._db = file.db
         self._recorder = recorder
-        self._partial = partial
+        self._absence = absence
         meta = file.meta
         self._parameters = {
             **dict(file.config),
@@ -41,6 +40,7 @@ class SiteRunner:
             "landing_id": meta.landing_id,
             "started_at": meta.started_at,
             "sitemaps_complete": meta.sitemaps_complete,
+            "same_text_method": meta.same_text_method,
             "same_scope": meta.same_scope,
         }
         self._profiles = profiles_in(file)
@@ -69,7 +69,7 @@ class SiteRunner:
             return "it needs a map, given to the redirects command"
         if (rule.needs_start or rule.scope is Scope.SITE) and self._file.meta.mode != Mode.SITE:
             return NEEDS_SITE_CRAWL
-        return self._partial if rule.needs_whole_site else None
+        return self._absence.why_unknown if rule.needs_whole_site else None
 
     def _try(self, rule: SiteRule) -> None:
         try:
@@ -94,6 +94,8 @@ class SiteRunner:
             hits = [dict(zip(names, row[1:], strict=True)) for row in group]
             # In the order of the page, and never in that of ids, which depend on timing.
             hits.sort(key=lambda hit: (hit.get("line") or 0, str(hit)))
+            if rule.needs_whole_site and self._absence.caveat and not rule.is_event:
+                hits[-1][CAVEAT] = self._absence.caveat
             self._recorder.finding(url_id, rule.code, hits)
         if rule.unmeasured:
             sql = f"{scope} SELECT DISTINCT * FROM ({rule.unmeasured}) ORDER BY 1, 2"

@@ -26,6 +26,16 @@ def judge_unfetched(file: CrawlFile, recorder: Recorder, rest: Skip) -> None:
         " OR address IN (SELECT redirect_url FROM redirect))",
         (rest, file.meta.mode == Mode.SITE),
     )
+    # A URL that waited for its family's sample is no variant until that sample has shown it.
+    db.execute(
+        """
+        UPDATE urls SET skip = ? WHERE skip = 'variant' AND id IN (
+            SELECT url_id FROM family_members WHERE family NOT IN (
+                SELECT family FROM family_members JOIN indexing USING (url_id)
+                WHERE part <> 'waiting' AND indexability_reason IN ('noindex', 'canonicalised')))
+        """,
+        (rest,),
+    )
     if file.config.no_external:
         sql = "UPDATE urls SET skip = ? WHERE state = 'seen' AND skip NOT NULL AND NOT internal"
         db.execute(sql, (Skip.EXTERNAL,))

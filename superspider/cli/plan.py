@@ -56,11 +56,14 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
             for kind in _FORMATS[options.format].split()
         ]
     lines = [
-        (f"Causes: {len(items):,}" if items else "Nothing to fix in what was measured.", "heading")
+        (
+            f"Things to fix: {len(items):,}" if items else "Nothing to fix in what was measured.",
+            "heading",
+        )
     ]
     for item in items[: min(options.limit or _SHOWN, _SHOWN)]:
         head = f"{item['score']:>5}  {item['urgency']:<5}  effort {item['effort']}  {item['title']}"
-        lines += [(head, item["severity"]), (f"{'':24}{item['where']}", "plain")]
+        lines.append((head, item["severity"]))
     lines += [("", "plain"), (" ".join(narration), "plain")] if narration else []
     if not options.quiet:
         show_lines([*lines, ("", "plain"), *((str(path), "plain") for path in paths)])

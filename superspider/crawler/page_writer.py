@@ -10,9 +10,11 @@ from superspider.crawler.frontier.queue import Revisit, Ticket
 from superspider.crawler.frontier.sitemaps import SitemapFile
 from superspider.crawler.items import Item
 from superspider.extract.response import Extracted
+from superspider.inputs.config.patterns import rewritten
 from superspider.model.facts.crawl import Fetch, Redirect
 from superspider.model.facts.markup import Amp
-from superspider.model.facts.page import REDIRECT_KINDS, Content
+from superspider.model.facts.page import HYPERLINK, REDIRECT_KINDS, Content, Link
+from superspider.model.urls.address import absolute
 from superspider.results.query.site_analysis import NEEDS_RENDERING
 from superspider.results.query.text_coverage import is_a_shell
 from superspider.store import tables
@@ -76,6 +78,8 @@ class PageWriter:
         tables.save(self._db, ticket.id, facts)
         links = item.extracted.links
         kept = links if ticket.internal else [link for link in links if link[1] in REDIRECT_KINDS]
+        if self._file.config.rewrite and not (item.artifact and item.artifact.reused):
+            kept = list(map(self._rewritten, kept))
         self._frontier.addresses.save_links(ticket.id, kept)
         for name, value, error in item.extracted.custom:
             custom = (ticket.id, name, None if value is None else tables.to_json(value), error)
@@ -102,6 +106,12 @@ class PageWriter:
         self.failed += response.status_code is None or response.status_code >= 400
         redirect = facts.get(Redirect)
         return redirect is not None and redirect.redirect_url is not None
+
+    def _rewritten(self, link: Link) -> Link:
+        """Not a redirect or a canonical, where that would invent loops and copies."""
+        if link[1] != HYPERLINK or not self._frontier.addresses.is_internal(link[0]):
+            return link
+        return absolute(rewritten(self._file.config.rewrite, link[0])) or link[0], *link[1:]
 
     def _store_render(self, url_id: int, item: Item, raw: Extracted) -> None:
         dom = zlib.compress(item.rendered_html, 3) if self._file.config.store_html else None

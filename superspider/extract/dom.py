@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from urllib.parse import quote
 
 import turbohtml
 from turbohtml import Document, Element, Namespace
 
+from superspider.extract.flatten import flatten_shadow_trees, place_streamed_content
 from superspider.extract.mime import charset_of
 from superspider.model.facts.crawl import Fetch
 from superspider.model.facts.markup import Note
@@ -33,6 +34,7 @@ _CODECS = {
     "x-user-defined": "cp1252",
     "replacement": "utf-8",
 }
+_parse = partial(turbohtml.parse, scripting=True, allow_declarative_shadow_roots=False)
 _resolve_cached = lru_cache(maxsize=20_000)(resolve)
 
 
@@ -40,9 +42,11 @@ def parse(body: bytes, content_type: str | None) -> Document:
     if "xhtml" in (content_type or "").lower():
         body = _EMPTY_IN_XML.sub(rb"<\1\2></\1>", body)
     try:
-        document = turbohtml.parse(body, encoding=charset_of(content_type), scripting=True)
+        document = _parse(body, encoding=charset_of(content_type))
     except LookupError:  # A browser ignores a label that it does not know.
-        document = turbohtml.parse(body, scripting=True)
+        document = _parse(body)
+    flatten_shadow_trees(document)
+    place_streamed_content(document)
     return document.remove("template")
 
 

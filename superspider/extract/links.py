@@ -1,9 +1,13 @@
 """The hyperlinks of a page, each with its anchor, rel and position."""
 
+import re
+
 from turbohtml import Element
 
 from superspider.extract.dom import Page, collapse
 from superspider.extract.hrefs import examine, known_hrefs, note_uncrawlable
+from superspider.extract.skeleton import stable_names
+from superspider.model.facts.markup import Region
 from superspider.model.facts.page import HYPERLINK, SENDS_METHOD, Link
 
 MAX_ANCHOR = 500
@@ -25,6 +29,8 @@ _LABELLED = (
 )
 _NOT_ANCHORS = "[onclick]:not(a),[routerlink]:not(a),[href]:not(a,area,link,base,svg *,math *)"
 
+_IN_CONTENT = ("content", "")
+_MOST_REGIONS = 40
 _BY_TAG = {"nav": "navigation", "header": "header", "footer": "footer", "aside": "sidebar"}
 _BY_ROLE = {
     "navigation": "navigation",
@@ -46,11 +52,13 @@ _CLASSES, _IDS = (",".join(sign + name for name in _BY_NAME) for sign in ".#")
 _REGIONS = f"{','.join(_BY_TAG)},[role],:is(div,ul,ol):is([class]:is({_CLASSES}),[id]:is({_IDS}))"
 
 
-def hyperlinks(page: Page) -> list[Link]:
-    """Also notes what is odd about them."""
+def hyperlinks(page: Page) -> tuple[list[Link], list[Region]]:
+    """With the menus and the like that hold them. Also notes what is odd about them."""
     if page.document is None:
-        return []
-    positions = _positions(page)
+        return [], []
+    places = _places(page)
+    regions: list[Region] = []
+    last = _IN_CONTENT
     known = known_hrefs(page.resolution)
     actions = set(page.select(_ACTIONS))
     links: list[Link] = []
@@ -72,13 +80,16 @@ def hyperlinks(page: Page) -> list[Link]:
             rel = f"{rel} {SENDS_METHOD}".lstrip()
         if element.attr("target") == "_blank" and "noopener" not in rel and "noreferrer" not in rel:
             page.note("opens_tab", element, "", address)
-        position = positions.get(element, "content")
+        position, selector = place = places.get(element, _IN_CONTENT)
+        if place is not last and len(regions) < _MOST_REGIONS:
+            regions.append(Region(selector, position, len(links)))
+            last = place
         links.append(
             (address, HYPERLINK, anchor[:MAX_ANCHOR], rel, position, element.source_line or 0)
         )
     for element in page.select(_NOT_ANCHORS):
         note_uncrawlable(page, element)
-    return links
+    return links, regions
 
 
 def _name(page: Page, link: Element, address: str) -> str:
@@ -90,15 +101,23 @@ def _name(page: Page, link: Element, address: str) -> str:
     return alt or collapse(link.attr("aria-label") or link.attr("title") or "")
 
 
-def _positions(page: Page) -> dict[Element, str]:
+def _places(page: Page) -> dict[Element, tuple[str, str]]:
     """The innermost region decides, except that everything in a footer is footer."""
-    positions: dict[Element, str] = {}
+    places: dict[Element, tuple[str, str]] = {}
     for region in page.select(_REGIONS):
         position = _position(region)
         first = next(region.iter_elements(("a", "area")), None)
-        if position and first and positions.get(first) not in (position, "footer"):
-            positions.update(dict.fromkeys(region.iter_elements(("a", "area")), position))
-    return positions
+        if position and first and places.get(first, _IN_CONTENT)[0] not in (position, "footer"):
+            place = position, _selector(region)
+            places.update(dict.fromkeys(region.iter_elements(("a", "area")), place))
+    return places
+
+
+def _selector(region: Element) -> str:
+    """Short, and the same on every page that has the region."""
+    names = [f"#{name}" for name in stable_names(region.attr("id"))]
+    names += [f".{name}" for name in stable_names(region.attr("class"))]
+    return region.tag + next((name for name in names if re.fullmatch(r".[\w-]+", name)), "")
 
 
 def _position(region: Element) -> str | None:

@@ -21,16 +21,27 @@ from superspider.extract import (
     text,
 )
 from superspider.extract.challenge import bot_challenge
+from superspider.extract.content import Overrides
 from superspider.extract.custom import CustomValue
 from superspider.extract.dom import Page, parse
 from superspider.extract.fingerprints import StoredText
 from superspider.extract.links import hyperlinks
 from superspider.extract.redirects import http_redirect, refresh
 from superspider.extract.schema import page as schema
+from superspider.extract.sessions import without_session_ids
+from superspider.extract.skeleton import skeleton
 from superspider.model.facts.browser import Accessibility
 from superspider.model.facts.crawl import REDIRECT_CODES, Delivery, Fetch, Redirect
 from superspider.model.facts.files import Pdf, Protections
-from superspider.model.facts.markup import Amp, Note, Prose, Readability, Structure, StructuredData
+from superspider.model.facts.markup import (
+    Amp,
+    Note,
+    Prose,
+    Readability,
+    Skeleton,
+    Structure,
+    StructuredData,
+)
 from superspider.model.facts.page import (
     PAGE_FACTS,
     Annotations,
@@ -49,7 +60,7 @@ NO_RESPONSE = "there was no response"
 TOO_DEEP = "the markup nests over 512 deep, where browsers flatten it"
 NOT_ENGLISH = "only English is scored"
 FROM_ANY_RESPONSE = (Delivery, Redirect, Protections)
-FROM_A_BODY = (*PAGE_FACTS, Readability, Amp, Pdf)
+FROM_A_BODY = (*PAGE_FACTS, Readability, Amp, Pdf, Skeleton)
 
 
 @dataclass(frozen=True)
@@ -63,6 +74,7 @@ class ParseJob:
     strip: tuple[str, ...] = ()
     structured_data: bool = True
     accessibility: bool = False
+    content: Overrides = Overrides()  # noqa: RUF009
     is_start: bool = False
     is_surveyed: bool = False
     is_rendered: bool = False
@@ -166,7 +178,9 @@ def _read_page(job: ParseJob, result: Extracted) -> None:
     ids = structure.fragment_targets(page)
 
     text.drop_unrendered(document)
-    links = hyperlinks(page)
+    links, regions = hyperlinks(page)
+    links = without_session_ids(page, links)
+    facts.add(Skeleton(skeleton(page), tuple(regions)))
     kept = links[: job.max_links] + resources[: job.max_links]
     result.links += kept
     dropped = len(links) + len(resources) - len(kept)
@@ -177,7 +191,7 @@ def _read_page(job: ParseJob, result: Extracted) -> None:
 
     if job.is_surveyed:
         facts.add(exposure.read(page, facts.get(StructuredData)))
-    headings, marked = text.headings_and_main_text(page)
+    headings, marked = text.headings_and_main_text(page, job.content)
     facts.add(headings)
     if job.response.cut:
         # What was seen is shown, but no rule may conclude anything from a part of a page.

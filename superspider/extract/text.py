@@ -1,9 +1,11 @@
 """Headings and main text as a browser shows them. These functions cut the tree down."""
 
 import re
+from copy import deepcopy
 
 from turbohtml import Document, Element, Node, Text
 
+from superspider.extract.content import Overrides, cut_to_content
 from superspider.extract.dom import MAX_ITEMS, Page, collapse
 from superspider.model.facts.page import Heading, Headings
 from superspider.model.facts.text import CODE_ENDS, CODE_STARTS, without_marks
@@ -11,7 +13,6 @@ from superspider.model.facts.text import CODE_ENDS, CODE_STARTS, without_marks
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _UNRENDERED = "script,style,noscript,noembed,noframes,iframe,title,desc,datalist,rp,textarea"
 _CODE = "pre,code,kbd,samp,var,tt,math"
-_FURNITURE = "head,nav,footer,[role=navigation],[role=contentinfo],dialog:not([open])"
 _HIDING_STYLE = re.compile(
     r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)\b", re.IGNORECASE
 )
@@ -20,7 +21,7 @@ _INLINE = (
     ":not(div,li,p,ul,td,tr,br,h1,h2,h3,h4,h5,h6,dd,dt,dl,ol,pre,address,article,aside,blockquote,"
     "body,button,caption,center,details,dialog,dir,fieldset,figcaption,figure,footer,form,head,"
     "header,hgroup,hr,html,legend,main,menu,nav,optgroup,option,search,section,select,summary,"
-    "table,tbody,text,tfoot,th,thead,[role=navigation],[role=contentinfo],[data-superspider-hidden])"
+    "table,tbody,text,tfoot,th,thead)"
 )
 
 
@@ -31,7 +32,7 @@ def drop_unrendered(document: Document) -> None:
     document.remove(_UNRENDERED)
 
 
-def headings_and_main_text(page: Page) -> tuple[Headings, str]:
+def headings_and_main_text(page: Page, overrides: Overrides) -> tuple[Headings, str]:
     """The main text has a line for each block, and marks around code samples."""
     root = page.document.root if page.document else None
     if root is None:
@@ -40,19 +41,19 @@ def headings_and_main_text(page: Page) -> tuple[Headings, str]:
     kept = elements[:MAX_ITEMS]
     kept += [e for e in elements[MAX_ITEMS:] if e.tag == "h1"][:1]
     alts = [_alt(element) for element in kept]
-    _drop_hidden(root)
-    for sample in root.select(f":is({_CODE}):not(:is({_CODE}) *)"):
-        sample.insert(0, Text(CODE_STARTS))
-        sample.append(Text(CODE_ENDS))
-
     comments = root.xpath("//comment()")
     for comment in comments if isinstance(comments, list) else ():
         if isinstance(comment, Node):
             comment.extract()
-    root.strip_tags(_INLINE).normalize()
-
+    _drop_hidden(root)
     shown, tags = list(map(_shown, kept)), [element.tag for element in elements]
-    root.remove(f"{_FURNITURE},[data-superspider-hidden]")
+    root.remove("head,[data-superspider-hidden]:not(body)")
+    if body := root.select_one("body"):
+        cut_to_content(body, overrides)
+    for sample in root.select(f":is({_CODE}):not(:is({_CODE}) *)"):
+        sample.insert(0, Text(CODE_STARTS))
+        sample.append(Text(CODE_ENDS))
+    root.strip_tags(_INLINE).normalize()
     main_h2 = next(map(_shown, root.iter_elements("h2")), None)
     lines, starts = _lines(root, kept)
     outline = tuple(
@@ -82,6 +83,10 @@ def _lines(root: Element, headings: list[Element]) -> tuple[list[str], dict[int,
 
 
 def _shown(heading: Element) -> str:
+    if heading.select_one("*"):
+        heading = deepcopy(heading)
+        heading.strip_tags(_INLINE)
+    heading.normalize()
     return without_marks(collapse(" ".join(heading.strings)))
 
 

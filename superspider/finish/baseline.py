@@ -70,7 +70,7 @@ def compare_files(
         return Comparison(
             about,
             chain(changes, by_settings, () if is_its_baseline else index_loss.findings()),
-            chain(url_changes(new, coverage), value_changes(new), link_changes(new)),
+            chain(url_changes(new, coverage), value_changes(new, coverage), link_changes(new)),
         )
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from superspider.audit.analysis.baseline import read_baseline
 from superspider.audit.analysis.carbon import weigh_pages
 from superspider.audit.analysis.chains import find_chains
+from superspider.audit.analysis.components import find_components
 from superspider.audit.analysis.custom import check_custom
 from superspider.audit.analysis.duplicates import find_duplicates
 from superspider.audit.analysis.final_targets import find_endings, spread_notes
@@ -16,8 +17,11 @@ from superspider.audit.analysis.page_groups import find_families
 from superspider.audit.analysis.paging import find_paging
 from superspider.audit.analysis.redirect_map import judge_map
 from superspider.audit.analysis.spelling import check_spelling
+from superspider.audit.analysis.templates import find_templates
+from superspider.audit.analysis.unique_words import count_unique_words
 from superspider.audit.analysis.units import find_units
-from superspider.audit.completeness import CUT_SHORT, why_partial
+from superspider.audit.analysis.variants import find_variants
+from superspider.audit.completeness import CUT_SHORT, absence_in
 from superspider.audit.failure import why_nothing_was_crawled
 from superspider.audit.record import Recorder
 from superspider.audit.rejudge import forget_filled_gaps, is_outdated, judge_again
@@ -60,6 +64,9 @@ def analyse_and_judge(
     file.meta.sitemaps_complete = mark_listed(db, looked=looked)
     for step in (spread_notes, merge_hreflang, find_paging, find_families):
         step(db)
+    announce("Finding templates")
+    for step in (find_variants, find_templates, find_components, count_unique_words):
+        step(db)
     announce("Comparing pages")
     find_duplicates(
         db, recorder.profile_ids(Scope.INDEXABLE_PAGE), config.near_duplicates_threshold
@@ -76,7 +83,7 @@ def analyse_and_judge(
     spread_states(file, recorder)
     if status not in CUT_SHORT and (problem := why_nothing_was_crawled(file)):
         status = Status.FAILED
-    SiteRunner(file, recorder, why_partial(file, status)).run(announce)
+    SiteRunner(file, recorder, absence_in(file, status)).run(announce)
     file.record_rules()
     file.meta.status = status
     file.meta.problem = problem

@@ -64,7 +64,7 @@ _rule(
     why="It will drop out of search results, and its traffic with it.",
     fix="If that was not meant, undo it. If the page has moved, redirect it.",
     says="It was indexable, and now is not: {reason}.",
-    folds_into=("directive_noindex",),
+    folds_into=("important_page_not_indexable",),
 )
 _rule(
     internal.TAB,
@@ -114,10 +114,12 @@ _rule(
     """
     SELECT url_id, earlier.word_count AS before, content.word_count AS after
     FROM scope JOIN earlier USING (address) JOIN content USING (url_id)
-    WHERE earlier.word_count >= :text_shrank_min_words
+    WHERE :same_text_method AND earlier.word_count >= :text_shrank_min_words
     AND 100 * (earlier.word_count - content.word_count) > :text_shrank_percent * earlier.word_count
     """,
     scope=Scope.PAGE,
+    unmeasured="SELECT url_id, 'the two crawls found the main text by different methods' FROM scope"
+    " WHERE NOT :same_text_method",
     needs=(Content,),
     only=_earlier("was_indexable AND word_count NOT NULL"),
     title="Page has lost much of its text",

@@ -358,6 +358,7 @@ TAB.site_rule(
     WARNING,
     needs=(Canonical, Content),
     title="Canonical points to the home page",
+    folds_into=("important_page_not_indexable",),
     why="A page with its own content asks to be left out of the index. A template often does this.",
     fix="Make the page name itself.",
     says="It names {target}, whose text is different.",
@@ -378,6 +379,10 @@ TAB.site_rule(
     WARNING,
     needs=(Canonical, Content),
     title="Canonical target has different content",
+    folds_into=(
+        "important_page_not_indexable",
+        "canonical_to_home_page",
+    ),
     why="Canonicals are meant for copies. This one is either ignored or hides a distinct page.",
     fix="Make the page name itself, or redirect it if it is no longer needed.",
     says="Its text is {similarity}% like that of {target}",

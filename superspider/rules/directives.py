@@ -73,12 +73,13 @@ def _expiry(directives: Directives, response: Fetch, *, past: bool) -> Iterator[
 
 @TAB.page_rule(
     "noindex",
-    WARNING,
+    INFO,
     quiet_on_staging=True,
     title="URL is noindexed",
-    why="It is kept out of search results, which is costly if nobody meant it.",
+    why="It is kept out of search results. That is an error only on an important page.",
     fix="Remove the rule if the URL should rank.",
     says="“{rule}” in {where}.",
+    folds_into=("important_page_not_indexable",),
     folds_into_site="site_mostly_noindex",
 )
 def directive_noindex(directives: Directives) -> Iterator[Hit]:
@@ -92,6 +93,7 @@ def directive_noindex(directives: Directives) -> Iterator[Hit]:
     title="Page is nofollow",
     why="None of its links passes weight, or helps search engines find other pages.",
     fix="Remove the rule, and mark single links if you must.",
+    folds_into=("directive_noindex",),
     says="“{rule}” in {where}.",
 )
 def directive_nofollow(directives: Directives) -> Iterator[Hit]:

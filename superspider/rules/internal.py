@@ -79,6 +79,8 @@ TAB.site_rule(
             SELECT count(*) AS pages, sum(noindex) AS hidden
             FROM directives JOIN response USING (url_id) JOIN urls ON id = url_id
             WHERE internal AND kind = 'html' AND status_code = 200
+            AND url_id NOT IN (SELECT url_id FROM variant)
+            AND NOT (noindex AND (instr(address, '?') OR is_kept_out_on_purpose(address)))
         ) WHERE pages >= 10 AND 100 * hidden > :noindex_max_percent * pages
     """,
 )

@@ -61,6 +61,8 @@ Hit = dict[str, Any]
 """The evidence for one fault."""
 INFERRED = "inferred"
 """The key of a hit that a model raised, and that brings its own sentence."""
+CAVEAT = "caveat"
+"""The key of a sentence that follows the rule's own, on what was not read."""
 PageTest = Callable[..., Iterator[Hit]]
 Requirement = Callable[[Config], str | None]
 """Says what the settings lack for a rule to run."""

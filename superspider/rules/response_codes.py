@@ -150,7 +150,8 @@ TAB.site_rule(
 TAB.site_rule(
     "internal_blocked_by_robots",
     "blocked_by_robots",
-    WARNING,
+    INFO,
+    folds_into=("important_page_not_indexable",),
     needs=(RobotsAccess,),
     quiet_on_staging=True,
     compares=True,
@@ -208,7 +209,10 @@ def internal_permanent_redirect(response: Fetch, redirect: Redirect) -> Iterator
     why="Search engines tend to keep the old URL in their results.",
     fix="If the move is for good, answer 301 or 308.",
     says="{status_code} to {target}",
-    folds_into=("mapped_url_not_permanent",),
+    folds_into=(
+        "redirect_chain",
+        "mapped_url_not_permanent",
+    ),
 )
 def internal_temporary_redirect(response: Fetch, redirect: Redirect) -> Iterator[Hit]:
     if response.status_code in (302, 303, 307):

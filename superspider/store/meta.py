@@ -98,6 +98,8 @@ class Meta:
     sitemaps_complete = Value(False)
     same_scope = Value[bool | None](None)
     """As its baseline."""
+    same_text_method = Value(True)
+    """As its baseline."""
     rules_not_run = Value[dict[str, tuple[str, str]]]({})
     """By code: the outcome, and the reason."""
     comparison = Value[dict[str, Any] | None](None)

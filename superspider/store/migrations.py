@@ -11,6 +11,17 @@ from superspider.store.meta import Meta
 from superspider.store.migrate import Migration
 from superspider.store.rule_record import record_rules
 
+_NEW_IN_FORMAT_2 = """
+    CREATE TABLE families (
+        family TEXT PRIMARY KEY, met INTEGER, allowance INTEGER, is_open INTEGER
+    );
+    CREATE TABLE family_members (url_id INTEGER PRIMARY KEY, family TEXT, part TEXT);
+    CREATE INDEX family_members_by_part ON family_members (part, family);
+    CREATE TABLE components (id INTEGER PRIMARY KEY, name, selector, position, pages, example_id);
+    CREATE TABLE component_links (component_id INTEGER, target_id INTEGER, anchor TEXT);
+    CREATE INDEX component_links_by_target ON component_links (target_id);
+"""
+
 
 def _to_format_2(db: sqlite3.Connection) -> None:
     """The file says which columns and rules it has, and holds no value by its position."""
@@ -42,6 +53,8 @@ def _to_format_2(db: sqlite3.Connection) -> None:
     )
     db.execute("CREATE TABLE unrendered (url_id INTEGER PRIMARY KEY, template TEXT NOT NULL)")
     db.execute("ALTER TABLE earlier ADD COLUMN is_out_of_sight INTEGER")
+    for statement in _NEW_IN_FORMAT_2.split(";"):
+        db.execute(statement)
     for (versions,) in db.execute(
         "DELETE FROM meta WHERE key = 'rule_versions' RETURNING value"
     ).fetchall():

@@ -123,6 +123,16 @@ CREATE TABLE templates (
 -- The pages that --render-auto did not render, each with the template that spoke for it.
 CREATE TABLE unrendered (url_id INTEGER PRIMARY KEY, template TEXT NOT NULL);
 
+-- Families of URLs with the same parameters, while it is learnt whether they can rank.
+CREATE TABLE families (family TEXT PRIMARY KEY, met INTEGER, allowance INTEGER, is_open INTEGER);
+CREATE TABLE family_members (url_id INTEGER PRIMARY KEY, family TEXT, part TEXT);
+CREATE INDEX family_members_by_part ON family_members (part, family);
+
+-- The menus and the like that recur, and the URLs that most copies of each link to.
+CREATE TABLE components (id INTEGER PRIMARY KEY, name, selector, position, pages, example_id);
+CREATE TABLE component_links (component_id INTEGER, target_id INTEGER, anchor TEXT);
+CREATE INDEX component_links_by_target ON component_links (target_id);
+
 -- What providers answered, by a hash of the question: checked JSON, or a vector of floats.
 CREATE TABLE answers (key TEXT PRIMARY KEY, value NOT NULL);
 CREATE TABLE provider_states (

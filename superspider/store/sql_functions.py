@@ -16,6 +16,7 @@ from superspider.model.robots.parser import RobotsTxt
 from superspider.model.urls import address as addresses
 from superspider.model.urls.address import is_absolute, origin_of, parameters_of, path_of, target_of
 from superspider.model.urls.hosts import is_local, registrable_domain
+from superspider.model.urls.sections import is_kept_out_on_purpose
 from superspider.model.urls.shape import pattern_of, series_of
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -44,6 +45,7 @@ _FUNCTIONS: list[Callable[..., Any]] = [
     pattern_of,
     registrable_domain,
     is_absolute,
+    is_kept_out_on_purpose,
     turned_away,
 ]
 

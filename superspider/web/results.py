@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import islice
 from time import time_ns
 from typing import Annotated, Literal
 
@@ -18,7 +19,7 @@ from superspider.results.query.charts import find_slice
 from superspider.results.query.columns import columns_of
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.details import Direction
-from superspider.results.query.selection import Selection, UrlTable
+from superspider.results.query.selection import Selection, UrlTable, template_segments
 from superspider.results.query.treemap_and_graph import Colour
 from superspider.results.query.urls import Row
 from superspider.web.crawl_registry import RegistryDep
@@ -51,6 +52,7 @@ def layout(registry: RegistryDep, id: str) -> Row:
                 for column in columns_of(crawl.config).values()
             ],
             "segments": list(dict.fromkeys(segment.name for segment in crawl.config.segments)),
+            "templates": template_segments(crawl.file),
             "has_source": crawl.config.store_html,
             "reports": [{"name": r.name, "help": r.help} for r in REPORTS.values()],
         }
@@ -136,6 +138,14 @@ def report(registry: RegistryDep, id: str, name: str, format: Format = "csv") ->
         if name in DOCUMENTS:
             return attachment(DOCUMENTS[name].file, "".join(DOCUMENTS[name].render(crawl)))
         return download(Sheet(name, crawl.headings(name), crawl.report(name)), format)
+
+
+@router.get("/templates")
+def site_model(registry: RegistryDep, id: str) -> Row:
+    """The rows of the templates, components and url_variants reports."""
+    with registry.open(id) as crawl:
+        names = ("templates", "components", "url_variants")
+        return {name: list(islice(crawl.report(name), 500)) for name in names}
 
 
 @router.get("/url")

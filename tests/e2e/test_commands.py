@@ -30,7 +30,7 @@ def test_the_demo_goes_into_a_new_folder_that_export_finds(crawler):
     (folder,) = (crawler.home / "reports" / "demo").iterdir()
     names = {"crawl.db", "urls.csv", "issues_summary.csv", "issues_all.csv", "coverage.csv"}
     assert (result.code, result.err, {path.name for path in folder.glob("[!.]*")}) == (0, "", names)
-    assert "Redirects go round in a loop" in result.out
+    assert "things to fix" in result.out
     assert crawler.run("export", "--save-report", "redirects", "--format", "json").code == 0
     assert len(json.loads((folder / "redirects.json").read_bytes())) == 8
 

@@ -10,8 +10,8 @@ import turbohtml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from superspider.model.urls.patterns import Patterns
 from superspider.results.plan.json_ld import completed
-from superspider.results.plan.patterns import Patterns
 from superspider.rules.registry import RULES
 from tests.serving import Reply, page, redirect, urlset
 

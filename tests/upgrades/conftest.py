@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from superspider.store.added_facts import MADE_EARLIER
 from tests.upgrades import site
 
 RELEASES = Path(__file__).with_name("releases")
@@ -30,7 +31,13 @@ class Stored:
 
 
 def assert_kept(now, then, *, but=()):
-    """The same rows in the same order. There may be new keys."""
+    """The same rows in the same order. There may be new keys, which are said to be not measured."""
+    now = [
+        row | {"not_measured": [line for line in row["not_measured"] if MADE_EARLIER not in line]}
+        if isinstance(row.get("not_measured"), list)
+        else row
+        for row in now
+    ]
     keys = [key for key in (then[0] if then else ()) if key not in but]
     assert [{key: row[key] for key in keys} for row in now] == [
         {key: row[key] for key in keys} for row in then

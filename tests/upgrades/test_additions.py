@@ -69,9 +69,8 @@ def test_exports_say_not_measured(stored, later):
     result = stored.export("finished", env=later)
     assert_kept(result.report("urls"), stored.as_released("finished", "urls"), but=["not_measured"])
     assert [result["/about"][key] for key in COLUMNS] == [None] * 3
-    assert "later and trial and trial_column: the crawl was made by" in str(
-        result["/about"]["not_measured"]
-    )
+    [gap] = [line for line in result["/about"]["not_measured"] if "the crawl was made by" in line]
+    assert {"later", "trial", "trial_column"} <= set(gap.partition(":")[0].split(" and "))
     assert outcomes(result) == {code: ["not_measured"] for code in RULES}
     cases = ElementTree.parse(result.folder / "junit.xml").iter("testcase")
     assert [case[0].tag for case in cases if case.get("name") in RULES] == ["skipped"] * 4
@@ -132,7 +131,7 @@ def test_what_only_the_file_knows_still_shows_and_is_kept(stored, later):
         "error",
         "It has no title.",
     )
-    assert "Trial" in [item["title"] for item in result.report("plan")["items"]]
+    assert "Trial: /about" in [item["title"] for item in result.report("plan")["items"]]
     with superspider.open_crawl(stored.home / "new") as crawl:
         assert [row["address"] for row in crawl.tab("page_titles", "trial_old")] == [ABOUT]
         assert crawl.outcomes(ABOUT)["trial_on_old_facts"] == "failed"

@@ -210,7 +210,7 @@ def test_markup_stays_text_in_every_panel(page, board):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_every_view(page, board, scheme):
     page.emulate_media(color_scheme=scheme)
-    for path in ("", "/plan", "/findings", "/coverage", "/folders", "/graph", "/reports", "/tabs/pagespeed", "/tabs/canonicals?filter=invalid_url"):  # fmt: skip
+    for path in ("", "/plan", "/findings", "/coverage", "/templates", "/folders", "/graph", "/reports", "/tabs/pagespeed", "/tabs/canonicals?filter=invalid_url"):  # fmt: skip
         visit(page, board, path)
         expect(page.locator("main h1")).not_to_have_text("This cannot be shown")
         assert_sound(page)

@@ -196,7 +196,7 @@ def test_on_loopback_it_needs_a_token_that_outlasts_a_restart(crawler):
         [cookie] = first.http.cookies
         assert (cookie.expires > time.time() + 86_400, first.ask("/crawls").ok) == (True, True)
     with dashboard(crawler) as second:
-        assert second.token == first.token
+        assert (second.token, second.ask("/crawls").ok) == (first.token, True)
     with dashboard(crawler, env={"SUPERSPIDER_TOKEN": "for-scripts"}) as third:
         assert (third.token, third.ask("/crawls").ok) == ("for-scripts", True)
 

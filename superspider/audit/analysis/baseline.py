@@ -3,7 +3,13 @@
 from contextlib import closing
 from pathlib import Path
 
-from superspider.audit.analysis.pairing import field_changes, origin_map, pair_up, scope_changes
+from superspider.audit.analysis.pairing import (
+    field_changes,
+    origin_map,
+    pair_up,
+    same_text_method,
+    scope_changes,
+)
 from superspider.model.robots.file import RobotsState
 from superspider.model.robots.parser import GOOGLEBOT
 from superspider.model.urls.address import origin_of
@@ -31,6 +37,7 @@ def read_baseline(file: CrawlFile) -> None:
         with closing(CrawlFile.open(Path(baseline))) as old:
             mapping = origin_map(old, file, file.config.map_host)
             pair_up(file, old, mapping)
+            file.meta.same_text_method = same_text_method(old, file)
             file.meta.same_scope = not scope_changes(old, file, mapping)
         copy_earlier_pages(file)
         file.db.execute(_OUT_OF_SIGHT)

@@ -175,3 +175,16 @@ def scope_changes(
     before, after = scope_of(old), scope_of(new)
     before["start"] = mapped(mapping, before["start"])
     return {name: [before[name], after[name]] for name in before if before[name] != after[name]}
+
+
+def same_text_method(old: CrawlFile, new: CrawlFile) -> bool:
+    """If not, a difference in the main text may be ours and not the site's."""
+    one, other = (
+        (
+            file.meta.fact_versions.get("content"),
+            file.config.content_selector,
+            file.config.content_exclude,
+        )
+        for file in (old, new)
+    )
+    return one == other

@@ -15,6 +15,7 @@ from superspider.model.urls.shape import repeats_itself
 GIVEN = "given"
 """The kind of a URL that the user named, or that the start URL redirects to."""
 IN_SITEMAP = "sitemap"
+_UNFOLLOWED = frozenset({"nofollow", "sponsored", "ugc"})
 # These hold however the URL is reached. The others are looked at again for each new link.
 FINAL = frozenset(
     {Skip.EXTERNAL, Skip.EXCLUDED, Skip.SLOW_PATTERN, Skip.MAX_URL_LENGTH, Skip.UNSAFE}
@@ -62,6 +63,8 @@ class Admission:
         acts = self._login and url.internal and url.kind != GIVEN
         if acts and (SENDS_METHOD in url.rel or changes_state(address, url.anchor)):
             return Skip.UNSAFE
+        if config.skip_nofollow and not _UNFOLLOWED.isdisjoint(url.rel.split()):
+            return Skip.NOFOLLOW
         if url.kind in IMAGE_KINDS:
             return None if config.crawl_images else Skip.IMAGES_OFF
         if url.kind in RESOURCE_KINDS and url.kind != "frame":

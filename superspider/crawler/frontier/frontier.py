@@ -14,6 +14,7 @@ from superspider.crawler.frontier.probes import Probes
 from superspider.crawler.frontier.queue import Queue, Revisit, Ticket
 from superspider.crawler.frontier.sitemaps import Sitemaps
 from superspider.crawler.frontier.traps import StalePage, Traps
+from superspider.crawler.frontier.variants import Variants
 from superspider.inputs.config.model import Config
 from superspider.model.facts.crawl import Cut, Fetch
 from superspider.model.facts.page import HYPERLINK, REDIRECT_KINDS
@@ -36,6 +37,7 @@ _FAILED = f"""
         OR bot_challenge NOT NULL OR cut = '{Cut.BROKEN_OFF}')
 """
 _SCATTERED = 50
+_FREED = "freed variant"
 
 
 class Source(NamedTuple):
@@ -64,6 +66,7 @@ class Frontier:
         self.sitemaps = Sitemaps(file, self.addresses, config.max_urls)
         self.probes = Probes(file, config, self.addresses)
         self._traps = Traps(file, config.max_urls)
+        self._variants = Variants(file)
         self._per_depth: Counter[int | None] = Counter(dict(file.meta.per_depth))
         self._admission = Admission(config, whole_site=self._whole_site, per_depth=self._per_depth)
         self._followed: int = file.meta.followed
@@ -163,6 +166,7 @@ class Frontier:
                 if (
                     self._take_sitemap_entries()
                     or self._take_reprieved()
+                    or self._take_variants(self._variants.still_in_doubt())
                     or self._take_returning_redirects()
                     or self._take_failures()
                     or self._take_wrongly_unrendered()
@@ -184,6 +188,7 @@ class Frontier:
         return Source._make(self._db.execute(f"{_SOURCE} WHERE id = ?", (url_id,)).fetchone())
 
     def _follow(self, source: Source) -> None:
+        self._take_variants(self._variants.freed_by(source.id, source.address))
         nearer = self._follow_redirect(source)
         if self._whole_site or (self._config.check_links and source.depth == 0):
             nearer += self._follow_links(source, first_time=True)
@@ -206,11 +211,15 @@ class Frontier:
         stale = None
         if first_time and self._whole_site:
             stale = self._traps.staleness(source.id, source.address, (row[1] for row in rows))
+        is_nofollow = self._config.skip_nofollow and self._file.scalar(
+            "SELECT nofollow FROM directives WHERE url_id = ?", source.id
+        )
         nearer = []
         decided = set()
         for url_id, address, internal, kind, anchor, rel, state in rows:
             if url_id in decided or kind in REDIRECT_KINDS:
                 continue
+            rel = f"{rel} nofollow" if is_nofollow and kind == HYPERLINK else rel
             url = Candidate(
                 url_id, address, bool(internal), kind, anchor, depth, source.id, rel=rel
             )
@@ -338,7 +347,12 @@ class Frontier:
         depth = None if self._whole_site else 0
         for _, url_id, address, internal, state, code in undecided.values():
             skip = self._file.scalar("SELECT skip FROM urls WHERE id = ?", url_id)
-            if state == "seen" or skip in (Skip.TRAP, Skip.MAX_REDIRECTS):
+            if state == "seen" or skip in (
+                Skip.TRAP,
+                Skip.VARIANT,
+                Skip.NOFOLLOW,
+                Skip.MAX_REDIRECTS,
+            ):
                 self._admit(
                     Candidate(
                         url_id,
@@ -362,8 +376,17 @@ class Frontier:
                 and not repeats_itself(url.address)
                 and self._traps.take(url.address)
             ):
-                self._admit(Candidate(url.id, url.address, True, HYPERLINK, "", url.depth, url.via))
+                self._admit(Candidate(url.id, url.address, True, _FREED, "", url.depth, url.via))
         return bool(patterns)
+
+    def _take_variants(self, ids: list[int]) -> bool:
+        for url in map(self._source, ids):
+            freed = Candidate(url.id, url.address, True, _FREED, "", url.depth, url.via)
+            if self._traps.allows_late(url.address):
+                self._admit(freed)
+            else:
+                self._refuse(freed, Skip.TRAP)
+        return bool(ids)
 
     def _take_returning_redirects(self) -> bool:
         """Admit the site's URLs that only an outside redirect leads to."""
@@ -407,7 +430,11 @@ class Frontier:
         """Queue the URL or note why not. Returns whether that settles it."""
         skip = self._admission.refusal(url)
         if not skip and url.internal and self._whole_site:
-            skip = None if self._traps.allows(url.address, stale) else Skip.TRAP
+            is_plain_link = url.kind == HYPERLINK and not {"next", "prev"} & set(url.rel.split())
+            if is_plain_link and not self._variants.allows(url.id, url.address, url.via):
+                skip = Skip.VARIANT
+            elif not self._traps.allows(url.address, stale):
+                skip = Skip.TRAP
         if skip:
             self._refuse(url, skip)
         else:

@@ -80,6 +80,10 @@ class Traps:
         is_item = new_value and not is_endless(address) and not source.is_copy
         return (is_item and (source.own_title or not alike)) or self.take(address)
 
+    def allows_late(self, address: str) -> bool:
+        """For a URL that had to wait, so that it is no longer known whether its page was stale."""
+        return not can_explode(address) or self.take(address)
+
     def take(self, address: str) -> bool:
         """Use up one of the pattern's places, if one is left."""
         sql = (

@@ -2,6 +2,7 @@
 
 from superspider.crawler.items import Visit
 from superspider.crawler.parsing.pool import ParseFailed, ParserPool
+from superspider.extract.content import Overrides
 from superspider.extract.custom import CustomJob, CustomValue, run_custom
 from superspider.extract.response import Extracted, ParseJob, extract
 from superspider.inputs.config.model import Config
@@ -30,6 +31,7 @@ class Parser:
             config.strip_param,
             config.structured_data,
             config.accessibility,
+            Overrides(config.content_selector, config.content_exclude),
             is_start=visit.is_start,
             is_surveyed=self._surveys,
         )

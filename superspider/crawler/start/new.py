@@ -159,6 +159,8 @@ def _seed(file: CrawlFile, config: Config, target: Target, urls: UrlList) -> Non
     file.db.executemany(
         "INSERT INTO named_hosts VALUES (?, ?)", target.named_hosts or [(h, None) for (h,) in hosts]
     )
+    added = [(host,) for host in config.internal_host]
+    file.db.executemany("INSERT OR IGNORE INTO hosts VALUES (?)", added)
     file.db.executemany("INSERT INTO rejected_lines VALUES (?, ?)", urls.rejected)
     frontier = frontier_of(file, config)
     if target.mode is Mode.SITEMAP:

@@ -39,6 +39,10 @@ def reopen_crawl(crawl: str | Path | None, given: Mapping[str, Any]) -> Run:
             file.meta.status = Status.RUNNING
             file.save_config(config)
             file.db.execute("UPDATE urls SET skip = NULL WHERE state IN ('seen', 'queued')")
+            file.db.execute(
+                "UPDATE urls SET skip = 'variant' WHERE state = 'deferred'"
+                " AND id IN (SELECT url_id FROM family_members WHERE part = 'waiting')"
+            )
             file.db.execute("DELETE FROM urls WHERE state = 'file'")
             forget_site_findings(file)
             file.commit()

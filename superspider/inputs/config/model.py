@@ -97,6 +97,8 @@ Headers = Annotated[tuple[str, ...], BeforeValidator(values.headers)]
 Cookies = Annotated[tuple[str, ...], BeforeValidator(values.cookies)]
 Overrides = Annotated[tuple[str, ...], BeforeValidator(values.overrides)]
 Hosts = Annotated[tuple[str, ...], BeforeValidator(values.hosts)]
+Rewrites = Annotated[tuple[str, ...], BeforeValidator(values.rewrites)]
+Selector = Annotated[str, AfterValidator(values.selector)]
 Login = Annotated[str, AfterValidator(values.login)]
 Proxy = Annotated[str, AfterValidator(values.proxy)]
 OneLine = Annotated[str, AfterValidator(values.one_line)]
@@ -187,6 +189,19 @@ class Config(BaseModel):
         "Drop these parameters from the site's links. * is a wildcard.",
         "NAME",
         effect=Effect.REACH | Effect.EXTRACTION,
+    )
+    rewrite: Rewrites = setting(
+        (),
+        Group.SCOPE,
+        "Rewrite the site's links before they are queued. \\1 in the replacement is a group.",
+        "'REGEX REPLACEMENT'",
+        effect=Effect.REACH | Effect.EXTRACTION,
+    )
+    skip_nofollow: bool = setting(
+        False, Group.SCOPE, "Do not follow nofollow links, as Google mostly does not."
+    )
+    internal_host: Hosts = setting(
+        (), Group.SCOPE, "Treat this host, such as a CDN's, as part of the site.", "HOST"
     )
     ignore_robots: bool = setting(False, Group.SCOPE, "Fetch what the site's robots.txt forbids.")
     robots_file: UserPath | None = setting(
@@ -338,6 +353,16 @@ class Config(BaseModel):
 
     structured_data: bool = setting(
         True, Group.MODULES, "Read and check structured data.", effect=_PAGE_FACTS
+    )
+    content_selector: Selector | None = setting(
+        None,
+        Group.MODULES,
+        "The elements that hold a page's own content. A page without them is read as usual.",
+        "CSS",
+        effect=_PAGE_FACTS,
+    )
+    content_exclude: Selector | None = setting(
+        None, Group.MODULES, "Elements to leave out of the main text.", "CSS", effect=_PAGE_FACTS
     )
     mobile_parity: bool = setting(
         False,

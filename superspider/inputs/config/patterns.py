@@ -1,6 +1,7 @@
 """Users' regular expressions. They run with a time limit, so that none can hang a crawl."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -38,3 +39,13 @@ def matches(pattern: str, text: str) -> bool:
         return matches_any([pattern], text)
     except TimeoutError:
         return False
+
+
+def rewritten(rules: Iterable[str], address: str) -> str:
+    """Each rule is a pattern, a space and a replacement. One that takes too long is passed over."""
+    for pattern, _, replacement in (rule.strip().partition(" ") for rule in rules):
+        with suppress(TimeoutError):
+            address = compile_pattern(pattern).sub(
+                replacement.strip(), address, timeout=ADDRESS_SECONDS
+            )
+    return address

@@ -3,10 +3,11 @@
 import json
 import re
 from ipaddress import ip_address
+from typing import Any
 
 from ada_url import URL
 
-from superspider.inputs.config.patterns import checked
+from superspider.inputs.config.patterns import checked, compile_pattern
 from superspider.model.urls.address import absolute, host_of, typed
 from superspider.model.urls.hosts import name_of
 
@@ -168,3 +169,27 @@ def _items(value: object, pair: str | None = None) -> list[str]:
     if not all(isinstance(item, str) for item in items):
         raise ValueError("expected text, or a list of texts")
     return [str(item) for item in items]
+
+
+def rewrites(given: Any) -> tuple[str, ...]:
+    rules = tuple(map(str, [given] if isinstance(given, str) else given))
+    for rule in rules:
+        pattern, _, replacement = rule.strip().partition(" ")
+        groups = compile_pattern(pattern).groups
+        numbers = re.findall(r"\\(.?)", replacement)
+        if not pattern or any(not n.isdigit() or int(n) > groups for n in numbers):
+            raise ValueError(
+                f"'{rule}' is not a pattern, a space and a replacement with its groups, such as"
+                r" '/amp/(.*) /\1'"
+            )
+    return rules
+
+
+def selector(written: str) -> str:
+    import turbohtml
+
+    try:
+        turbohtml.parse("").select(written)
+    except ValueError:
+        raise ValueError(f"'{written}' is not a CSS selector") from None
+    return written

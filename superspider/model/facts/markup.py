@@ -57,6 +57,23 @@ class Structure:
     """Where a parent has its 61st child."""
 
 
+class Region(NamedTuple):
+    """A run of a page's links that stand in one menu, header, sidebar or footer, or in none."""
+
+    selector: str
+    position: str
+    first: int
+    """The place of its first link among the page's links. It lasts until the next region's."""
+
+
+@fact(version=1, group="Content")
+class Skeleton:
+    """What a page's template and components are told by."""
+
+    parts: str
+    regions: tuple[Region, ...]
+
+
 SOCIAL_IMAGE_KEYS = ("og:image", "og:image:url", "twitter:image", "twitter:image:src")
 
 

@@ -78,10 +78,10 @@ class Headings:
     outline: tuple[Heading, ...] = ()
 
 
-@fact(version=1, group="Content")
+@fact(version=2, group="Content")
 class Content:
     word_count: int = column(
-        "Word Count", "Of the main text: the visible body less navigation and footers."
+        "Word Count", "Of the main text: the page's own content, without its template or comments."
     )
     text_hash: str = column("Text Hash", "Equal for pages whose main text is equal.")
     character_count: int = column("Characters", "Of the main text.")

@@ -117,3 +117,22 @@ class Versioning:
     hreflang_sources: tuple[str, ...] = column("Hreflang Sources", "html, header and sitemap.")
     members: str = ""
     """The ids of those URLs, with commas between."""
+
+
+@fact(version=1, group="Content", stage=Stage.ANALYSIS)
+class Templating:
+    template: str = column("Template", "The pages with its skeleton, named by their URLs.")
+
+
+@fact(version=1, group="Content", stage=Stage.ANALYSIS)
+class Uniqueness:
+    unique_word_count: int = column(
+        "Unique Word Count", "The word count, less the lines that many of the site's pages repeat."
+    )
+
+
+@fact(version=1, group="Indexability", stage=Stage.ANALYSIS)
+class Variant:
+    """A URL of a family that the site keeps out of the index, and in which no page can rank."""
+
+    variant_of: str = column("Variant Of", "Its family in the url_variants report.")

@@ -23,6 +23,8 @@ class Skip(StrEnum):
     PRIVATE = "private_address", "it leads to a private, loopback or link-local address"
     UNSAFE = "unsafe_with_login", "with a login it might log out, delete or add to a cart"
     ASKED_TO_WAIT = "asked_to_wait", "its host asked for a longer wait than we give other hosts"
+    NOFOLLOW = "nofollow", "only nofollow links lead to it, and --skip-nofollow is set"
+    VARIANT = "variant", "it is one of many variants whose sample could not be indexed"
     TRAP = "crawl_trap", "its URL pattern only repeats itself and was capped"
     MAX_URLS = "max_urls", "the crawl reached --max-urls"
     MAX_DEPTH = "max_depth", "it has no path within --max-depth"

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from superspider.model.urls.address import path_of
+from superspider.model.urls.address import path_of, target_of
 
 _HOUSEKEEPING = re.compile(
     r"(?:^|/)[*_.]*(?:"
@@ -14,6 +14,17 @@ _HOUSEKEEPING = re.compile(
     r")(?:\.\w+)?(?:[/*?$]|$)"
     r"|[?&*](?:s|q|search|query|add-to-cart)="
     r"|\.(?:css|js|map|png|jpe?g|gif|svg|webp|ico|woff2?|ttf)[*$]?$",
+    re.IGNORECASE,
+)
+_NOT_FOR_SEARCH = re.compile(
+    r"/(?:"
+    r"(?:\w+-)?(?:privacy|terms|legal|imprint|impressum|datenschutz|agb|cookies?|disclaimer|cgv"
+    r"|mentions-legales|aviso-legal)(?:-\w+){0,3}|sitemap|thanks?(?:-you)?|unsubscribe|print|feed|rss"
+    r"|wish-?list|compare|profile|dashboard|suche|recherche|buscar|warenkorb|panier|carrito|konto"
+    r"|anmelden|connexion|tags?|authors?|archives?|attachment|page/\d+|genindex[\w-]*"
+    r")(?:\.\w+)?(?:[/?]|$)"
+    r"|/\d{4}(?:/\d\d){0,2}/?$"  # An archive by date.
+    r"|[/=][^/=:?]+:[^/]",  # A wiki's namespace, such as Special:Search.
     re.IGNORECASE,
 )
 _FILE = re.compile(r"\.(?!(?:[sx]?html?|php|aspx?|jsp|cfm)$)[a-z][a-z\d]{1,4}$", re.IGNORECASE)
@@ -31,3 +42,9 @@ def looks_like_a_file(address: str) -> bool:
 def section_of(address: str) -> str:
     """Its top folder. A page at the top is a section by itself."""
     return "/" + unquote(path_of(address).split("/")[1])
+
+
+def is_kept_out_on_purpose(address: str) -> bool:
+    """Whether it is of a kind that sites rightly keep out of search: login, legal, archive."""
+    target = unquote(target_of(address))
+    return is_housekeeping(target) or _NOT_FOR_SEARCH.search(target) is not None

@@ -11,6 +11,7 @@ _DATED = re.compile(
     re.IGNORECASE,
 )
 _SESSION = re.compile(r"[?&;](?:sid|[a-z]*sess(?:ion)?_?(?:id)?)=", re.IGNORECASE)
+_NAMESPACE = re.compile(r"[^:]*/[^/:]+:(?=[^/])(?:[^/]+/(?=.))?")
 _PAGE_IN_PATH = re.compile(r"(?<=/)(?:page|pagina|seite)[-_/]?\d+(?:\.html?|/)?$", re.IGNORECASE)
 _PAGE_PARAMETER = re.compile(
     r"(?:page|paged|pg|pagina|seite|page_?(?:no|num|number)|offset|start)=\d+", re.IGNORECASE
@@ -81,3 +82,19 @@ def series_of(address: str) -> str | None:
     if not numbered and len(kept) == len(parameters):
         return None
     return path + ("?" + "&".join(kept) if kept else "")
+
+
+def family_of(address: str) -> str | None:
+    """A label for URLs of one generated kind: /shop/*?colour&size, or a wiki's /wiki/Talk:*.
+
+    None for any other URL, and for a page of a series.
+    """
+    if "?" not in address:
+        namespace = _NAMESPACE.match(path_of(address)) if address.count(":") > 1 else None
+        return f"{origin_of(address)}{namespace[0]}*" if namespace else None
+    if series_of(address):
+        return None
+    names = sorted({piece.partition("=")[0][:30] for piece in parameters_of(address)})
+    top, *below = path_of(address).strip("/").split("/")
+    path = f"{_DIGITS.sub('{n}', top)}/*" if below else top if "." in top else "*"
+    return f"{origin_of(address)}/{path}?{'&'.join(names)}" if names else None

@@ -3,6 +3,7 @@
 from collections.abc import Set
 from functools import cached_property, lru_cache
 
+from superspider.audit.analysis.pairing import same_text_method
 from superspider.audit.completeness import why_partial
 from superspider.rules.registry import UNITS, Hit, Rule
 from superspider.store.file import CrawlFile
@@ -19,6 +20,7 @@ class CrawlCoverage:
     def __init__(self, old: CrawlFile, new: CrawlFile, scope_changes: Set[str]) -> None:
         self._old, self._new = old, new
         self._scope_changes = scope_changes
+        self.same_text_method = same_text_method(old, new)
         self._target_is_sound = lru_cache(maxsize=10_000)(self._find_target_is_sound)
         self.was_a_row = lru_cache(maxsize=1)(lambda url_id: _is_a_row(old, url_id))
         self.is_a_row = lru_cache(maxsize=1)(lambda url_id: _is_a_row(new, url_id))

@@ -3,17 +3,30 @@
 import json
 from collections.abc import Iterator
 from enum import StrEnum
+from itertools import chain
 from typing import NamedTuple
 
 from superspider.audit.jev_overrides import OVERRULED, RETRACTED
 from superspider.audit.outcomes import NOTHING_TO_CHECK, Outcomes
 from superspider.results.compare.coverage import CrawlCoverage
-from superspider.rules.registry import INFERRED, RULES, UNITS, Hit, Outcome, SiteRule
+from superspider.rules.registry import CAVEAT, INFERRED, RULES, UNITS, Hit, Outcome, SiteRule
 from superspider.store.file import CrawlFile
 
 NEEDS_WHOLE_CRAWL = "it takes a crawl of the whole site to decide"
 # These move with any edit above them, or with the clock.
-_INCIDENTAL = {"line", "lines", "where", "place", "milliseconds", "attempts", "days", "map_line"}
+_INCIDENTAL = {
+    "line",
+    "lines",
+    "where",
+    "place",
+    "milliseconds",
+    "attempts",
+    "days",
+    "map_line",
+    CAVEAT,
+}
+_OF_THE_TEXT = {"content", "prose", "readability", "duplicates"}
+OTHER_TEXT_METHOD = "the two crawls found the main text by different methods"
 _EVENTS = ", ".join(f"'{c}'" for c, r in RULES.items() if isinstance(r, SiteRule) and r.is_event)
 
 
@@ -49,8 +62,12 @@ class FindingChanges:
         self._not_ours = "" if with_events else _EVENTS
 
     def __iter__(self) -> Iterator[Finding]:
-        yield from self._earlier_ones()
-        yield from self._later_ones()
+        for found in chain(self._earlier_ones(), self._later_ones()):
+            rule = RULES[found.code]
+            reads_text = rule.tab == "content" or not _OF_THE_TEXT.isdisjoint(rule.needs)
+            if reads_text and not self._coverage.same_text_method:
+                found = found._replace(change=Change.BY_SETTINGS, reason=OTHER_TEXT_METHOD)
+            yield found
 
     def _earlier_ones(self) -> Iterator[Finding]:
         for old_id, new_id, address, code, severity, *before, hits, evidence in self._db.execute(

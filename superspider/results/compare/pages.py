@@ -42,9 +42,11 @@ def url_changes(new: CrawlFile, coverage: CrawlCoverage) -> Iterator[Entry]:
         yield "urls_gone" if is_gone else "urls_not_rechecked", address, status, kind, reason
 
 
-def value_changes(new: CrawlFile) -> Iterator[Entry]:
+def value_changes(new: CrawlFile, coverage: CrawlCoverage) -> Iterator[Entry]:
     for change in field_changes(new):
         yield "fields_changed", change.address, change.field, change.before, change.after
+    if not coverage.same_text_method:
+        return
     for address, before, after in new.db.execute(
         "SELECT pairs.address, was.word_count, now.word_count"
         f" FROM {both_measured('content', 'text_hash')}"

@@ -38,6 +38,8 @@ def overview(crawl: Crawl) -> Row:
             for severity in Severity
         ],
         "fix_first": [plan.ticket(item["id"], 0) for item in causes[:_FIRST]] if plan else [],
+        "things_to_fix": len(causes),
+        "affected": summary.affected,
         "other_causes": len(causes[_FIRST:]),
         "faults": faults,
         "charts": {name: chart for name, chart in charts.items() if name != "health"},

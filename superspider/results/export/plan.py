@@ -58,7 +58,7 @@ def plan_markdown(
     first = f" The first {len(shown):,} follow." * (len(shown) < len(items))
     yield f"# Action plan: {code_span(summary.project_name or summary.target)}\n\n"
     yield (
-        f"{findings:,} findings come down to {len(items):,} causes.{first}"
+        f"There are {len(items):,} things to fix, behind {findings:,} findings.{first}"
         if items
         else "Nothing to fix in what was measured."
     )
@@ -101,7 +101,7 @@ def plan_csv(crawl: Crawl, limit: int | None = None) -> Iterator[str]:
         if len(text) > MAX_CELL // 2:
             text = _ticket(plan, {**ticket, "remedies": []}, 10)[: MAX_CELL // 2]
         kind = "Task" if item["severity"] == "opportunity" else "Bug"
-        summary = cell(f"{item['title']}: {item['where']}"[:250])
+        summary = cell(item["title"][:250])
         yield _line(
             summary,
             text,

@@ -20,7 +20,7 @@ from superspider.rules.registry import Severity
 
 OUTCOME = "Outcome: "
 """Starts the line of a log that says how the crawl ended."""
-_FINDINGS_SHOWN = 8
+_TICKETS_SHOWN = 8
 _GAPS_SHOWN = 6
 _FILES_SHOWN = 8
 _BY_CIRCUMSTANCE = ("the ", "part of", "it needs a crawl")
@@ -40,7 +40,7 @@ def closing_lines(summary: Summary) -> list[Line]:
         reuse = f"{_count(summary.reused_pages, 'page')} reused, {summary.parsed_pages:,} parsed."
         lines.append((reuse, "plain"))
     for heading, section in (
-        (_findings_heading(summary), _findings(summary)),
+        (_tickets_heading(summary), _tickets(summary)),
         ("Outside data", _collected(summary)),
         ("Redirect map", _map(summary)),
         ("Since the baseline", _since(summary)),
@@ -77,21 +77,25 @@ def _headline(summary: Summary) -> str:
     return f"{verb or 'Fetched'} {_count(summary.fetched, 'URL')} in {time}: {name}"
 
 
-def _findings_heading(summary: Summary) -> str:
+def _tickets_heading(summary: Summary) -> str:
+    if not summary.tickets:
+        return "Findings"
+    things = _count(len(summary.tickets), "thing")
+    return f"{things} to fix, on {_count(summary.affected, 'URL')}"
+
+
+def _tickets(summary: Summary) -> Iterator[Line]:
+    for ticket in summary.tickets[:_TICKETS_SHOWN]:
+        yield f"{ticket['severity']:<11} {ticket['title']}", ticket["severity"]
+    if rest := summary.tickets[_TICKETS_SHOWN:]:
+        yield f"and {len(rest):,} more, in the action plan: superspider ai", "plain"
     totals: Counter[str] = Counter()
     for row in summary.findings:
         totals[row["severity"]] += row["urls"]
-    return "Findings: " + ", ".join(_count(totals[severity], severity) for severity in Severity)
-
-
-def _findings(summary: Summary) -> Iterator[Line]:
-    faults = [row for row in summary.findings if row["severity"] != Severity.INFO]
-    for row in faults[:_FINDINGS_SHOWN]:
-        yield f"{row['severity']:<11} {row['urls']:>6,}  {row['title']}", row["severity"]
-    if rest := faults[_FINDINGS_SHOWN:]:
-        yield f"and {_count(len(rest), 'more kind')}, in the issues_summary report", "plain"
-    if summary.pages and not faults:
+    if summary.pages and not summary.tickets:
         yield "Nothing to fix in what was measured.", "plain"
+    if totals:
+        yield "Findings: " + ", ".join(_count(totals[each], each) for each in Severity), "plain"
 
 
 def _collected(summary: Summary) -> Iterator[Line]:

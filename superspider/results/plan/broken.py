@@ -1,6 +1,7 @@
 """A broken URL, the redirects that end on it and the links to it are one cause."""
 
 import json
+import sqlite3
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -28,6 +29,8 @@ class BrokenUrls:
         codes = {url_id: code for code in _BREAKING for (url_id,) in file.db.execute(sql, (code,))}
         self.root_by_id: dict[int, int] = {}
         self.root_by_address: dict[str, int] = {}
+        self._ways: dict[int, list[int]] = defaultdict(list)
+        """By root: itself, and the redirects that end on it."""
         self._answers: dict[int, str] = {}
         for url_id, address, final_id, answer in file.db.execute(
             "SELECT url_id, address, final_id, answer FROM endings JOIN urls ON id = url_id"
@@ -37,6 +40,7 @@ class BrokenUrls:
             if root in codes:
                 self.root_by_id[url_id] = self.root_by_address[address] = root
                 self._answers[root] = str(answer)
+                self._ways[root].append(url_id)
         self.codes = {root: codes[root] for root in self._answers}
         self.folded: dict[int, Counter[str]] = defaultdict(Counter)
 
@@ -49,7 +53,10 @@ class BrokenUrls:
         groups: dict[tuple[str, object], list[int]] = defaultdict(list)
         for root, code in self.codes.items():
             position = usual_position(linkers[root])
-            if RULES[code].breaks is Breakage.OUTAGE:
+            is_shared = component_linking_to(self._db, self._ways[root]) is not None
+            if _is_aside(root, linkers[root], site) and not is_shared:
+                groups[code, "among variants"].append(root)
+            elif RULES[code].breaks is Breakage.OUTAGE:
                 groups[code, self._answers[root]].append(root)
             elif position not in (None, "content") and len(linkers[root]) >= _IN_A_TEMPLATE:
                 groups[code, (root,)].append(root)
@@ -74,8 +81,11 @@ class BrokenUrls:
         ids, position = np.array(roots), usual_position(pointing)
         code = self.codes[roots[0]]
         cause = Cause(code, ids, site.common_pattern(ids), position=position)
+        cause.among_variants = all(_is_aside(root, linkers[root], site) for root in roots)
         cause.in_one_place = RULES[code].breaks is Breakage.OUTAGE or len(roots) == 1
-        cause.reached = np.fromiter(pointing, np.int64)
+        cause.reached = site.real(np.fromiter(pointing, np.int64))
+        if len(roots) == 1:
+            cause.component = component_linking_to(self._db, self._ways[roots[0]])
         for root in roots:
             cause.folded.update(self.folded[root])
         return cause
@@ -94,6 +104,22 @@ LINKERS = (
     "SELECT source_id, position FROM links WHERE target_id = ?1 AND source_id <> ?1"
     " AND kind NOT IN ('redirect', 'refresh')"
 )
+
+
+def _is_aside(root: int, linkers: dict[int, str], site: Site) -> bool:
+    """It is a variant, or only variants link to it."""
+    return bool(site.is_variant[root] or (linkers and site.is_variant[list(linkers)].all()))
+
+
+def component_linking_to(db: sqlite3.Connection, targets: list[int]) -> str | None:
+    """The most widespread one."""
+    row = db.execute(
+        "SELECT name || ' (' || selector || ')' FROM component_links"
+        " JOIN components ON id = component_id WHERE target_id IN (SELECT value FROM json_each(?))"
+        " ORDER BY name <> 'main menu', id",
+        (json.dumps(targets),),
+    ).fetchone()
+    return row[0] if row else None
 
 
 def usual_position(positions: dict[int, str]) -> str | None:

@@ -22,6 +22,12 @@ class Cause:
     """The evidence that they all have."""
     position: str | None = None
     """Where in the pages the links stand, if mostly in one place."""
+    component: str | None = None
+    """The menu or the like that holds the links, such as "main menu (nav.primary)"."""
+    templates: list[str] = field(default_factory=list)
+    """Those that are to blame."""
+    among_variants: bool = False
+    """It concerns only URLs that cannot rank."""
     in_one_place: bool = False
     """One template or setting is to blame."""
     reached: Ints = field(default_factory=no_ids)

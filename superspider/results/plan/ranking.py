@@ -10,6 +10,7 @@ from superspider.audit.analysis.edges import Ints
 from superspider.results.plan.cause import Cause
 from superspider.results.plan.clusters import Clusters
 from superspider.results.plan.site import Site
+from superspider.results.plan.titles import Titles
 from superspider.results.query.findings import finding_counts
 from superspider.results.query.selection import usual_order
 from superspider.results.query.urls import Row
@@ -36,7 +37,7 @@ def store_plan(file: CrawlFile) -> None:
     def ranked(ids: Ints) -> Ints:
         return ids[np.lexsort((places[ids], -site.importance[ids]))]
 
-    rows = []
+    rows, titles = [], Titles(file, site)
     for cause in Clusters(file, site).causes():
         own, others = ranked(cause.ids), ranked(np.setdiff1d(cause.reached, cause.ids))
         ids = np.concatenate([own, others])
@@ -44,6 +45,7 @@ def store_plan(file: CrawlFile) -> None:
         item = _item(cause, ids, site, severities)
         key = [cause.code, cause.shared, cause.pattern, first]
         item["id"] = xxh3_64_hexdigest(json.dumps(key).encode())[:10]
+        item["title"] = titles.of(cause, int(ids[0]))
         rows.append((item, ids.astype("<u4").tobytes()))
     rows.sort(key=lambda row: (-row[0]["impact"], row[0]["code"], row[0]["id"]))
     file.db.execute("DELETE FROM plan")
@@ -61,6 +63,8 @@ def _item(cause: Cause, ids: Ints, site: Site, severities: dict[str, str]) -> Ro
     is_polish = severity == "opportunity" and rule.harm is Harm.SLIGHT
     affected = max(len(ids), int(site.used_by[cause.ids].max()))
     importance = site.importance_of(ids)
+    if cause.among_variants and not cause.component:
+        affected, importance = 1, site.importance_of(ids[:0])
     if rule.scope in _OF_THE_WHOLE and not rule.about_part_of_file:
         affected, importance = site.pages, site.importance_of(np.flatnonzero(site.is_page))
     is_critical = rule.harm is Harm.CRITICAL and not site.used_by[cause.ids].all()
@@ -90,6 +94,8 @@ def _item(cause: Cause, ids: Ints, site: Site, severities: dict[str, str]) -> Ro
         "pattern": cause.pattern,
         "shared": cause.shared,
         "position": cause.position,
+        "component": cause.component,
+        "templates": cause.templates,
         "folded": dict(sorted(cause.folded.items(), key=lambda each: (-each[1], each[0]))),
     }
 

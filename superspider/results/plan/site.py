@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from superspider.audit.analysis.edges import Ints
-from superspider.results.plan.patterns import Patterns
+from superspider.model.urls.patterns import Patterns
 from superspider.store.file import CrawlFile
 
 _SAMPLE = 20_000
@@ -17,6 +17,12 @@ _FOREMOST = 10
 _PAGES = """
     FROM urls LEFT JOIN response ON response.url_id = id LEFT JOIN graph ON graph.url_id = id
     WHERE internal AND profile_id
+"""
+_NOT_REAL = """
+    SELECT url_id FROM variant UNION SELECT url_id FROM indexing JOIN urls ON id = url_id
+    WHERE indexability_reason = 'noindex' AND is_kept_out_on_purpose(address)
+    AND url_id NOT IN (SELECT url_id FROM listing WHERE in_sitemap)
+    AND url_id NOT IN (SELECT url_id FROM findings WHERE code = 'important_page_not_indexable')
 """
 
 
@@ -48,14 +54,30 @@ class Site:
         for url_id, clicks in db.execute("SELECT url_id, gsc_clicks FROM search WHERE gsc_clicks"):
             by_clicks = _FLOOR + (1 - _FLOOR) * math.log1p(clicks) / most
             self.importance[url_id] = max(self.importance[url_id], by_clicks)
+        self.is_variant = np.zeros(size, bool)
+        """Or a login page or the like, which the site keeps out of the index on purpose."""
+        self.is_variant[[url_id for (url_id,) in db.execute(_NOT_REAL)]] = True
+        self.is_page &= ~self.is_variant
+        self.importance[self.is_variant] = 0
+        self.template = np.zeros(size, np.int32)
+        names = {"": 0}
+        for url_id, name in db.execute("SELECT url_id, template FROM templating"):
+            self.template[url_id] = names.setdefault(name, len(names))
+        self.templates = list(names)
+        self.template_sizes = np.bincount(self.template[self.is_page], minlength=len(names))
         self.patterns = list(numbers)
-        self.pattern_sizes = np.bincount(self.pattern, minlength=len(numbers))
+        self.pattern_sizes = np.bincount(self.pattern[~self.is_variant], minlength=len(numbers))
         self.pages = max(int(self.is_page.sum()), 1)
 
     def importance_of(self, ids: Ints) -> float:
         """That of the foremost URLs, so that many lesser ones never make a fault matter less."""
         foremost = np.sort(self.importance[ids])[-_FOREMOST:]
-        return float(foremost.mean()) if len(foremost) else _FLOOR
+        return max(float(foremost.mean()), _FLOOR) if len(foremost) else _FLOOR
+
+    def real(self, ids: Ints) -> Ints:
+        """Without the variants, unless that leaves none."""
+        kept = ids[~self.is_variant[ids]]
+        return kept if len(kept) else ids
 
     def is_section(self, number: int) -> bool:
         """The pages at the top have no more in common than the site."""

@@ -106,8 +106,10 @@ class Plan:
     def _described(self, item: Row) -> Row:
         rule = self._file.rules[item["code"]]
         return {
+            "title": rule.title,  # Unless it has one of its own.
             **item,
-            **{key: getattr(rule, key) for key in ("title", "tab", "filter", "fix")},
+            **{key: getattr(rule, key) for key in ("tab", "filter", "fix")},
+            "rule_title": rule.title,
             "where": self._where(item),
             "folded": [
                 {"code": code, "title": self._file.rules[code].title, "findings": count}

@@ -9,7 +9,7 @@ from pydantic_core import from_json
 
 from superspider.results.query.cache import cached_in_file
 from superspider.results.query.urls import ORDER, Row
-from superspider.rules.registry import INFERRED, Hit, Severity
+from superspider.rules.registry import CAVEAT, INFERRED, Hit, Severity
 from superspider.store.file import CrawlFile
 from superspider.store.status import Status
 
@@ -41,6 +41,8 @@ def sentence(says: str, hit: Hit) -> str:
         said = says.format_map(spelt)
     except (LookupError, ValueError, TypeError, AttributeError):
         said = ""
+    if said and CAVEAT in hit:
+        return f"{said}{'' if said.endswith('.') else ' –'} {hit[CAVEAT]}"
     return said or "; ".join(f"{key}: {value}" for key, value in spelt.items())
 
 

@@ -21,6 +21,7 @@ from superspider.results.query.tabs import find_view
 from superspider.results.query.urls import JOINS, ORDER, Row, rows_by_id, source_of
 from superspider.store.file import CrawlFile
 
+TEMPLATE_SEGMENT = "template:"
 _BATCH = 5000
 _AROUND = 60
 _SEARCHED = ("urls.address", "title.title", "meta_description", "headings.h1")
@@ -109,7 +110,12 @@ class UrlTable:
 
     def _bound(self) -> dict[str, object]:
         chosen = self._selection
-        return {"name": self._view.name, "folder": chosen.folder, "sort": chosen.sort}
+        return {
+            "name": self._view.name,
+            "folder": chosen.folder,
+            "sort": chosen.sort,
+            "template": (chosen.segment or "").removeprefix(TEMPLATE_SEGMENT),
+        }
 
     def _conditions(self) -> Iterator[str]:
         chosen, config, db = self._selection, self._file.config, self._file.db
@@ -126,7 +132,11 @@ class UrlTable:
             yield find_slice(chosen.slice)[1]
         if chosen.folder:
             yield "urls.address >= :folder AND urls.address < :folder || char(127)"
-        if chosen.segment:
+        if chosen.segment and chosen.segment.startswith(TEMPLATE_SEGMENT):
+            if chosen.segment not in template_segments(self._file):
+                raise unknown("segment", chosen.segment, template_segments(self._file) or ["none"])
+            yield "templating.template = :template"
+        elif chosen.segment:
             segments = [s for s in config.segments if s.name == chosen.segment]
             if not segments:
                 names = ", ".join(s.name for s in config.segments) or "none"
@@ -179,3 +189,9 @@ class UrlTable:
         self._file.db.create_function("as_shown", 1, as_shown)
         direction = "DESC" if self._selection.descending else "ASC"
         return f"{sql if reader in (None, bool) else f'as_shown({sql})'} COLLATE NOCASE {direction}"
+
+
+def template_segments(file: CrawlFile) -> list[str]:
+    """Each template is a segment too. The largest come first."""
+    sql = "SELECT template FROM templating GROUP BY 1 ORDER BY count(*) DESC, 1"
+    return [TEMPLATE_SEGMENT + name for (name,) in file.db.execute(sql)]

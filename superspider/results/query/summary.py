@@ -55,6 +55,10 @@ class Summary:
     indexable_pages: int
     findings: list[Row]
     """The rows of `issues_summary`."""
+    tickets: list[Row]
+    """The plan's items in order, each with its `severity` and `title`."""
+    affected: int
+    """The URLs that those tickets name."""
     skipped: dict[Skip, int]
     gaps: dict[str, int]
     """For the site's fetched URLs: what was not measured and why, with the number of URLs."""
@@ -182,6 +186,16 @@ def summarise(file: CrawlFile) -> Summary:
         turned_away=file.scalar(_TURNED_AWAY),
         seconds=file.meta.figures.get("seconds", 0.0),
         findings=list(summary_rows(file)),
+        tickets=[
+            {
+                "severity": item["severity"],
+                "title": item.get("title", file.rules[item["code"]].title),
+            }
+            for item in (
+                json.loads(item) for (item,) in db.execute("SELECT item FROM plan ORDER BY rank")
+            )
+        ],
+        affected=_affected(file),
         skipped=skipped,
         **counted,
         rule_errors=[code for (code,) in db.execute("SELECT code FROM coverage WHERE error")],
@@ -200,6 +214,13 @@ def summarise(file: CrawlFile) -> Summary:
         needs_rendering=needs_rendering(file),
         duplicate_lines=file.meta.duplicate_lines,
     )
+
+
+def _affected(file: CrawlFile) -> int:
+    import numpy as np
+
+    lists = [np.frombuffer(ids, "<u4") for (ids,) in file.db.execute("SELECT url_ids FROM plan")]
+    return int(np.count_nonzero(np.bincount(np.concatenate(lists)))) if lists else 0
 
 
 def _first(file: CrawlFile, sql: str) -> list[Row]:

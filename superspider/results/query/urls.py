@@ -33,6 +33,9 @@ _PARTS = {
     "indexing": "indexability",
     "content": "main text",
     "structured_data": "structured data",
+    "templating": "template",
+    "uniqueness": "unique word count",
+    "variant": "variant family",
     "pdf": "PDF metadata",
     "phone": "the page on a phone",
 }

@@ -19,6 +19,7 @@ import { plan } from "./views/plan.js";
 import { reports } from "./views/reports.js";
 import { site } from "./views/site.js";
 import { tab } from "./views/tab.js";
+import { templates } from "./views/templates.js";
 import { url } from "./views/url.js";
 import { watches } from "./views/watches.js";
 
@@ -31,6 +32,7 @@ const VIEWS = new Map(
     findings,
     compare,
     coverage,
+    templates,
     folders,
     graph,
     analysis,

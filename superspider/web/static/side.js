@@ -9,6 +9,7 @@ const VIEWS = [
   ["/findings", "Findings"],
   ["/compare", "Changes"],
   ["/coverage", "Coverage"],
+  ["/templates", "Templates"],
   ["/folders", "Folders"],
   ["/graph", "Link graph"],
   ["/analysis", "Site analysis"],

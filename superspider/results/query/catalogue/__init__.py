@@ -9,6 +9,7 @@ __all__ = ["REPORTS", "Report"]
 for _module in (
     "overview",
     "links",
+    "site_model",
     "indexing",
     "content",
     "technical",

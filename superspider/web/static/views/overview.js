@@ -30,6 +30,12 @@ export async function overview(crawl, _, signal) {
         h("strong", "Limits were hit, so this covers part of the site."),
         list(data.limits),
       ),
+    data.things_to_fix > 0 &&
+      h(
+        "h2",
+        h("a", { href: crawl.href("/plan") }, `${count(data.things_to_fix, "thing")} to fix`),
+        h("span.quiet", `, on ${count(data.affected, "URL")}`),
+      ),
     h(
       "div.tiles",
       health(crawl, data),

@@ -86,7 +86,7 @@ class TabView {
   }
 
   toolbar() {
-    const { segments, has_source } = this.crawl.layout;
+    const { segments, templates, has_source } = this.crawl.layout;
     const select = (name, label, options) => {
       const onchange = ({ target }) => go(here({ [name]: target.value }));
       return h(
@@ -121,6 +121,7 @@ class TabView {
     this.segment = select("segment", "Segment", [
       ["", "All segments"],
       ...segments.map((name) => [name, name]),
+      ...templates.map((name) => [name, name.replace("template:", "Template ")]),
     ]);
     const columns = () => pickColumns(this.crawl, this.keys, (keys) => this.setColumns(keys));
     const exports = ["csv", "xlsx", "json"].map((format) => {
@@ -134,7 +135,7 @@ class TabView {
     return h(
       "div.toolbar",
       h("div.joined.grow", this.search, this.searchIn),
-      segments.length > 0 && this.segment,
+      segments.length + templates.length > 0 && this.segment,
       h("button", { type: "button", onclick: columns }, "Columns"),
       h("div.joined", exports),
     );

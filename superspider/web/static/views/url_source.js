@@ -37,7 +37,9 @@ export async function source(url) {
 
 export async function text(url) {
   const { text: main } = await url.crawl.get("/source", { url: url.row.address }, url.signal);
-  if (main) return listing(url, main);
+  const about =
+    "This is what was kept as the page's own content. If it is wrong, crawl with a content selector.";
+  if (main) return [h("p.quiet", about), listing(url, main)];
   return card(
     null,
     main === null
