@@ -20,6 +20,7 @@ _ALWAYS = (
 _LANDMARKS = (
     "aside,[role=complementary],[role=banner],[role=search],search,[role=dialog],[role=alertdialog],"
     "[role=menu],[role=menubar],[role=toolbar],[aria-modal=true],form,"
+    "[role=tablist],[role=alert],"
     "header:not(:is(article,main,section,[role=main]) *)"
 )
 _NAMED = ":is(div,section,ul,ol,table,td,header,span,a,p,h2,dl):is([class],[id])"
@@ -32,7 +33,7 @@ _FURNITURE = re.compile(
     r"|ads?|advert\w*|sponsor\w*|promo|pagination|pager|toc|table of contents|filters?|facets?"
     r"|author (?:bio|box|info|card)|about author|skip|sr only|screen reader\w*|visually ?hidden"
     r"|respond|comment form|signature|noprint|editsection|headerlink|tags|minicart"
-    r"|byline|(?:post|entry|article) (?:meta|author|actions)|floating|dropdown|back to top)\b"
+    r"|byline|meta|author|actions|cta|floating|dropdown|back to top|read (?:next|more))\b"
 )
 # Such as has-sidebar, or tag-social on a post: they describe the element's content or state.
 _DESCRIBES = re.compile(r"(?:has|with|no|is|tag|category|product[_-](?:tag|cat)|u|js)[-_]|.*[:\[]")

@@ -35,8 +35,13 @@ def skeleton(page: Page) -> str:
                 if isinstance(child, Element) and child.tag in _CONTAINERS and len(parts) < most:
                     name = ".".join((child.tag, *stable_names(child.attr("class"))[:1]))
                     part = f"{parent_name}>{name}"
-                    if child.tag not in _LEAVES and (part not in parts or name == child.tag):
+                    if (part not in parts or name == child.tag) and not _is_leaf(child, name):
                         below.append((name, child))
                     parts.add(part)
         level = below[:_MOST_CHILDREN]
     return " ".join(sorted(parts))
+
+
+def _is_leaf(element: Element, name: str) -> bool:
+    """What is inside is a menu, or is the author's writing and not the template's."""
+    return element.tag in _LEAVES or name == "section" or element.matches(":has(> p ~ p)")

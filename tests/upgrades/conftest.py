@@ -38,6 +38,12 @@ def assert_kept(now, then, *, but=()):
         else row
         for row in now
     ]
+    if then and then[0].keys() == {
+        "address",
+        "status_code",
+        "not_measured",
+    }:  # Only URLs with gaps.
+        now = [row for row in now if row["not_measured"]]
     keys = [key for key in (then[0] if then else ()) if key not in but]
     assert [{key: row[key] for key in keys} for row in now] == [
         {key: row[key] for key in keys} for row in then

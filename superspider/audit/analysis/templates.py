@@ -73,7 +73,7 @@ def find_templates(db: sqlite3.Connection) -> None:
 
 def _alike(one: Parts, other: Parts) -> float:
     shared = len(one & other)
-    return (shared + 1) / (len(one) + len(other) - shared + 1)
+    return (shared + 1.5) / (len(one) + len(other) - shared + 1.5)
 
 
 def _name(addresses: list[str]) -> str:

@@ -67,7 +67,7 @@ class Titles:
         pages = f"{count:,} {'pages' if self._site.is_page[cause.ids].all() else 'URLs'}"
         names = cause.templates
         if cause.shared and cause.shared[0].startswith(("http://", "https://")):
-            return f"{pages} that point to {self._short(cause.shared[0])}"
+            return f"{pages} with {self._short(cause.shared[0])}"
         if cause.shared:
             return f"{pages} (“{self._short(cause.shared[0])}”)"
         if len(names) > _TEMPLATES_NAMED:

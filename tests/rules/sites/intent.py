@@ -1,7 +1,8 @@
 """What a site means to rank, and its URLs that only copy others."""
 
+from tests.rules.sites.hosts import sitemap
 from tests.rules.sites.site import NOINDEX, Site, canonical, essay
-from tests.serving import page, text, urlset
+from tests.serving import page, text
 
 _MENU = ("/", "/services", "/login", "/privacy-policy", "/blocked", "/fine")
 _NAV = "<nav>" + "".join(f"<a href={path}>{path}</a>" for path in _MENU) + "</nav>"
@@ -17,7 +18,7 @@ CONTRADICTIONS = Site(
     {
         "/": _page(0, "", "/quiet", "/copy", "/astray", f"/fine{_SESSION}", *_REPLIES),
         "/robots.txt": text("User-agent: *\nDisallow: /blocked"),
-        "/sitemap.xml": urlset("/", "/listed", "/copy", "/astray"),
+        "/sitemap.xml": sitemap("/", "/listed", "/copy", "/astray"),
         **{path: _page(1, NOINDEX) for path in ("/services", "/login", "/privacy-policy", "/quiet", "/listed", *_REPLIES)},
         "/fine": _page(2),
         "/copy": _page(2, canonical("/fine")),
