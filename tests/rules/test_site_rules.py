@@ -136,7 +136,9 @@ def test_outcomes(code, limited, complete):
 
 
 def test_an_absent_link_is_not_claimed_after_a_limit(crawler, serve):
-    limited = crawler.crawl(serve(ROUTES), "--no-external", "--max-query-params", 0, "--max-depth", 2)
+    limited = crawler.crawl(
+        serve(ROUTES), "--no-external", "--max-query-params", 0, "--max-depth", 2
+    )
     assert limited.outcome("/unlinked", "canonical_target_unlinked") == "not_measured"
     assert "rules not run: the crawl hit a limit" in limited.out
 
