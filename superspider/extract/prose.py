@@ -6,7 +6,7 @@ from itertools import compress, islice
 from operator import eq
 
 from superspider.model.facts.markup import Prose, Readability, Slip
-from superspider.model.facts.text import STAND_IN, has_unspaced, without_code, words
+from superspider.model.facts.text import around, has_unspaced, without_code, words
 
 MIN_WORDS_TO_SCORE = 100
 _MAX_SLIPS = 50
@@ -46,12 +46,6 @@ _COMMON_OPENERS = frozenset(
     "a an and but he her his i if in it its my our she so that the their then there these they "
     "this those to we what when you your".split()
 )
-_LEAK = re.compile(
-    r"\[object Object\]|Traceback \(most recent call last\)|Stack trace: ?#0"
-    r"|(?:Fatal error|Warning|Notice): .{1,300} on line \d+|\bat [\w.$]+\([\w.]+\.java:\d+\)"
-)
-_LEAK_HINTS = ("[object", "Traceback", "Stack trace", " on line ", ".java:")
-_GARBLED = re.compile("\ufffd|[ÂÃ][\x80-\xbf‚ƒ„…†‡ˆ‰Š‹ŒŽ˜™š›œžŸ]|â€")
 _NO_RESULTS = re.compile(
     r"\bno (?:\w+ )?(?:results|products|items|matches|posts)(?: were| was)? (?:found|match|for)"
     r"|^no results\b|(?<![\d,.])0 results\b|nothing (?:was )?found|did not match any|returned no"
@@ -63,7 +57,7 @@ _NO_RESULTS = re.compile(
 
 
 def read(
-    marked: str, source: bytes, declared: str | None, has_query: bool
+    marked: str, source: bytes, declared: str | None, has_query: bool, accidents: list[Slip]
 ) -> tuple[Prose, Readability | None, bool]:
     """Also returns whether there is enough running text to score."""
     text = without_code(marked)
@@ -84,7 +78,7 @@ def read(
         paragraph_count=len(lines),
         grammar_error_count=len(grammar),
         text_language=language,
-        slips=(*_accidents(text, has_query), *grammar),
+        slips=(*accidents, *(_no_results(text) if has_query else ()), *grammar),
     )
     scorable = total >= MIN_WORDS_TO_SCORE
     if not scorable or language != "en":
@@ -112,21 +106,8 @@ def _guess_english(text: str) -> str | None:
     return "en" if sum(map(_ENGLISH.__contains__, found)) > len(found) * 0.1 else None
 
 
-def _around(text: str, start: int, end: int) -> str:
-    before = text[max(start - 25, 0) : start].rpartition("\n")[2]
-    return (before + text[start : end + 25].partition("\n")[0]).replace(STAND_IN, "…")[:120]
-
-
-def _accidents(text: str, has_query: bool) -> Iterator[Slip]:
-    lowered = text.lower()
-    if (at := lowered.find("lorem ipsum")) >= 0:
-        yield Slip("lorem_ipsum", _around(text, at, at + 11))
-    if any(hint in text for hint in _LEAK_HINTS) and (leak := _LEAK.search(text)):
-        yield Slip("template_leak", _around(text, *leak.span()))
-    may_be_garbled = any(first in text for first in "\ufffdÂÃâ")
-    if may_be_garbled and len(garbled := list(islice(_GARBLED.finditer(text), 3))) == 3:
-        yield Slip("garbled", _around(text, *garbled[0].span()))
-    if has_query and (nothing := _NO_RESULTS.search(lowered)):
+def _no_results(text: str) -> Iterator[Slip]:
+    if nothing := _NO_RESULTS.search(text.lower()):
         yield Slip("no_results", nothing[0])
 
 
@@ -144,7 +125,7 @@ def _repeated(lines: list[str], source: bytes) -> Iterator[Slip]:
             if set_apart is None and line[at : at + 2 * len(word) + 1].encode() not in source:
                 set_apart = set(_SET_APART.findall(source.lower()))
             if word.encode() not in (set_apart or ()):
-                yield Slip("repeated word", _around(line, at, at + 2 * len(word)))
+                yield Slip("repeated word", around(line, at, at + 2 * len(word)))
 
 
 def _grammar(lines: list[str], running: str, source: bytes, language: str | None) -> Iterator[Slip]:
@@ -156,13 +137,13 @@ def _grammar(lines: list[str], running: str, source: bytes, language: str | None
     if any(f" {mark}" in running for mark in ",.;!?"):
         for stray in _STRAY_SPACE.finditer(running):
             if language != "fr" or stray[0][1] in ",.":  # French sets a space before ; ! and ?
-                yield Slip("space before punctuation", _around(running, *stray.span()))
+                yield Slip("space before punctuation", around(running, *stray.span()))
     if language == "en":
         for start in _LOWER_START.finditer(running):
             before = running[max(start.start() - 30, 0) : start.start()].rpartition(" ")[2]
             is_word = len(before) > 2 and before.isalpha() and before.lower() not in _ABBREVIATIONS
             if is_word and start[1] in _COMMON_OPENERS:
-                yield Slip("lower-case sentence start", _around(running, *start.span()))
+                yield Slip("lower-case sentence start", around(running, *start.span()))
 
 
 _SPELT_OUT = (None, "en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "no", "nb", "pl", "ru")
@@ -180,4 +161,4 @@ def _unpaired(line: str) -> Iterator[Slip]:
     for opening, closing in ("()", "[]"):
         if surplus := line.count(opening) - line.count(closing):
             at = line.rfind(opening if surplus > 0 else closing)
-            yield Slip("unpaired bracket", _around(line, at, at))
+            yield Slip("unpaired bracket", around(line, at, at))

@@ -39,6 +39,7 @@ from superspider.model.facts.markup import (
     Prose,
     Readability,
     Skeleton,
+    Slip,
     Structure,
     StructuredData,
 )
@@ -191,7 +192,7 @@ def _read_page(job: ParseJob, result: Extracted) -> None:
 
     if job.is_surveyed:
         facts.add(exposure.read(page, facts.get(StructuredData)))
-    headings, marked = text.headings_and_main_text(page, job.content)
+    headings, marked, accidents = text.headings_and_main_text(page, job.content)
     facts.add(headings)
     if job.response.cut:
         # What was seen is shown, but no rule may conclude anything from a part of a page.
@@ -199,7 +200,7 @@ def _read_page(job: ParseJob, result: Extracted) -> None:
     elif facts[Structure].dom_depth >= structure.BROWSER_DEPTH:
         facts.lack((Content, Prose, Readability), TOO_DEEP)
     else:
-        _read_text(job, marked, result)
+        _read_text(job, marked, accidents, result)
 
 
 def _read_tree(job: ParseJob, page: Page, facts: Facts) -> list[Link]:
@@ -221,12 +222,12 @@ def _read_tree(job: ParseJob, page: Page, facts: Facts) -> list[Link]:
     return resources + shared + named
 
 
-def _read_text(job: ParseJob, marked: str, result: Extracted) -> None:
+def _read_text(job: ParseJob, marked: str, accidents: list[Slip], result: Extracted) -> None:
     facts = result.facts
     content, result.text = fingerprints.content(marked, len(job.body), facts[Images])
     is_query = "?" in job.address or "/search" in job.address
     running, readability, scorable = prose.read(
-        marked, job.body, facts[Document].language, is_query
+        marked, job.body, facts[Document].language, is_query, accidents
     )
     facts.add(content, running)
     if readability:

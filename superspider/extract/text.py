@@ -5,10 +5,12 @@ from copy import deepcopy
 
 from turbohtml import Document, Element, Node, Text
 
+from superspider.extract import accidents
 from superspider.extract.content import Overrides, cut_to_content
 from superspider.extract.dom import MAX_ITEMS, Page, collapse
+from superspider.model.facts.markup import Slip
 from superspider.model.facts.page import Heading, Headings
-from superspider.model.facts.text import CODE_ENDS, CODE_STARTS, without_marks
+from superspider.model.facts.text import CODE_ENDS, CODE_STARTS, without_code, without_marks
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _UNRENDERED = "script,style,noscript,noembed,noframes,iframe,title,desc,datalist,rp,textarea"
@@ -32,11 +34,14 @@ def drop_unrendered(document: Document) -> None:
     document.remove(_UNRENDERED)
 
 
-def headings_and_main_text(page: Page, overrides: Overrides) -> tuple[Headings, str]:
-    """The main text has a line for each block, and marks around code samples."""
+def headings_and_main_text(page: Page, overrides: Overrides) -> tuple[Headings, str, list[Slip]]:
+    """The main text has a line for each block, and marks around code samples.
+
+    The slips are the accidents of the whole page, found before it is cut down.
+    """
     root = page.document.root if page.document else None
     if root is None:
-        return Headings(None, 0, None, 0), ""
+        return Headings(None, 0, None, 0), "", []
     elements = list(page.elements(*_HEADINGS))
     kept = elements[:MAX_ITEMS]
     kept += [e for e in elements[MAX_ITEMS:] if e.tag == "h1"][:1]
@@ -48,12 +53,10 @@ def headings_and_main_text(page: Page, overrides: Overrides) -> tuple[Headings, 
     _drop_hidden(root)
     shown, tags = list(map(_shown, kept)), [element.tag for element in elements]
     root.remove("head,[data-superspider-hidden]:not(body)")
+    slips = _accidents(root)
     if body := root.select_one("body"):
         cut_to_content(body, overrides)
-    for sample in root.select(f":is({_CODE}):not(:is({_CODE}) *)"):
-        sample.insert(0, Text(CODE_STARTS))
-        sample.append(Text(CODE_ENDS))
-    root.strip_tags(_INLINE).normalize()
+    _join_inline(root)
     main_h2 = next(map(_shown, root.iter_elements("h2")), None)
     lines, starts = _lines(root, kept)
     outline = tuple(
@@ -65,7 +68,24 @@ def headings_and_main_text(page: Page, overrides: Overrides) -> tuple[Headings, 
     headings = Headings(
         h1, tags.count("h1"), h2, tags.count("h2"), h1_length, len(tags), main_h2, outline
     )
-    return headings, "\n".join(lines)
+    return headings, "\n".join(lines), slips
+
+
+def _accidents(root: Element) -> list[Slip]:
+    if not accidents.may_be_in(root.text):
+        return []
+    whole = deepcopy(root)
+    _join_inline(whole)
+    lines, _ = _lines(whole, [])
+    return list(accidents.find(without_code("\n".join(lines))))
+
+
+def _join_inline(root: Element) -> None:
+    """Leave one text for each line that a browser shows, with marks around code samples."""
+    for sample in root.select(f":is({_CODE}):not(:is({_CODE}) *)"):
+        sample.insert(0, Text(CODE_STARTS))
+        sample.append(Text(CODE_ENDS))
+    root.strip_tags(_INLINE).normalize()
 
 
 def _lines(root: Element, headings: list[Element]) -> tuple[list[str], dict[int, int]]:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from superspider.extract.content import Overrides
 from superspider.extract.response import ParseJob, extract
 from superspider.model.facts.crawl import Fetch
+from superspider.model.facts.markup import Prose
 from superspider.model.facts.text import unpack
 
 STORY = "<h1>Tea</h1>" + "<p>Steep the leaves for three minutes, and no longer than that.</p>" * 12
@@ -94,3 +95,18 @@ def test_session_ids_are_taken_out_of_links(hrefs, cookie, kept):
         "".join(f"<a href='{href}'>x</a>" for href in hrefs), (("set-cookie", cookie or ""),)
     )
     assert [link[0].removeprefix("https://example.com") for link in page.links] == (kept or hrefs)
+
+
+@pytest.mark.parametrize(
+    ("outside", "kinds"),
+    [
+        ("<b>Warning</b>: no such key in <b>a.php</b> on line <b>7</b>", ["template_leak"]),
+        ("<footer>Lorem ipsum dolor</footer>", ["lorem_ipsum"]),
+        ("<nav><a href=/a>cafÃ© crÃ¨me brÃ»lÃ©e</a></nav>", ["garbled"]),
+        ("<footer><code>[object Object]</code><p hidden>Lorem ipsum</footer>", []),
+    ],
+)
+def test_accidents_count_outside_the_main_text(outside, kinds):
+    page = read(f"<meta charset=utf-8>{outside}<main>{STORY}</main>", content="main")
+    assert unpack(page.text.body).startswith("Tea")
+    assert [slip.kind for slip in page.facts[Prose].slips] == kinds

@@ -73,3 +73,9 @@ def similarity(one: set[int], other: set[int]) -> float:
     """Jaccard's index of two sets of shingles."""
     shared = len(one & other)
     return shared / (len(one) + len(other) - shared)
+
+
+def around(text: str, start: int, end: int) -> str:
+    """An excerpt of one line, to quote as evidence."""
+    before = text[max(start - 25, 0) : start].rpartition("\n")[2]
+    return (before + text[start : end + 25].partition("\n")[0]).replace(STAND_IN, "…")[:120]

@@ -114,7 +114,7 @@ def _is_aside(root: int, linkers: dict[int, str], site: Site) -> bool:
 def component_linking_to(db: sqlite3.Connection, targets: list[int]) -> str | None:
     """The most widespread one."""
     row = db.execute(
-        "SELECT name || ' (' || selector || ')' FROM component_links"
+        "SELECT iif(name = selector, name, name || ' (' || selector || ')') FROM component_links"
         " JOIN components ON id = component_id WHERE target_id IN (SELECT value FROM json_each(?))"
         " ORDER BY name <> 'main menu', id",
         (json.dumps(targets),),
