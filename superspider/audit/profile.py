@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from superspider.audit.analysis.indexability import obstacles
-from superspider.model.facts.crawl import Fetch, NotIndexable, Url
+from superspider.model.facts.crawl import Fetch, NotIndexable, Redirect, Url
 from superspider.model.facts.page import Canonical, Title
 from superspider.model.facts.registry import FACTS, Facts
 from superspider.rules.registry import Outcome, Rule, Scope
@@ -66,6 +66,8 @@ def _scopes(facts: Facts, staging: bool) -> tuple[list[Scope], dict[Scope, str]]
     if status != 200:
         return scopes, {}
     scopes.append(Scope.FILE)
+    if (redirect := facts.get(Redirect)) and redirect.is_stub:
+        return scopes, {}
     canonical = facts.get(Canonical)
     if response.kind in ("html", "pdf") or (canonical and canonical.declarations):
         scopes.append(Scope.DOCUMENT)

@@ -19,7 +19,7 @@ from superspider.extract.custom import CustomValue
 from superspider.extract.dom import Page
 from superspider.extract.fingerprints import StoredText
 from superspider.extract.response import Extracted
-from superspider.extract.schema.rich_results import EXPIRING
+from superspider.extract.schema.dates import EXPIRING
 from superspider.inputs.config.credentials import has_login, without_secrets
 from superspider.inputs.config.model import Config, Effect, settings_that
 from superspider.model.facts.crawl import Cut, Fetch, Indexing, RobotsAccess

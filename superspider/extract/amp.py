@@ -16,7 +16,8 @@ def read(page: Page) -> Amp | None:
         return None
     is_amp = any(root.attr(name) is not None for name in ("amp", "⚡", "⚡\ufe0f"))
     runtimes = [s for s in page.select("script[src*=amp]") if _RUNTIME.match(s.attr("src") or "")]
-    if not is_amp and not runtimes:
+    # An ordinary page may load the runtime for one component.
+    if not is_amp and not (runtimes and page.select_one("style[amp-boilerplate]")):
         return None
     for element in root.iter_elements():
         if element.tag in ("iframe", "frame", "frameset", "object", "embed", "applet"):

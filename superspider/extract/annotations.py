@@ -66,7 +66,8 @@ def _kinds(rels: list[str], attribute: Callable[[str], str | None]) -> Iterator[
         if rel in _KINDS:
             yield _KINDS[rel]
         elif rel == "alternate" and attribute("hreflang") is not None:
-            yield "hreflang"
+            # A feed or a PDF may state its language too, and is no version of the page.
+            yield from ["hreflang"] * ("html" in (attribute("type") or "html").lower())
         elif (
             rel == "alternate"
             and _SMALL_SCREEN.search(attribute("media") or "")

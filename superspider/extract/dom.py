@@ -9,7 +9,11 @@ from urllib.parse import quote
 import turbohtml
 from turbohtml import Document, Element, Namespace
 
-from superspider.extract.flatten import flatten_shadow_trees, place_streamed_content
+from superspider.extract.flatten import (
+    flatten_shadow_trees,
+    place_streamed_content,
+    show_fallback_page,
+)
 from superspider.extract.mime import charset_of
 from superspider.model.facts.crawl import Fetch
 from superspider.model.facts.markup import Note
@@ -47,6 +51,7 @@ def parse(body: bytes, content_type: str | None) -> Document:
         document = _parse(body)
     flatten_shadow_trees(document)
     place_streamed_content(document)
+    show_fallback_page(document)
     return document.remove("template")
 
 
@@ -116,6 +121,11 @@ class Page:
         return [((e.attr("name") or "").strip().lower(), e) for e in self.elements("meta")]
 
     @cached_property
+    def fallbacks(self) -> str:
+        """The markup of every <noscript>."""
+        return "".join(element.text for element in self.elements("noscript"))
+
+    @cached_property
     def link_elements(self) -> list[tuple[list[str], Element]]:
         """Each <link> with the words of its rel."""
         return [((e.attr("rel") or "").lower().split(), e) for e in self.elements("link")]
@@ -135,11 +145,11 @@ class Page:
     def follow(self, href: str) -> str | None:
         """Resolve a link or a resource, less the parameters that the user strips."""
         address = self.resolve(href)
-        if self._strip and address and "?" in address and self._is_own(address):
+        if self._strip and address and "?" in address and self.is_own(address):
             return strip_parameters(address, self._strip)
         return address
 
-    def _is_own(self, address: str) -> bool:
+    def is_own(self, address: str) -> bool:
         return registrable_domain(host_of(address)) == registrable_domain(host_of(self.address))
 
     def _encode_query(self, href: str) -> str:

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from turbohtml import Document, Element, Node
 
+_LINKS_OF_A_PAGE = 3
 _STREAMED = re.compile(r"(.*)S:([0-9a-f]+)")
 
 
@@ -21,6 +22,14 @@ def place_streamed_content(document: Document) -> None:
         if (place := boundary or slot) and part not in place.ancestors:
             for child in list(part.children):
                 place.insert_before(child)
+
+
+def show_fallback_page(document: Document) -> None:
+    """Forums such as Discourse send the whole page in a <noscript>, for crawlers to read."""
+    for fallback in [] if document.select_one("h1") else document.select("body noscript"):
+        markup = fallback.text
+        if "<h1" in markup and markup.count("<a ") >= _LINKS_OF_A_PAGE:
+            fallback.insert_adjacent_html("afterend", markup)
 
 
 def _remove_fallback(boundary: Element) -> None:

@@ -1,11 +1,14 @@
 """The title, the description and the keywords."""
 
+from turbohtml import Element
+
 from superspider.extract.dom import MAX_ITEMS, Page, collapse, in_head
 from superspider.extract.pixels import width
 from superspider.model.facts.page import Description, Keywords, Tag, Title
 
 TITLE_FONT_PX = 20
 DESCRIPTION_FONT_PX = 14
+_ATTRIBUTES = ("content", "name", "property", "itemprop", "lang", "id", "class")
 
 
 def title(page: Page) -> Title:
@@ -14,7 +17,16 @@ def title(page: Page) -> Title:
 
 
 def description(page: Page) -> Description:
-    return Description(*_measure(_contents(page, "description"), DESCRIPTION_FONT_PX))
+    measured = _measure(_contents(page, "description"), DESCRIPTION_FONT_PX)
+    return Description(*measured, next(map(_cut_off, page.metas("description")), None))
+
+
+def _cut_off(meta: Element) -> str | None:
+    """After a quote that ends the content early, the parser takes each word for an attribute."""
+    words = [name for name in meta.attrs if not meta.attr(name) and name not in _ATTRIBUTES]
+    words = [word for word in words if not word.startswith(("data-", "ng-", "_ng"))]
+    is_cut = len(words) > 1 or any(word.endswith(('"', "'")) for word in words)
+    return " ".join(words).strip("\"'") or None if is_cut else None
 
 
 def keywords(page: Page) -> Keywords:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Hashable
 from functools import lru_cache
+from urllib.parse import unquote
 
 from turbohtml import Element
 
 from superspider.extract.dom import Page
+from superspider.extract.scripted_links import offered_by
 from superspider.model.urls.address import host_of
 from superspider.model.urls.hosts import is_local
 
@@ -19,13 +21,10 @@ _MALFORMED = re.compile(
     r"(?:https?:?/*){2}/|https?:/*https?:|https?//|www\.[\w-]+\.[a-z]", re.IGNORECASE
 )
 _FILE = re.compile(r"file:|[a-z]:[\\/]|\\\\", re.IGNORECASE)
-_ROUTE = re.compile(r"!|/.")
+_ROUTE = re.compile(r"!/?[^/]|/.")
+_CHOSEN_OPTIONS = re.compile(r"(?:/\d+-[^/]+-[^/]+)+")
+"""How a shop preselects a size or a colour: #/2-size-m/5-colour-grey."""
 _PAGE_FRAGMENT = re.compile(r"(?:page|p)[=/-]?\d+", re.IGNORECASE)
-_NAVIGATES = re.compile(
-    r"""(?:location(?:\.href)?\s*=|location\.(?:assign|replace)\(|window\.open\("""
-    r"""|\b(?:goto|navigate(?:to)?|router\.push)\()\s*["'`]([^"'`#][^"'`]*)["'`]\s*(?!\s*\+)""",
-    re.IGNORECASE,
-)
 
 
 @lru_cache(maxsize=4)
@@ -38,7 +37,7 @@ def examine(page: Page, link: Element, href: str | None, known: dict[str, Examin
     written = (href or "").strip()
     if written in ("", "#") or written[:11].lower() == "javascript:":
         placeholder = href is None and any(link.attr(name) for name in ("id", "name", "xlink:href"))
-        if not note_uncrawlable(page, link) and not written and not placeholder:
+        if not offered_by(link) and not written and not placeholder:
             page.note("empty_href", link)
         return None if href is None else page.follow(href), ()
     assert href is not None
@@ -55,17 +54,12 @@ def examine(page: Page, link: Element, href: str | None, known: dict[str, Examin
     return examined
 
 
-def note_uncrawlable(page: Page, element: Element) -> bool:
-    """Note a URL that the element offers only to someone who clicks it."""
-    href = element.attr("href") or ""
-    is_link = element.tag in ("a", "area")
-    in_script = _NAVIGATES.search(f"{element.attr('onclick') or ''} {href if is_link else ''}")
-    offered = (in_script and in_script[1]) or element.attr("routerlink") or (not is_link and href)
-    # A custom element may make a real link of its href.
-    if not offered or (offered == href and "-" in element.tag):
-        return False
-    page.note("uncrawlable", element, element.tag, page.follow(offered))
-    return True
+def is_taught(page: Page, link: Element, written: str) -> bool:
+    """Whether a local address is meant for the reader's own machine, as in a tutorial."""
+    host = written.partition("//")[2].partition("/")[0]
+    if (host.partition(":")[0] in link.text and host) or link.closest("pre,code"):
+        return True
+    return ":" in host and page.select_one("pre,code") is not None
 
 
 def _oddities(page: Page, link: Element, href: str, address: str | None) -> list[tuple[str, str]]:
@@ -89,7 +83,7 @@ def _oddities(page: Page, link: Element, href: str, address: str | None) -> list
         if _PAGE_FRAGMENT.fullmatch(fragment) and link.text.strip().isdigit():
             found.append(("page_fragment", fragment))
         elif _ROUTE.match(fragment):
-            found.append(("fragment_route", fragment))
-        elif "=" not in fragment and fragment != "/":
+            found += [] if _CHOSEN_OPTIONS.fullmatch(fragment) else [("fragment_route", fragment)]
+        elif "=" not in unquote(fragment) and fragment.strip("!/"):
             found.append(("fragment", fragment))
     return found

@@ -1,11 +1,13 @@
 """The hyperlinks of a page, each with its anchor, rel and position."""
 
 import re
+from typing import NamedTuple
 
 from turbohtml import Element
 
 from superspider.extract.dom import Page, collapse
-from superspider.extract.hrefs import examine, known_hrefs, note_uncrawlable
+from superspider.extract.hrefs import examine, is_taught, known_hrefs
+from superspider.extract.scripted_links import note_uncrawlable
 from superspider.extract.skeleton import stable_names
 from superspider.model.facts.markup import Region
 from superspider.model.facts.page import HYPERLINK, SENDS_METHOD, Link
@@ -27,7 +29,8 @@ _LABELLED = (
     ":is([aria-label]:not([aria-label='']),[aria-labelledby],[title]:not([title='']),"
     "a[aria-hidden=true],[data-superspider-titled])"
 )
-_NOT_ANCHORS = "[onclick]:not(a),[routerlink]:not(a),[href]:not(a,area,link,base,svg *,math *)"
+_CLOUDFLARES_OWN = re.compile(r"[^/]+//[^/]+/cdn-cgi/(?!image)")
+_IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)(?:\?|$)", re.IGNORECASE)
 
 _IN_CONTENT = ("content", "")
 _MOST_REGIONS = 40
@@ -52,21 +55,34 @@ _CLASSES, _IDS = (",".join(sign + name for name in _BY_NAME) for sign in ".#")
 _REGIONS = f"{','.join(_BY_TAG)},[role],:is(div,ul,ol):is([class]:is({_CLASSES}),[id]:is({_IDS}))"
 
 
-def hyperlinks(page: Page) -> tuple[list[Link], list[Region]]:
-    """With the menus and the like that hold them. Also notes what is odd about them."""
+class Hyperlinks(NamedTuple):
+    links: list[Link]
+    regions: list[Region]
+    """The menus and the like that hold them."""
+    stand_ins: list[str]
+    """Cloudflare's addresses, such as those that its script turns back into e-mail links."""
+
+
+def hyperlinks(page: Page) -> Hyperlinks:
+    """Also notes what is odd about them."""
     if page.document is None:
-        return [], []
+        return Hyperlinks([], [], [])
     places = _places(page)
     regions: list[Region] = []
     last = _IN_CONTENT
     known = known_hrefs(page.resolution)
     actions = set(page.select(_ACTIONS))
     links: list[Link] = []
+    stand_ins = []
     for element in page.document.iter_elements(("a", "area")):
         href = element.attr("href")
         address, oddities = (href and known.get(href)) or examine(page, element, href, known)
+        if address and "/cdn-cgi/" in address and _CLOUDFLARES_OWN.match(address):
+            stand_ins.append(address)
+            continue
         for kind, text in oddities:
-            page.note(kind, element, text, address)
+            if kind != "local_address" or not is_taught(page, element, text):
+                page.note(kind, element, text, address)
         if address is None:
             continue
         # Every element edge is a space: links often wrap spans that are styled as blocks.
@@ -87,15 +103,16 @@ def hyperlinks(page: Page) -> tuple[list[Link], list[Region]]:
         links.append(
             (address, HYPERLINK, anchor[:MAX_ANCHOR], rel, position, element.source_line or 0)
         )
-    for element in page.select(_NOT_ANCHORS):
-        note_uncrawlable(page, element)
-    return links, regions
+    note_uncrawlable(page, {link[0] for link in links})
+    return Hyperlinks(links, regions, stand_ins)
 
 
 def _name(page: Page, link: Element, address: str) -> str:
     """Google takes the alt text of a linked image for its anchor."""
     images = list(link.iter_elements(("img", "area"), include_self=True))
     alt = collapse(" ".join(image.attr("alt") or "" for image in images))
+    if images and _IMAGE_FILE.search(address):
+        return alt  # It only enlarges the image.
     if not alt and not link.matches(_LABELLED) and not link.select_one(_LABELLED):
         page.note("image_link_no_alt" if images else "no_anchor", link, "", address)
     return alt or collapse(link.attr("aria-label") or link.attr("title") or "")

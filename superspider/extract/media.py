@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from turbohtml import Element
+from turbohtml import Element, SelectorSyntaxError
 
+from superspider.extract import css
 from superspider.extract.dom import MAX_ITEMS, Page, collapse, in_head
-from superspider.model.facts.page import Form, Forms, Image, Images, Link
+from superspider.extract.images import describe, is_hidden, lazy_sources
+from superspider.model.facts.page import IN_CSS, Form, Forms, Image, Images, Link
 from superspider.model.urls.address import host_of, origin_of, path_of
 from superspider.model.urls.hosts import is_loopback
 
@@ -30,9 +32,10 @@ _BY_REL = {
     "modulepreload": "script",
 }
 _PRELOADS = {"font": "font", "style": "stylesheet", "script": "script", "image": "image"}
-_LAZY_ATTRIBUTES = ("data-src", "data-srcset", "data-lazy-src", "data-original")
+_GENERATED = re.compile("::?(?:before|after)")
 _MODERN = re.compile(r"\.(?:webp|avif)\b", re.IGNORECASE)
 _MODERN_SOURCE = "source:is([type$=webp],[type$=avif],[srcset*='.webp'],[srcset*='.avif'])"
+_UPGRADE = "upgrade-insecure-requests"
 _PINNED = re.compile(r"[/@-]v?\d+\.\d+\.\d+")
 # WHATWG HTML: a candidate's URL ends at whitespace, and its descriptors at a comma outside ().
 _CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|(?:\([^)]*+\)?|[^,])*+)", re.ASCII)
@@ -50,55 +53,77 @@ def read(page: Page) -> tuple[Images, list[Link]]:
 
     An image that is offered as WebP or AVIF too has the rel `has_modern`.
     """
-    links: list[Link] = []
+    found = _Resources(page)
     images: list[Image] = []
-
-    def add(element: Element, href: str | None, kind: str, rel: str = "") -> str | None:
-        address = page.follow(href) if href and href.strip() else None
-        if href and address:
-            position = "head" if in_head(element) else "body"
-            alt = collapse(element.attr("alt") or "")
-            links.append((address, kind, alt, rel, position, element.source_line or 0))
-            _note_risks(page, element, href, address, kind)
-        return address
-
     for element in page.elements(*_SOURCES):
         rel = "has_modern" if element.tag == "img" and _has_modern_source(element) else ""
         sources = [
-            add(element, element.attr(name), kind, rel) for name, kind in _SOURCES[element.tag]
+            found.add(element, element.attr(name), kind, rel)
+            for name, kind in _SOURCES[element.tag]
         ]
-        candidates = parse_srcset(element.attr("srcset") or "")
-        srcset = tuple(filter(None, [add(element, url, "image", "srcset") for url in candidates]))
+        srcset = found.add_srcset(element, element.attr("srcset"))
         if element.tag == "img":
-            images.append(_image(element, sources[0], srcset))
+            lazy_src, lazy_srcset = lazy_sources(element)
+            lazy = (
+                found.add(element, lazy_src, "image", rel),
+                *found.add_srcset(element, lazy_srcset),
+            )
+            images.append(
+                describe(page, element, sources[0], srcset, next(filter(None, lazy), None))
+            )
+        elif element.tag == "source":
+            found.add_srcset(element, lazy_sources(element)[1])
     for rels, element in page.link_elements:
         kind = next((_BY_REL[rel] for rel in rels if rel in _BY_REL), None)
         if "preload" in rels:
             kind = _PRELOADS.get((element.attr("as") or "").lower(), kind)
         if kind:
-            add(element, element.attr("href"), kind)
+            found.add(element, element.attr("href"), kind)
+    found.add_styles()
     without_alt = sum(image.alt is None for image in images)
-    lazy = sum((image.loading or "").lower() == "lazy" for image in images)
-    return Images(len(images), without_alt, lazy, tuple(images[:MAX_ITEMS])), links
+    lazy_count = sum((image.loading or "").lower() == "lazy" for image in images)
+    return Images(len(images), without_alt, lazy_count, tuple(images[:MAX_ITEMS])), found.links
 
 
-def _image(element: Element, src: str | None, srcset: tuple[str, ...]) -> Image:
-    attr = element.attr
-    is_inline = (attr("src") or "").lstrip().startswith(("data:", "blob:"))
-    is_placeholder = any(attr(name) for name in _LAZY_ATTRIBUTES)
-    return Image(
-        src,
-        srcset,
-        attr("alt"),
-        attr("width"),
-        attr("height"),
-        attr("loading"),
-        element.source_line,
-        has_source=bool(src or srcset or (is_inline and not is_placeholder)),
-        has_title=attr("title") is not None,
-        decorative=attr("role") in ("none", "presentation") or attr("aria-hidden") == "true",
-        has_aspect_ratio="aspect-ratio" in (attr("style") or ""),
-    )
+class _Resources:
+    def __init__(self, page: Page) -> None:
+        self.links: list[Link] = []
+        self._page = page
+
+    def add(self, element: Element, href: str | None, kind: str, rel: str = "") -> str | None:
+        address = self._page.follow(href) if href and href.strip() else None
+        if href and address:
+            position = "head" if in_head(element) else "body"
+            alt = collapse(element.attr("alt") or "")
+            self.links.append((address, kind, alt, rel, position, element.source_line or 0))
+            _note_risks(self._page, element, href, address, kind)
+        return address
+
+    def add_srcset(self, element: Element, srcset: str | None) -> tuple[str, ...]:
+        added = (self.add(element, url, "image", "srcset") for url in parse_srcset(srcset or ""))
+        return tuple(filter(None, added))
+
+    def add_styles(self) -> None:
+        page = self._page
+        for element in page.select("[style*='url(' i]"):
+            for named in css.named_in(element.attr("style") or ""):
+                self.add(element, named.href, "image", "background")
+        for element in page.elements("style"):
+            for named in css.named_in(element.text)[:MAX_ITEMS]:
+                if named.kind == "stylesheet":
+                    self.add(element, named.href, "stylesheet")
+                elif named.kind == "image" and _applies(page, named.selector):
+                    self.add(element, named.href, "image", "background")
+                elif address := page.follow(named.href):
+                    line = (element.source_line or 1) + named.line - 1
+                    self.links.append((address, named.kind, "", "", IN_CSS, line))
+
+
+def _applies(page: Page, selector: str) -> bool:
+    try:
+        return page.select_one(_GENERATED.sub("", selector)) is not None
+    except SelectorSyntaxError:
+        return False
 
 
 def _has_modern_source(image: Element) -> bool:
@@ -116,8 +141,10 @@ def _note_risks(page: Page, element: Element, href: str, address: str, kind: str
     if href.lstrip().startswith("//"):
         page.note("protocol_relative", element, href, address)
     insecure = address.startswith("http:") and page.address.startswith("https:")
-    if insecure and not is_loopback(host_of(address)):
-        page.note("mixed_content", element, kind, address)
+    if insecure and not is_loopback(host_of(address)) and not _upgrades(page):
+        is_missed = kind != "icon" and "favicon" not in address and not is_hidden(element)
+        if is_missed:
+            page.note("mixed_content", element, kind, address)
     if (
         kind in ("script", "stylesheet")
         and origin_of(address) != origin_of(page.address)
@@ -125,6 +152,14 @@ def _note_risks(page: Page, element: Element, href: str, address: str, kind: str
         and not element.attr("integrity")
     ):
         page.note("no_integrity", element, kind, address)
+
+
+def _upgrades(page: Page) -> bool:
+    """Whether the page tells browsers to ask for everything over HTTPS."""
+    policies = page.response.header_values("content-security-policy")
+    return any(_UPGRADE in policy for policy in policies) or bool(
+        page.select_one(f"meta[http-equiv=content-security-policy i][content*={_UPGRADE}]")
+    )
 
 
 def forms(page: Page) -> Forms:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import compress, islice
 from operator import eq
 
+from superspider.extract.accidents import unfilled
+from superspider.extract.language import detect
 from superspider.model.facts.markup import Prose, Readability, Slip
 from superspider.model.facts.text import around, has_unspaced, without_code, words
 
@@ -16,7 +18,6 @@ _BANDS = (
 )
 _ENDS = tuple('.!?…。！？:"”')
 _SENTENCE_END = re.compile(r"""[.!?…]["”’)]*\s+(?![a-z])|[。！？\n]""")
-_ENGLISH = frozenset("the and of to is that with for you it".split())
 _SOUNDS = bytes(
     ord(" ")
     if chr(b) in " \n-/"
@@ -69,7 +70,10 @@ def read(
         n for sentence in _SENTENCE_END.split(running) if sentence and (n := count(sentence))
     ]
     total = sum(lengths)
-    language = re.split("[-_]", (declared or "").strip().lower())[0] or _guess_english(running)
+    detected = detect(running)
+    language = re.split("[-_]", (declared or "").strip().lower())[0] or detected
+    if not any(slip.kind == "template_leak" for slip in accidents):
+        accidents = [*accidents, *unfilled(marked, text, source)]
     grammar = list(islice(_grammar(lines, running, source, language), _MAX_SLIPS))
     prose = Prose(
         sentence_count=len(lengths),
@@ -77,6 +81,7 @@ def read(
         longest_sentence=max(lengths, default=None),
         paragraph_count=len(lines),
         grammar_error_count=len(grammar),
+        detected_language=detected,
         text_language=language,
         slips=(*accidents, *(_no_results(text) if has_query else ()), *grammar),
     )
@@ -99,11 +104,6 @@ def syllables(text: str) -> int:
 
 # Written backwards, so that each match starts at a word's end.
 _SILENT_E = re.compile(rb" (?:e(?!l[cdst])|de(?![dt])|se(?!s|l[cdst]))(?=[cldst]++[ve])")
-
-
-def _guess_english(text: str) -> str | None:
-    found = text[:5000].lower().split()
-    return "en" if sum(map(_ENGLISH.__contains__, found)) > len(found) * 0.1 else None
 
 
 def _no_results(text: str) -> Iterator[Slip]:

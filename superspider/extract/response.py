@@ -6,12 +6,14 @@ from superspider.extract import (
     accessibility,
     amp,
     annotations,
+    css,
     directives,
     exposure,
     files,
     fingerprints,
     head,
     media,
+    pager,
     prose,
     protections,
     social,
@@ -32,7 +34,7 @@ from superspider.extract.sessions import without_session_ids
 from superspider.extract.skeleton import skeleton
 from superspider.model.facts.browser import Accessibility
 from superspider.model.facts.crawl import REDIRECT_CODES, Delivery, Fetch, Redirect
-from superspider.model.facts.files import Pdf, Protections
+from superspider.model.facts.files import Pdf, Protections, Stylesheet
 from superspider.model.facts.markup import (
     Amp,
     Note,
@@ -61,7 +63,7 @@ NO_RESPONSE = "there was no response"
 TOO_DEEP = "the markup nests over 512 deep, where browsers flatten it"
 NOT_ENGLISH = "only English is scored"
 FROM_ANY_RESPONSE = (Delivery, Redirect, Protections)
-FROM_A_BODY = (*PAGE_FACTS, Readability, Amp, Pdf, Skeleton)
+FROM_A_BODY = (*PAGE_FACTS, Readability, Amp, Pdf, Skeleton, Stylesheet)
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ class ParseJob:
 
     @property
     def is_heavy(self) -> bool:
-        return self.wanted and self.response.kind in ("html", "pdf") and bool(self.body)
+        return self.wanted and self.response.kind in ("html", "pdf", "css") and bool(self.body)
 
 
 @dataclass
@@ -120,6 +122,8 @@ def extract(job: ParseJob) -> Extracted:
         _read_annotations(headers_only, result)
         if response.kind == "pdf" and status == 200:
             _read_pdf(job, facts)
+        elif response.kind == "css" and status == 200:
+            _read_stylesheet(job, result)
     elif response.cut and not job.body:
         facts.lack(FROM_A_BODY, response.cut.value)
     else:
@@ -139,11 +143,20 @@ def extract(job: ParseJob) -> Extracted:
 def unparsed(job: ParseJob, reason: str) -> Extracted:
     """What the headers still tell when the parser gave up on the body."""
     result = extract(replace(job, body=b"", wanted=False))
-    if job.response.kind == "pdf":
+    if of_file := {"pdf": Pdf, "css": Stylesheet}.get(job.response.kind or ""):
         result.facts.gaps.clear()
         _read_annotations(Page(job.address, job.response, None), result)
-    result.facts.lack((Pdf,) if job.response.kind == "pdf" else FROM_A_BODY, reason)
+    result.facts.lack((of_file,) if of_file else FROM_A_BODY, reason)
     return result
+
+
+def _read_stylesheet(job: ParseJob, result: Extracted) -> None:
+    if cut := job.response.cut:
+        result.facts.lack((Stylesheet,), cut.value)
+    else:
+        links = css.stylesheet_links(Page(job.address, job.response, None, job.strip), job.body)
+        result.links += links[: job.max_links]
+        result.facts.add(Stylesheet(len(links)))
 
 
 def _read_pdf(job: ParseJob, facts: Facts) -> None:
@@ -179,16 +192,15 @@ def _read_page(job: ParseJob, result: Extracted) -> None:
     ids = structure.fragment_targets(page)
 
     text.drop_unrendered(document)
-    links, regions = hyperlinks(page)
+    links, regions, stand_ins = hyperlinks(page)
     links = without_session_ids(page, links)
     facts.add(Skeleton(skeleton(page), tuple(regions)))
     kept = links[: job.max_links] + resources[: job.max_links]
     result.links += kept
     dropped = len(links) + len(resources) - len(kept)
-    structure.note_paging(page, links, facts[Annotations].rel_next)
-    facts.add(
-        Outlinks(len(links), len({link[0] for link in links}), dropped), structure.notes(page, ids)
-    )
+    pager.note_paging(page, links, facts[Annotations].rel_next)
+    targets = [*(link[0] for link in links), *stand_ins]
+    facts.add(Outlinks(len(targets), len(set(targets)), dropped), structure.notes(page, ids))
 
     if job.is_surveyed:
         facts.add(exposure.read(page, facts.get(StructuredData)))

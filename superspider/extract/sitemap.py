@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from xml.parsers import expat
 
+from superspider.extract import sitemap_extensions as extensions
 from superspider.inputs.config.model import MB
 from superspider.model.urls.address import absolute
 
@@ -17,6 +18,7 @@ MAX_BYTES = 100 * MB
 MAX_ENTRIES = 500_000
 _MAX_DEPTH = 100
 _MAX_ALTERNATES = 1000
+_MAX_FAULTS = 50
 _IGNORED = ("priority", "changefreq")
 
 _FORMATS = {"urlset": "xml", "sitemapindex": "index", "rss": "rss", "feed": "atom", "RDF": "rss"}
@@ -32,6 +34,13 @@ class Entry(NamedTuple):
     """Each hreflang code with its href."""
 
 
+class Fault(NamedTuple):
+    kind: str
+    """namespace or extension."""
+    entries: int
+    example: str
+
+
 @dataclass
 class Sitemap:
     format: str | None = None
@@ -40,6 +49,8 @@ class Sitemap:
     size_bytes: int = 0
     problem: str | None = None
     has_ignored_fields: bool = False
+    faults: dict[str, Fault] = field(default_factory=dict)
+    """By the sentence that describes each."""
     foreign: bool = False
     """It is some other kind of file, so it hides no entries."""
 
@@ -124,6 +135,10 @@ class _XmlReader:
         self._values: dict[str, str] = {}
         self._alternates: list[tuple[str, str]] = []
         self._text: list[str] = []
+        self._extension: dict[str, str] | None = None
+        """The values so far of the <image>, <video> or <news> that is open."""
+        self._entry_faults: dict[str, str] = {}
+        self._images = self._news = 0
 
     def read(self, content: bytes) -> None:
         parser = expat.ParserCreate(namespace_separator=" ")
@@ -145,6 +160,11 @@ class _XmlReader:
             self._sitemap.format = _FORMATS.get(name)
         if self._sitemap.format is None:
             raise _Foreign(f"it is not a sitemap or a feed: its root is <{name[:50]}>")
+        is_root = self._depth == 1 and self._sitemap.format in ("xml", "index")
+        if is_root and (fault := extensions.namespace_fault(name, namespace)):
+            self._sitemap.faults[fault] = Fault("namespace", 1, "")
+        if self._is_extension(name):
+            self._extension = {}
         if self._depth > _MAX_DEPTH:
             raise _Refused(f"its XML nests over {_MAX_DEPTH} deep")
         if not self._entry_depth and self._depth <= 3 and name == _ENTRIES[self._sitemap.format]:
@@ -165,15 +185,45 @@ class _XmlReader:
 
     def _end(self, qualified: str) -> None:
         namespace, _, name = qualified.rpartition(" ")
-        if self._is_field(namespace):
+        if self._extension is not None and self._is_extension(name):
+            self._close_extension(name, namespace, self._extension)
+        elif self._extension is not None:
+            self._extension.setdefault(name, "".join(self._text).strip())
+        elif self._is_field(namespace):
             self._values.setdefault(name, "".join(self._text).strip())
         elif self._depth == self._entry_depth:
             key = {"atom": "href", "rss": "link"}.get(self._sitemap.format or "", "loc")
             lastmod = next(filter(None, map(self._values.get, _DATES)), None)
             _add(self._sitemap, self._values.get(key, ""), lastmod, *self._alternates)
             self._sitemap.has_ignored_fields |= not self._values.keys().isdisjoint(_IGNORED)
-            self._entry_depth = 0
+            self._count_faults(self._values.get(key, ""))
+            self._entry_depth = self._images = 0
         self._depth -= 1
+
+    def _is_extension(self, name: str) -> bool:
+        is_child = self._entry_depth > 0 and self._depth == self._entry_depth + 1
+        return is_child and self._sitemap.format == "xml" and name in extensions.EXTENSIONS
+
+    def _close_extension(self, name: str, namespace: str, values: dict[str, str]) -> None:
+        self._extension = None
+        self._images += name == "image"
+        self._news += name == "news"
+        faults = list(extensions.faults_in(name, values))
+        if self._images > extensions.MOST:
+            faults.append(f"A page has over {extensions.MOST:,} images")
+        if name == "news" and self._news > extensions.MOST:
+            faults.append(f"The file has over {extensions.MOST:,} news entries")
+        self._entry_faults.update(dict.fromkeys(faults, "extension"))
+        if fault := extensions.namespace_fault(name, namespace):
+            self._entry_faults[fault] = "namespace"
+
+    def _count_faults(self, entry: str) -> None:
+        known = self._sitemap.faults
+        for text, kind in self._entry_faults.items():
+            if text in known or len(known) < _MAX_FAULTS:
+                so_far = known.get(text, Fault(kind, 0, entry))
+                known[text] = so_far._replace(entries=so_far.entries + 1)
+        self._entry_faults.clear()
 
     def _is_field(self, namespace: str) -> bool:
         is_child = self._entry_depth > 0 and self._depth == self._entry_depth + 1

@@ -7,12 +7,24 @@ from functools import lru_cache
 import turbohtml
 from turbohtml import Token, TokenType
 
-from superspider.extract.dom import Page, codec_of
+from superspider.extract.dom import Page, codec_of, parse
 from superspider.extract.mime import charset_of
-from superspider.model.facts.markup import Source
+from superspider.model.facts.markup import FETCH_LIMIT, Source
 
 _FRAME_TAG = re.compile(r"<(?:[hH][tT][mM][lL]|[hH][eE][aA][dD]|[bB][oO][dD][yY])[\s>/]")
 _META_CHARSET = re.compile(rb"""<meta\s[^>]*?charset\s*=\s*["']?\s*([\w.:-]+)""", re.IGNORECASE)
+_UNSHOWN = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1|\Z)", re.DOTALL | re.IGNORECASE
+)
+_FOR_SEARCH = {
+    "the title": "title:not(svg *)",
+    "the description": "meta[name=description i]",
+    "a robots tag": "meta:is([name=robots i],[name=googlebot i])",
+    "the canonical": "link[rel~=canonical i]",
+    "hreflang": "link[hreflang]",
+    "the H1": "h1",
+    "structured data": "script[type='application/ld+json' i]",
+}
 _BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
 _IN_HEAD = frozenset({"title", "meta", "link", "script", "style", "base", "noscript", "template"})
 _RAW_TEXT = frozenset({"title", "script", "style", "noscript"})
@@ -25,7 +37,8 @@ def read(page: Page, body: bytes) -> Source:
     except UnicodeDecodeError:
         # Browsers give every byte of a single-byte encoding a character.
         single_byte = page.encoding.lower().startswith(("windows-", "iso-8859"))
-        text, invalid = body.decode(codec, "replace"), not single_byte
+        text = body.decode(codec, "replace")
+        invalid = not single_byte and "\ufffd" in _UNSHOWN.sub("", text)
     walk = _Walk(page)
     walk.run(text.removeprefix("\ufeff"))
     meta = _META_CHARSET.search(body, 0, 1024)
@@ -41,6 +54,18 @@ def read(page: Page, body: bytes) -> Source:
         invalid_bytes=invalid,
         head_tags=walk.tags["head"],
         body_tags=walk.tags["body"],
+        past_fetch_limit=_past_fetch_limit(page, body),
+    )
+
+
+def _past_fetch_limit(page: Page, body: bytes) -> tuple[str, ...]:
+    if len(body) <= FETCH_LIMIT:
+        return ()
+    fetched = parse(body[:FETCH_LIMIT], page.response.content_type)
+    return tuple(
+        name
+        for name, selector in _FOR_SEARCH.items()
+        if len(fetched.select(selector)) < len(page.select(selector))
     )
 
 
@@ -76,6 +101,8 @@ class _Walk:
         self._stray: tuple[int, str] | None = None
         """The first thing since the last of those tags that belongs in the body."""
         self._in_head_notes: list[tuple[str, int, str]] = []
+        self._harmless: list[tuple[str, int, str]] = []
+        """What ends the head does no harm until a tag follows that must be in it."""
 
     def run(self, text: str) -> None:
         written = len(_FRAME_TAG.findall(text))
@@ -100,9 +127,21 @@ class _Walk:
             self._templates += tag == "template"
         elif tag in ("html", "head", "body"):
             self._frame_tag(tag)
-        elif tag not in _IN_HEAD or (self.tags["html"] and not self.tags["head"]):
+        elif tag not in _IN_HEAD:
             self._belongs_in_body(token.line, f"<{tag}>")
-        elif self._in_head and self._stray and (name := _seo_tag(token)):
+        elif self._in_head and (self._harmless or self._stray):
+            self._after_the_heads_end(token)
+
+    def _after_the_heads_end(self, token: Token) -> None:
+        name = _seo_tag(token)
+        key = (token.attr("property") or token.attr("name") or "").lower()
+        harmed = {
+            "invalid_in_head": name or key.startswith(("og:", "twitter:")),
+            "noscript_in_head": name or key in ("robots", "googlebot"),
+        }
+        self._in_head_notes += [note for note in self._harmless if harmed[note[0]]]
+        self._harmless = [note for note in self._harmless if not harmed[note[0]]]
+        if self._stray and name:
             line, stray = self._stray
             self._in_head_notes.append(
                 ("head_closed_early", line, f"{stray} comes before the {name}")
@@ -131,17 +170,16 @@ class _Walk:
 
     def _text(self, token: Token, data: str) -> None:
         if self._raw == "noscript" and self._in_head:
-            if found := re.search(r"<(img|iframe)\b", data, re.IGNORECASE):
-                self._in_head_notes.append(
-                    ("noscript_in_head", token.line, f"<{found[1].lower()}>")
-                )
+            found = re.search(r"<(img|iframe)\b", data, re.IGNORECASE)
+            if found and len(self._harmless) < 100:
+                self._harmless.append(("noscript_in_head", token.line, f"<{found[1].lower()}>"))
         elif not self._raw and not self._templates and not self._stray:
             self._belongs_in_body(token.line, f"The text “{data.strip()[:40]}”")
 
     def _belongs_in_body(self, line: int, what: str) -> None:
         self._stray = self._stray or (line, what)
-        if self._in_head and len(self._in_head_notes) < 100:
-            self._in_head_notes.append(("invalid_in_head", line, what))
+        if self._in_head and len(self._harmless) < 100:
+            self._harmless.append(("invalid_in_head", line, what))
 
 
 def _seo_tag(token: Token) -> str | None:

@@ -7,25 +7,20 @@ from urllib.parse import unquote
 
 from turbohtml import Element
 
-from superspider.extract.dom import Page, collapse
+from superspider.extract.dom import MAX_ITEMS, Page, collapse
+from superspider.extract.images import has_fallback
 from superspider.model.facts.markup import Note, Notes, Structure
-from superspider.model.facts.page import Link
 from superspider.model.urls.address import join
-from superspider.model.urls.shape import series_of
 
 BROWSER_DEPTH = 512
 _MAX_IDS = 50_000
 _MOUNTS = "#root,#app,#__next,#__nuxt,#___gatsby,#svelte,app-root,[data-reactroot],[ng-app]"
 _MEDIA = ":is(img,video,audio,iframe,canvas,embed,object,svg,form):not(:is(nav,header,footer) *)"
+_BLOCKING = "head > script[src]:not([src=''],[async],[defer],[nomodule],[type=module i])"
 _PLUGIN = re.compile(
     r"shockwave|silverlight|x-java|\.(?:swf|xap|class|dcr)\b|^clsid:", re.IGNORECASE
 )
 _TAG_ID = re.compile(r"""["'=]((?:G-[A-Z0-9]{6,12}|GTM-[A-Z0-9]{4,10}|UA-\d{4,10}-\d{1,4}))\b""")
-_LOAD_MORE = re.compile(
-    r"load more\b.{0,20}|(?:show |view )?more (?:results|products|posts|articles|items)|mehr laden"
-    r"|cargar más|charger plus",
-    re.IGNORECASE,
-)
 
 
 def read(page: Page) -> Structure:
@@ -54,6 +49,7 @@ def read(page: Page) -> Structure:
         viewports=viewports,
         has_media=page.select_one(_MEDIA) is not None,
         crowded_line=(crowded.source_line or 0) if crowded else None,
+        blocking_scripts=_blocking(page),
     )
 
 
@@ -70,19 +66,6 @@ def fragment_targets(page: Page) -> tuple[str, ...]:
                 page.note("duplicate_id", line, name)
     names = (element.attr("name") or "" for element in page.select("a[name]"))
     return tuple({**ids, **dict.fromkeys(names)})
-
-
-def note_paging(page: Page, links: list[Link], following: str | None) -> None:
-    """Look for a next page that only a click or a rel reaches."""
-    if following and not any(link[0] == following for link in links):
-        page.note("next_not_linked", None, "", following)
-    for control in page.select("button,a:is(:not([href]),[href^='#'],[href^=javascript])"):
-        if _LOAD_MORE.fullmatch(text := collapse(control.text)):
-            if not any(
-                series_of(a) or a == following or "next" in rel for a, _, _, rel, _, _ in links
-            ):
-                page.note("load_more", control, text)
-            return
 
 
 def notes(page: Page, ids: tuple[str, ...]) -> Notes:
@@ -113,20 +96,18 @@ def _depth(page: Page) -> int:
 def _note_elements(page: Page, bases: list[Element]) -> None:
     for place, base in enumerate(bases):
         href = base.attr("href") or ""
-        if not href.strip() or join(page.address, href) is None:
+        if join(page.address, href) is None:
             page.note("invalid_base", base, href)
-        if place:
+        if place and href != bases[0].attr("href"):
             page.note("another_base", base, href)
     for element in page.elements("applet", "object", "embed", "picture", "img"):
         if element.tag == "picture":
-            if not element.select_one("img"):
+            if not element.select_one("img") and not has_fallback(element):
                 page.note("picture_without_img", element)
         elif element.tag == "img":
             if usemap := element.attr("usemap"):
                 page.note("image_map", element, usemap)
-        elif element.tag == "applet" or any(
-            _PLUGIN.search(element.attr(name) or "") for name in ("type", "src", "data", "classid")
-        ):
+        elif not element.closest("audio,video") and _needs_plugin(element):
             page.note("plugin", element, element.tag)
     for element in page.select("[data-nosnippet]"):
         page.note("data_nosnippet", element, element.tag)
@@ -134,9 +115,23 @@ def _note_elements(page: Page, bases: list[Element]) -> None:
         page.note("fragment_meta", element, element.attr("content") or "")
 
 
+def _needs_plugin(element: Element) -> bool:
+    signs = (element.attr(name) or "" for name in ("type", "src", "data", "classid"))
+    return element.tag == "applet" or any(map(_PLUGIN.search, signs))
+
+
+def _blocking(page: Page) -> tuple[Note, ...]:
+    return tuple(
+        Note("blocking_script", script.source_line, "", address)
+        for script in page.select(_BLOCKING)[:MAX_ITEMS]
+        if _runs(script) and (address := page.follow(script.attr("src") or ""))
+    )
+
+
 def _analytics_ids(page: Page, scripts: list[Element], inline: list[str]) -> tuple[str, ...]:
     found: set[str] = set()
-    loaded: set[str] = set()
+    # Apart, since a container's snippet adds the script that loads it.
+    loaded: set[tuple[str, bool]] = set()
     for script, text in zip(scripts, inline, strict=True):
         code = script.attr("src") or text
         if "gtag" in code or "GTM-" in code or "UA-" in code:
@@ -144,7 +139,7 @@ def _analytics_ids(page: Page, scripts: list[Element], inline: list[str]) -> tup
             found |= ids
             containers = {name for name in ids if name.startswith("GTM-") and "gtm.js" in code}
             for name in sorted(ids if script.attr("src") else containers):
-                if name in loaded:
+                if (way := (name, bool(script.attr("src")))) in loaded:
                     page.note("tag_repeated", script, name)
-                loaded.add(name)
+                loaded.add(way)
     return tuple(sorted(found))

@@ -14,6 +14,7 @@ from superspider.model.facts.text import CODE_ENDS, CODE_STARTS, without_code, w
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _UNRENDERED = "script,style,noscript,noembed,noframes,iframe,title,desc,datalist,rp,textarea"
+_HIDDEN_BY_NAME = "body :is(.hide,.hidden,.d-none,.is-hidden,.w-condition-invisible)"
 _CODE = "pre,code,kbd,samp,var,tt,math"
 _HIDING_STYLE = re.compile(
     r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)\b", re.IGNORECASE
@@ -75,6 +76,7 @@ def _accidents(root: Element) -> list[Slip]:
     if not accidents.may_be_in(root.text):
         return []
     whole = deepcopy(root)
+    whole.remove(_HIDDEN_BY_NAME)
     _join_inline(whole)
     lines, _ = _lines(whole, [])
     return list(accidents.find(without_code("\n".join(lines))))

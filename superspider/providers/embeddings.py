@@ -68,7 +68,7 @@ def _embedder(work: Work) -> tuple[str, Callable[[list[str]], Any]]:
     name = config.embeddings_model or str(models.VENDORS[str(config.embeddings)].embedding_model)
 
     def remotely(texts: list[str]) -> Any:
-        with models.client(work.access, config) as client:
+        with models.client(work.access, config, name, "--embeddings-model") as client:
             reply = client.embeddings.create(model=name, input=texts, encoding_format="float")
         return [each.embedding for each in sorted(reply.data, key=lambda each: each.index or 0)]
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from superspider.model.facts.providers import State
-from superspider.model.urls.address import absolute, host_of
+from superspider.model.urls.address import TRACKING_PARAMETERS, absolute, host_of, strip_parameters
 from superspider.model.urls.hosts import name_of
 from superspider.providers import google
 from superspider.providers.provider import Provider, Store, Work
@@ -21,6 +21,7 @@ _CAVEATS = {
     "samplingMetadatas": "sampled",
     "subjectToThresholding": "thresholded",
     "dataLossFromOtherRow": "condensed",
+    "dataTruncationReasons": "truncated",
 }
 
 
@@ -88,21 +89,34 @@ def _collect(work: Work) -> Store:
 
     def address_of(host: str, path: str) -> str | None:
         origin = origins.get(host.lower())
-        return absolute(origin + path.partition("?")[0]) if origin and path[:1] == "/" else None
+        return absolute(origin + path) if origin and path[:1] == "/" else None
+
+    def page_landed_on(written: str) -> str:
+        """A query may name the page, as in /item.php?id=7, or only decorate it."""
+        address = strip_parameters(written, (*TRACKING_PARAMETERS, *work.config.strip_param))
+        plain = address.partition("?")[0]
+        is_decoration = address != plain and not is_a_page(address) and is_a_page(plain)
+        return plain if is_decoration else address
+
+    def is_a_page(address: str) -> bool:
+        sql = (
+            "SELECT 1 FROM urls JOIN indexing ON url_id = id WHERE address = ? AND indexability = ?"
+        )
+        return bool(work.file.scalar(sql, address, "indexable"))
 
     def store() -> None:
         db.execute("DELETE FROM visit_rows")
         db.execute("DELETE FROM landing_rows")
         joined = 0
         for host, path, *figures in pages:
-            if address := address_of(host, path):
+            if address := address_of(host, path.partition("?")[0]):
                 joined += 1
                 db.execute(
                     "INSERT INTO visit_rows VALUES (?, ?, ?, ?, ?, ?, ?)", (address, *figures)
                 )
         for host, path, channel, sessions in landings:
             if address := address_of(host, path):
-                row = (address, sessions, sessions * (channel == "Organic Search"))
+                row = (page_landed_on(address), sessions, sessions * (channel == "Organic Search"))
                 db.execute("INSERT INTO landing_rows VALUES (?, ?, ?)", row)
         caveat = ", ".join(sorted(pages.caveats | landings.caveats)) or None
         gaps = {"now": pages.gap, "landings": landings.gap}

@@ -91,7 +91,9 @@ def _collect(work: Work) -> Store:
     def store() -> None:
         db.execute("DELETE FROM search_rows")
         for name, rows in lists.items():
-            for written, *figures in rows:
+            for written, query, clicks, impressions, position in rows:
+                # A jump link is shown within its page's result, which has counted the impression.
+                figures = (query, clicks, 0 if "#" in written else impressions, position)
                 if address := absolute(written):
                     address = strip_parameters(address, config.strip_param)
                     db.execute(

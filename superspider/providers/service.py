@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -34,6 +35,10 @@ class Refused(Exception):
     def __init__(self, status: int, message: str, headers: Any = None) -> None:
         super().__init__(message)
         self.status, self.headers = status, headers or {}
+
+
+class Hopeless(Exception):
+    """Every other call would fail in the same way. The argument is the reason."""
 
 
 class Call(NamedTuple):
@@ -160,10 +165,13 @@ class Service:
         if isinstance(error, TimeoutError | ConnectionError):
             cause = "it timed out" if isinstance(error, TimeoutError) else "it could not be reached"
             return cause, back_off(failures, None)
+        if isinstance(error, Hopeless):
+            self.barred = Gap(State.FAILED, str(error))
+            return self.barred.reason, None
         if not isinstance(error, Refused) or error.status < 300:
             return f"its reply was malformed ({type(error).__name__})", None
         status, said = error.status, " ".join(self.redacted(str(error)).split())[:200]
-        if status in (401, 403) or "API key not valid" in said:
+        if status in (401, 403) or re.search("API key not valid|valid API key", said):
             self.barred = Gap(State.FAILED, f"it refused the key ({status}): {said}")
             return self.barred.reason, None
         wait = retry_after(error.headers.get("retry-after"), error.headers.get("date")) or 0

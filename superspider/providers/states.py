@@ -35,7 +35,8 @@ _VISITS = f"""
 """
 _IS_LISTED = {
     "gsc": "SELECT url_id FROM search WHERE gsc_impressions NOT NULL",
-    "ga": "SELECT url_id FROM visits WHERE ga_views NOT NULL",
+    "ga": "SELECT url_id FROM visits JOIN urls ON id = url_id"
+    " WHERE ga_views NOT NULL OR instr(address, '?')",
 }
 
 

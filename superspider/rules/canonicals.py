@@ -6,6 +6,7 @@ from superspider.model.facts.crawl import Url
 from superspider.model.facts.page import Canonical, Content, Declaration, Directives
 from superspider.model.urls.address import host_of, is_absolute
 from superspider.model.urls.hosts import registrable_domain
+from superspider.rules import wording
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
 from superspider.rules.repair import Harm
 
@@ -40,6 +41,12 @@ _TEXTS = f"""
     {_TARGETS} JOIN content AS mine ON mine.url_id = scope.url_id
     LEFT JOIN content AS theirs ON theirs.url_id = target.id
 """
+# A filtered or sorted list keeps the plain list's address and heading, and shows other items.
+_NARROWS_THE_LIST = """(
+    instr(scope.address, target.address) = 1 AND NOT is_home(target.address) AND EXISTS (
+        SELECT 1 FROM headings AS one, headings AS other
+        WHERE one.url_id = scope.url_id AND other.url_id = target.id AND one.h1 = other.h1)
+)"""
 _WALK = f"""
     WITH RECURSIVE walk(url_id, first, at, steps) AS (
         SELECT scope.url_id, target.address, target.id, 1 FROM {_TARGETS}
@@ -146,14 +153,17 @@ def canonical_header_conflict(canonical: Canonical) -> Iterator[Hit]:
 @TAB.page_rule(
     "outside_head",
     ERROR,
+    version=2,
     title="Canonical is outside the head",
     why="Google ignores a canonical in the body.",
     fix="Move it into the head, above any element such as <div> or <img> that ends the head.",
     says="A browser puts the canonical at {where} in the body.",
-    folds_into=("head_closed_before_seo_tags",),
+    folds_into=wording.HEAD_ENDED,
 )
 def canonical_outside_head(canonical: Canonical) -> Iterator[Hit]:
-    return (_hit(d) for d in canonical.declarations if d.place == "body")
+    strays = [d for d in canonical.declarations if d.place == "body"]
+    counted = _urls(canonical, "head", "header") if strays else ()
+    return (_hit(d) for d in strays if d.url not in counted)
 
 
 @TAB.page_rule(
@@ -185,7 +195,9 @@ def canonical_relative(canonical: Canonical) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "fragment",
-    WARNING,
+    OPPORTUNITY,
+    harm=Harm.SLIGHT,
+    version=2,
     title="Canonical has a fragment",
     why="Search engines index whole pages, and do not support a fragment here.",
     fix="Remove the # and what follows it.",
@@ -222,13 +234,13 @@ TAB.site_rule(
         SELECT scope.url_id, target.address AS target, coalesce(status_code, status) AS answer
         FROM {_TARGETS} LEFT JOIN delivery ON delivery.url_id = target.id
         WHERE answer.url_id NOT NULL AND (status_code IS NULL OR status_code >= 400)
-          AND NOT turned_away(status_code, bot_challenge, target.internal)
+          AND NOT turned_away(status_code, bot_challenge, target.internal, failure)
     """,
     unmeasured=f"""
         {_NOT_FETCHED} UNION ALL
         SELECT scope.url_id, 'the canonical target turned the crawler away'
         FROM {_TARGETS} JOIN delivery ON delivery.url_id = target.id
-        WHERE turned_away(status_code, bot_challenge, target.internal)
+        WHERE turned_away(status_code, bot_challenge, target.internal, failure)
     """,
 )
 
@@ -378,10 +390,12 @@ TAB.site_rule(
     "target_dissimilar",
     WARNING,
     needs=(Canonical, Content),
+    version=2,
     title="Canonical target has different content",
     folds_into=(
         "important_page_not_indexable",
         "canonical_to_home_page",
+        "pagination_canonical_to_first",
     ),
     why="Canonicals are meant for copies. This one is either ignored or hides a distinct page.",
     fix="Make the page name itself, or redirect it if it is no longer needed.",
@@ -393,6 +407,7 @@ TAB.site_rule(
             FROM {_TEXTS} JOIN texts AS one ON one.hash = mine.text_hash
             JOIN texts AS other ON other.hash = theirs.text_hash
             WHERE status_code = 200 AND mine.text_hash <> theirs.text_hash
+              AND NOT only_sorts(scope.address, target.address) AND NOT {_NARROWS_THE_LIST}
         )
         SELECT * FROM compared WHERE similarity < :canonical_min_similarity
     """,

@@ -17,6 +17,8 @@ TAB = Tab(
     "word_count text_ratio flesch_reading_ease readability exact_duplicates near_duplicates"
     " closest_match closest_similarity spelling_error_count grammar_error_count indexability",
 )
+# An article about an error has the error for its title too, and several paragraphs on it.
+_IS_BRIEF = "word_count < :soft_404_max_words AND NOT (paragraph_count > 2 AND word_count > 100)"
 ACCIDENTS = ("lorem_ipsum", "template_leak", "garbled", "no_results")
 
 
@@ -104,13 +106,14 @@ TAB.site_rule(
     "soft_404",
     "soft_404",
     WARNING,
-    needs=(Content, Title, Headings),
+    needs=(Content, Title, Headings, Prose),
     compares=True,
+    version=2,
     title="Page says “not found” but answers 200",
     why="Search engines drop it as a soft 404, and link checkers miss the links to it.",
     fix="Answer 404 or 410, or redirect to the page that replaces it.",
     says="{sign}.",
-    sql="""
+    sql=f"""
         WITH error_texts AS MATERIALIZED (
             SELECT text_hash FROM content JOIN response USING (url_id)
             WHERE status_code IN (404, 410)
@@ -122,15 +125,13 @@ TAB.site_rule(
         )
         SELECT * FROM (
             SELECT url_id, CASE
-                WHEN word_count < :soft_404_max_words AND says_not_found(title) THEN
-                  'Its title is “' || title || '”'
-                WHEN word_count < :soft_404_max_words AND says_not_found(h1) THEN 'Its H1 is “' ||
-                  h1 || '”'
+                WHEN {_IS_BRIEF} AND says_not_found(title) THEN 'Its title is “' || title || '”'
+                WHEN {_IS_BRIEF} AND says_not_found(h1) THEN 'Its H1 is “' || h1 || '”'
                 WHEN word_count AND text_hash IN error_texts THEN
                   'Its text is that of the site’s error page'
             END AS sign
             FROM scope JOIN content USING (url_id) JOIN title USING (url_id)
-            JOIN headings USING (url_id)
+            JOIN headings USING (url_id) JOIN prose USING (url_id)
         ) WHERE sign NOT NULL
     """,
     folds_into=("app_shell_not_rendered",),

@@ -21,6 +21,7 @@ _STOCK = frozenset({"null", "undefined"})
 @TAB.page_rule(
     "missing",
     OPPORTUNITY,
+    folds_into=("meta_description_cut_by_quote",),
     title="Description is missing",
     why="Search engines then build the snippet from whatever text they find on the page.",
     fix='Add <meta name="description"> with a sentence or two that invite the click.',
@@ -56,23 +57,25 @@ TAB.site_rule(
 @TAB.page_rule(
     "multiple",
     WARNING,
+    version=2,
     title="Page has several descriptions",
     why="You no longer control which one is used.",
     fix="Keep one tag. A theme and a plugin often each add their own.",
     says="{count} descriptions, at lines {lines}.",
 )
 def meta_description_multiple(head: Description) -> Iterator[Hit]:
-    return wording.several(head.tags, head.meta_description_count)
+    return wording.differing(head.tags, head.meta_description_count)
 
 
 @TAB.page_rule(
     "outside_head",
     WARNING,
+    version=2,
     title="Description is outside the head",
     why="Search engines may pass over a description in the body.",
     fix="Move it into the head, above any element such as <div> or <img> that ends the head.",
     says="A browser puts the tag at line {line} in the body.",
-    folds_into=("head_closed_before_seo_tags",),
+    folds_into=wording.HEAD_ENDED,
 )
 def meta_description_outside_head(head: Description) -> Iterator[Hit]:
     return wording.outside_head(head.tags)
@@ -81,6 +84,7 @@ def meta_description_outside_head(head: Description) -> Iterator[Hit]:
 @TAB.page_rule(
     "over_max_characters",
     OPPORTUNITY,
+    version=2,
     title="Description is too long",
     why="Search results cut long snippets short.",
     fix="Make the point in the first sentence and trim the rest.",
@@ -88,13 +92,14 @@ def meta_description_outside_head(head: Description) -> Iterator[Hit]:
 )
 def meta_description_too_long(head: Description, limits: Config) -> Iterator[Hit]:
     text, limit = head.meta_description, limits.meta_description_max_chars
-    if text and len(text) > limit:
-        yield Hit(text=text, length=len(text), limit=limit)
+    if text and (length := wording.length(text)) > limit:
+        yield Hit(text=text, length=length, limit=limit)
 
 
 @TAB.page_rule(
     "under_min_characters",
     OPPORTUNITY,
+    folds_into=("meta_description_cut_by_quote",),
     title="Description is short",
     why="It leaves room unused, and is more likely to be replaced by text from the page.",
     fix="Say what the visitor will get here.",
@@ -161,3 +166,30 @@ def meta_description_same_as_title(head: Description, title: Title) -> Iterator[
 def meta_description_placeholder(head: Description) -> Iterator[Hit]:
     if head.meta_description and wording.is_placeholder(head.meta_description, _STOCK):
         yield Hit(text=head.meta_description)
+
+
+@TAB.page_rule(
+    "double_escaped",
+    OPPORTUNITY,
+    title="Description is escaped twice",
+    why="Searchers may see a code such as &amp; in place of the character.",
+    fix="Escape the text once, when the template writes it.",
+    says="“{entity}” shows in “{text}”",
+    effort=Effort.MARKUP,
+)
+def meta_description_double_escaped(head: Description) -> Iterator[Hit]:
+    return wording.double_escaped(head.meta_description)
+
+
+@TAB.page_rule(
+    "cut_by_quote",
+    WARNING,
+    title="Description is cut short by a stray quote",
+    why="The attribute ends at the quote, so search engines get only the words before it.",
+    fix="Put the content in double quotes, and write any inside it as &quot;.",
+    says="It ends after “{text}”, and loses “{lost}”.",
+    effort=Effort.MARKUP,
+)
+def meta_description_cut_by_quote(head: Description) -> Iterator[Hit]:
+    if head.cut_off:
+        yield Hit(text=head.meta_description or "", lost=head.cut_off[:200], line=head.tags[0].line)

@@ -9,6 +9,7 @@ from email.utils import parsedate_to_datetime
 
 from superspider.model.facts.crawl import Fetch, Redirect, RobotsAccess
 from superspider.model.facts.page import Directive, Directives
+from superspider.rules import wording
 from superspider.rules.registry import INFO, WARNING, Hit, Scope, Tab
 
 TAB = Tab(
@@ -146,14 +147,15 @@ def directive_repeated(directives: Directives) -> Iterator[Hit]:
 @TAB.page_rule(
     "outside_head",
     WARNING,
+    version=2,
     title="Robots tag is outside the head",
     why="Google obeys it there too, though it often comes with embedded markup by accident.",
     fix="Move it into the head, or remove it.",
     says="“{rule}” in {where} is in the body.",
-    folds_into=("head_closed_before_seo_tags",),
+    folds_into=wording.HEAD_ENDED,
 )
 def directive_outside_head(directives: Directives) -> Iterator[Hit]:
-    return (_hit(directive) for directive in directives.rules if not directive.in_head)
+    return (_hit(d) for d in directives.rules if not d.in_head and d.rule.startswith("no"))
 
 
 @TAB.page_rule(

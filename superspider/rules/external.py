@@ -36,13 +36,14 @@ def _used(kinds: str) -> str:
 
 
 def _is_refusal(response: Fetch, delivery: Delivery) -> bool:
-    return turned_away(response.status_code, delivery.bot_challenge, False)
+    return turned_away(response.status_code, delivery.bot_challenge, False, response.failure)
 
 
 @TAB.page_rule(
     "client_error",
     WARNING,
-    title="External URL is gone (4xx)",
+    version=2,
+    title="External URL is gone (404 or 410)",
     why="Visitors who follow the link meet an error.",
     fix="Link to where the content has moved, or remove the link.",
     says="It answers {status_code} {status}.",
@@ -55,9 +56,10 @@ def external_client_error(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "server_error",
-    WARNING,
+    INFO,
+    version=2,
     title="External URL fails (5xx)",
-    why="The other site is broken, for now or for good.",
+    why="The other site is down for now, or refuses crawlers so. It may work for visitors.",
     fix="Check it again later, and replace the link if it still fails.",
     says="It answers {status_code} {status}.",
     breaks=Breakage.URL,
@@ -70,7 +72,8 @@ def external_server_error(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
 @TAB.page_rule(
     "no_response",
     WARNING,
-    title="External URL does not answer",
+    version=2,
+    title="External host refuses connections",
     why="Visitors who follow the link get nothing.",
     fix="Try it in a browser, and replace the link if it fails there too.",
     says="{cause}.",
@@ -78,7 +81,25 @@ def external_server_error(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
     folds_into=("tls_certificate_invalid",),
 )
 def external_no_response(response: Fetch) -> Iterator[Hit]:
-    if response.status_code is None and not response.status.startswith(NO_SUCH_HOST):
+    is_unknown = response.status.startswith(NO_SUCH_HOST)
+    if (
+        response.status_code is None
+        and not is_unknown
+        and not turned_away(None, None, False, response.failure)
+    ):
+        yield Hit(cause=response.status)
+
+
+@TAB.page_rule(
+    "stalls",
+    INFO,
+    title="External URL gave us no answer",
+    why="Many sites stall crawlers and work for visitors, so it is not counted as broken.",
+    fix="Check it in a browser.",
+    says="{cause}.",
+)
+def external_link_stalls(response: Fetch) -> Iterator[Hit]:
+    if turned_away(None, None, False, response.failure):
         yield Hit(cause=response.status)
 
 
@@ -99,13 +120,15 @@ def external_domain_not_resolving(response: Fetch) -> Iterator[Hit]:
 @TAB.page_rule(
     "unverifiable",
     INFO,
+    version=2,
     title="External URL turns crawlers away",
     why="It may well work for visitors, so it is not counted as broken.",
     fix="Check it in a browser.",
     says="It answers {status_code}.",
 )
 def external_link_unverifiable(response: Fetch, delivery: Delivery) -> Iterator[Hit]:
-    if _is_refusal(response, delivery):
+    is_server_error = 500 <= (response.status_code or 0) < 600 and not delivery.bot_challenge
+    if _is_refusal(response, delivery) and not is_server_error:
         yield Hit(status_code=response.status_code, challenge=delivery.bot_challenge)
 
 
@@ -157,9 +180,10 @@ def external_blocked_by_robots(access: RobotsAccess) -> Iterator[Hit]:
 TAB.site_rule(
     "external_resource_blocked",
     "blocked_resource",
-    WARNING,
+    INFO,
     needs=(RobotsAccess,),
     compares=True,
+    version=2,
     title="Third-party script or style is closed to Googlebot",
     why="Googlebot renders your pages without it. That matters if it builds or lays out content.",
     fix="If the content depends on it, serve it from your own host.",

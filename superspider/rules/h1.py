@@ -28,7 +28,7 @@ def _h1s(headings: Headings) -> list[Heading]:
     why="The main heading tells readers, screen readers and search engines what the page is about.",
     fix="Mark the page's visible headline up as an <h1>.",
     says="The page has no <h1>.",
-    folds_into=("app_shell_not_rendered",),
+    folds_into=("app_shell_not_rendered", "no_main_content"),
 )
 def h1_missing(headings: Headings) -> Iterator[Hit]:
     if not headings.h1_count:
@@ -38,13 +38,17 @@ def h1_missing(headings: Headings) -> Iterator[Hit]:
 @TAB.page_rule(
     "empty",
     WARNING,
+    folds_into=("app_shell_not_rendered",),
+    version=2,
     title="H1 is empty",
     why="It takes the place of the main heading and says nothing.",
     fix="Put the headline in it, give its image alt text, or use another element.",
     says="The <h1> at line {line} has no text.",
 )
 def h1_empty(headings: Headings) -> Iterator[Hit]:
-    return (Hit(line=h1.line) for h1 in _h1s(headings) if not h1.text and not h1.alt)
+    h1s = _h1s(headings)
+    if not any(h1.text or h1.alt for h1 in h1s):
+        yield from (Hit(line=h1.line) for h1 in h1s)
 
 
 TAB.site_rule(
@@ -86,6 +90,7 @@ def h1_multiple(headings: Headings) -> Iterator[Hit]:
 @TAB.page_rule(
     "over_max_characters",
     OPPORTUNITY,
+    version=2,
     title="H1 is too long",
     why="A long headline is hard to take in, and may be a paragraph marked up by mistake.",
     fix="Shorten it, and move the rest into the text below.",
@@ -94,8 +99,8 @@ def h1_multiple(headings: Headings) -> Iterator[Hit]:
 )
 def h1_too_long(headings: Headings, limits: Config) -> Iterator[Hit]:
     for h1 in _h1s(headings):
-        if len(h1.text) > limits.h1_max_chars:
-            yield Hit(text=h1.text, length=len(h1.text), limit=limits.h1_max_chars, line=h1.line)
+        if (length := wording.length(h1.text)) > limits.h1_max_chars:
+            yield Hit(text=h1.text, length=length, limit=limits.h1_max_chars, line=h1.line)
 
 
 @TAB.page_rule(

@@ -77,6 +77,7 @@ def h2_multiple(headings: Headings) -> Iterator[Hit]:
 @TAB.page_rule(
     "over_max_characters",
     INFO,
+    version=2,
     title="H2 is long",
     why="A long subheading is hard to scan.",
     fix="Shorten it.",
@@ -84,8 +85,8 @@ def h2_multiple(headings: Headings) -> Iterator[Hit]:
 )
 def h2_too_long(headings: Headings, limits: Config) -> Iterator[Hit]:
     for h in headings.outline:
-        if h.level == 2 and len(h.text) > limits.h2_max_chars:
-            yield Hit(text=h.text, length=len(h.text), limit=limits.h2_max_chars, line=h.line)
+        if h.level == 2 and (length := wording.length(h.text)) > limits.h2_max_chars:
+            yield Hit(text=h.text, length=length, limit=limits.h2_max_chars, line=h.line)
 
 
 @TAB.page_rule(

@@ -2,7 +2,9 @@
 
 from typing import Unpack
 
+from superspider.model.facts.markup import Prose
 from superspider.model.facts.page import Annotations, Canonical
+from superspider.rules import wording
 from superspider.rules.registry import (
     ERROR,
     INFO,
@@ -78,9 +80,10 @@ _rule(
 _rule(
     "invalid_region",
     "invalid_region",
-    ERROR,
+    WARNING,
     f"SELECT url_id, written_code AS code, {_WHERE} FROM {_WRITTEN}"
     " WHERE hreflang_fault(code) = 'region'",
+    version=2,
     title="hreflang has an invalid region",
     why="Google takes only ISO 3166-1 countries, so UK, EU and 419 do not work.",
     fix="Use the country's code, such as GB, or leave the region out.",
@@ -106,7 +109,7 @@ _rule(
     why="Google ignores it in the body.",
     fix="Move it into the head, above any element such as <div> or <img> that ends the head.",
     says="A browser puts “{code}” (line {line}) in the body.",
-    folds_into=("head_closed_before_seo_tags",),
+    folds_into=wording.HEAD_ENDED,
 )
 _rule(
     "missing_return_link",
@@ -221,9 +224,11 @@ _rule(
     WARNING,
     f"""
     SELECT url_id, target.address AS target, min(code) AS code, max(code) AS other
-    FROM {_VERSIONS} JOIN urls AS target ON target.id = target_id WHERE code <> 'x-default'
+    FROM {_VERSIONS} JOIN urls AS target ON target.id = target_id
+    WHERE code <> 'x-default' AND hreflang_fault(code) IS NOT 'language'
     GROUP BY url_id, target_id HAVING substr(min(code), 1, 2) <> substr(max(code), 1, 2)
     """,
+    version=2,
     title="One URL is given several languages",
     why="A page is written in one language, so some searchers get the wrong one.",
     fix="Give each language its own URL, and use x-default for a page that serves all.",
@@ -311,12 +316,13 @@ _rule(
 _rule(
     "self_not_canonical",
     "self_not_canonical",
-    ERROR,
+    WARNING,
     f"""
     SELECT DISTINCT url_id, effective AS canonical FROM {_VERSIONS} JOIN canonical USING (url_id)
     WHERE target_id = url_id AND effective <> address
     """,
     needs=(Annotations, Canonical),
+    version=2,
     title="Page lists itself in hreflang, but is canonicalised",
     why="It claims to be a version of its own and a copy at once.",
     fix="Let it be its own canonical, or list the canonical URL instead.",
@@ -390,6 +396,25 @@ _rule(
     why="One of them is wrong. Screen readers go by lang.",
     fix="Make both name the language of the text.",
     says="hreflang says “{code}”, lang says “{language}”.",
+)
+_rule(
+    "contradicts_text",
+    "wrong_language",
+    WARNING,
+    """
+    SELECT url_id, own_hreflang AS code, detected_language AS detected
+    FROM versioning JOIN scope USING (url_id) JOIN prose USING (url_id)
+    WHERE languages_differ(own_hreflang, detected_language) AND NOT EXISTS (
+        SELECT 1 FROM versions WHERE versions.url_id = scope.url_id AND target_id = scope.url_id
+        AND code <> 'x-default' AND NOT languages_differ(code, detected_language))
+    """,
+    scope=Scope.INDEXABLE_PAGE,
+    needs=(Annotations, Prose),
+    title="hreflang names another language than the text's",
+    why="Searchers are sent to a page that they may be unable to read, and Google may fold it into"
+    " the original as a duplicate.",
+    fix="Translate the main text, or give the page the code of the language that it is in.",
+    says="hreflang says “{code}”, but the text is in “{detected}”.",
 )
 _rule(
     "target_unlinked",

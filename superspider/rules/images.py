@@ -48,6 +48,7 @@ def _hit(image: Image) -> Hit:
 @TAB.page_rule(
     "missing_alt_attribute",
     WARNING,
+    version=2,
     title="Image has no alt attribute",
     why="Screen readers read out the file name instead, and image search has nothing to go by.",
     fix='Describe the image in alt, or write alt="" if it is only decoration.',
@@ -55,7 +56,7 @@ def _hit(image: Image) -> Hit:
     effort=Effort.WORDING,
 )
 def image_missing_alt_attribute(images: Images) -> Iterator[Hit]:
-    return (_hit(image) for image in _seen(images) if image.alt is None)
+    return (_hit(image) for image in _seen(images) if image.alt is None and not image.decorative)
 
 
 @TAB.page_rule(
@@ -127,12 +128,13 @@ TAB.site_rule(
     "broken",
     ERROR,
     needs=(Images,),
+    version=2,
     title="Page shows a broken image",
     why="Visitors see a gap or an error icon.",
     fix="Restore the file, or fix the URL.",
     says="{target} at line {line} gives {answer}.",
-    sql=faulty_targets("image", "gone"),
-    unmeasured=unknown_targets("image", "an image"),
+    sql=faulty_targets("image", "gone AND position <> 'css'"),
+    unmeasured=unknown_targets("image", "an image", "position <> 'css'"),
 )
 
 
@@ -142,7 +144,7 @@ TAB.site_rule(
     title="Image has no source in the HTML",
     why="Without its script, no crawler or reader gets the image.",
     fix='Put the URL in src, and use loading="lazy" to defer it.',
-    says="The <img> at line {line} has no usable src or srcset.",
+    says="The <img> at line {line} gets its src from a script, and has no <noscript> copy.",
 )
 def image_source_missing(images: Images) -> Iterator[Hit]:
     return (Hit(line=image.line) for image in _seen(images) if not image.has_source)

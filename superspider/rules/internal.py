@@ -34,6 +34,7 @@ TAB = Tab(
     },
 )
 _RESOURCES = "script stylesheet font frame media"
+_ALWAYS_LOADED = "target.internal AND position <> 'css'"
 _LANDING = (
     "scope JOIN urls AS landing ON landing.id = coalesce((SELECT final_id FROM chain"
     " WHERE chain.url_id = scope.url_id), scope.url_id)"
@@ -202,13 +203,33 @@ TAB.site_rule(
     ERROR,
     scope=Scope.PAGE,
     needs=(Outlinks,),
+    version=2,
     title="Page loads a broken resource",
     why="The page may look or behave wrongly, for visitors and for the search engine that"
     " renders it.",
     fix="Restore the file, or remove the reference.",
     says="Line {line} loads {target}, which gives {answer}.",
-    sql=faulty_targets(_RESOURCES, "target.internal AND endings.state = 'broken'"),
-    unmeasured=unknown_targets(_RESOURCES, "a resource", "target.internal"),
+    sql=faulty_targets(_RESOURCES, f"{_ALWAYS_LOADED} AND endings.state = 'broken'"),
+    unmeasured=unknown_targets(_RESOURCES, "a resource", _ALWAYS_LOADED),
+)
+
+
+TAB.site_rule(
+    "stylesheet_names_broken_file",
+    "broken_in_css",
+    WARNING,
+    scope=Scope.FILE,
+    only="SELECT url_id FROM response WHERE kind IN ('css', 'html')",
+    title="CSS names a broken file",
+    why="Wherever that style applies, its image, font or imported rules are missing.",
+    fix="Restore the file, or remove the style. A relative URL starts at the stylesheet.",
+    says="Line {line} names {target}, which gives {answer}.",
+    sql=faulty_targets("stylesheet font image", "gone AND position = 'css'"),
+    unmeasured=f"""
+        {unknown_targets("stylesheet font image", "a file that CSS names", "position = 'css'")}
+        UNION ALL SELECT url_id, reason FROM scope JOIN urls ON id = url_id
+        JOIN gaps USING (profile_id) WHERE fact = 'stylesheet'
+    """,
 )
 
 

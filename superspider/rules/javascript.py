@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from superspider.model.facts.crawl import Url
 from superspider.model.facts.markup import Notes, Structure
 from superspider.model.facts.page import Content
-from superspider.rules.registry import WARNING, Hit, Scope, Tab
-from superspider.rules.repair import Effort
+from superspider.rules.registry import OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.repair import Effort, Harm
 
 TAB = Tab(
     "javascript",
@@ -36,7 +36,13 @@ TAB.note_rule(
     "fragment_routes",
     WARNING,
     "fragment_route",
-    "linked.internal",
+    # On a page with content of its own, such a fragment only picks a tab or a variant.
+    """linked.internal AND NOT EXISTS (
+        SELECT 1 FROM content JOIN structure USING (url_id)
+        WHERE url_id = linked.id AND app_mount IS NULL
+          AND word_count >= iif(linked.id = noted.url_id OR has_home_path(target), 300, 10))
+    """,
+    version=2,
     title="Link routes by its fragment",
     why="Search engines drop what follows the #, so all such views are one URL to them.",
     fix="Route by path, with the History API.",
@@ -47,7 +53,9 @@ TAB.note_rule(
 
 @TAB.page_rule(
     "obsolete_ajax_scheme",
-    WARNING,
+    OPPORTUNITY,
+    harm=Harm.SLIGHT,
+    version=2,
     title="Page uses the retired AJAX crawling scheme",
     why="Google no longer fetches the snapshots that it points to.",
     fix="Serve the content at the page's own URL, and remove the tag.",
@@ -61,3 +69,17 @@ def obsolete_ajax_scheme(url: Url, notes: Notes) -> Iterator[Hit]:
         for n in notes.notes
         if n.kind == "fragment_meta"
     )
+
+
+@TAB.page_rule(
+    "render_blocking",
+    OPPORTUNITY,
+    title="Script blocks rendering",
+    why="The browser shows nothing until it has fetched and run the script.",
+    fix="Add defer to it, or async if nothing depends on it.",
+    says="Line {line} loads {target}",
+    harm=Harm.SLIGHT,
+    folds_into=("pagespeed_render_blocking_insight",),
+)
+def script_blocks_rendering(structure: Structure) -> Iterator[Hit]:
+    return (Hit(line=script.line, target=script.target) for script in structure.blocking_scripts)

@@ -160,7 +160,7 @@ TAB.site_rule(
     fix="Add the site's navigation, as links in the HTML.",
     says="It has no internal links.",
     sql=f"SELECT url_id FROM {_GRAPH} WHERE internal_outlinks = 0",
-    folds_into=("app_shell_not_rendered",),
+    folds_into=("app_shell_not_rendered", "no_main_content"),
 )
 
 TAB.site_rule(
@@ -243,8 +243,10 @@ TAB.note_rule(
 TAB.note_rule(
     "image_link_without_alt",
     "image_link_no_alt",
-    WARNING,
+    OPPORTUNITY,
     "image_link_no_alt",
+    folds_into=("image_missing_alt_attribute", "image_missing_alt_text"),
+    version=2,
     title="Linked image has no alt text",
     why="The alt text is the link's only name, for Google and for screen readers.",
     fix="Say in the alt text where the link leads.",
@@ -266,7 +268,7 @@ TAB.note_rule(
     "uncrawlable",
     WARNING,
     "uncrawlable",
-    title="URL is offered without a real link",
+    title="Page is offered without a real link",
     why="Search engines follow only <a href>.",
     fix="Use <a href>, and let the script enhance it.",
     says="The <{text}> at line {line} leads to {target}",

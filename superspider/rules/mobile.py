@@ -8,8 +8,8 @@ from superspider.inputs.config.model import Config
 from superspider.model.facts.markup import Structure
 from superspider.model.facts.page import Annotations, Content
 from superspider.rules.provider_rule import provider_rule
-from superspider.rules.registry import ERROR, INFO, WARNING, Hit, Scope, Tab
-from superspider.rules.repair import Effort
+from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
+from superspider.rules.repair import Effort, Harm
 from superspider.rules.shared_sql import unread
 
 TAB = Tab(
@@ -45,6 +45,16 @@ def _number(text: str | None) -> float | None:
     return float(found[0]) if found else None
 
 
+def _fixed_width(viewport: str) -> float | None:
+    return _number(_settings(viewport).get("width"))
+
+
+def _adapts(viewport: str) -> bool:
+    settings = _settings(viewport)
+    follows = settings.get("width") == "device-width" or "initial-scale" in settings
+    return follows and _fixed_width(viewport) is None
+
+
 def _needs_parity(config: Config) -> str | None:
     return None if config.mobile_parity else "it needs --mobile-parity"
 
@@ -52,50 +62,43 @@ def _needs_parity(config: Config) -> str | None:
 @TAB.page_rule(
     "missing_viewport",
     WARNING,
+    version=2,
     title="Viewport is missing",
     why="Phones shrink a desktop layout to fit, and Google indexes what a phone sees.",
     fix=_FIX,
     says="There is no viewport tag.",
 )
-def viewport_missing(page: Structure) -> Iterator[Hit]:
-    if not page.viewports:
+def viewport_missing(page: Structure, links: Annotations) -> Iterator[Hit]:
+    if not page.viewports and not links.mobile_alternate:
         yield Hit()
 
 
 @TAB.page_rule(
     "multiple_viewports",
     WARNING,
-    title="Viewport tags disagree",
+    version=2,
+    title="Viewport tags disagree about the width",
     why="Browsers differ in which one they follow.",
     fix=_FIX,
     says="They are {values}",
 )
 def viewport_multiple(page: Structure) -> Iterator[Hit]:
-    if (
-        len(page.viewports) > 1
-        and len(
-            {
-                frozenset((k, _number(v) or v) for k, v in _settings(tag).items())
-                for tag in page.viewports
-            }
-        )
-        > 1
-    ):
+    if len(set(map(_fixed_width, page.viewports))) > 1:
         yield Hit(values=[f"“{tag}”" for tag in page.viewports])
 
 
 @TAB.page_rule(
     "fixed_viewport",
     WARNING,
+    version=2,
     title="Viewport does not adapt to the screen",
     why="Phones show the page shrunk, or scroll it sideways.",
     fix=_FIX,
     says="It is “{text}”.",
 )
-def viewport_not_responsive(page: Structure) -> Iterator[Hit]:
-    settings = _settings(page.viewport)
-    adapts = settings.get("width") == "device-width" or "initial-scale" in settings
-    if page.viewports and (_number(settings.get("width")) is not None or not adapts):
+def viewport_not_responsive(page: Structure, links: Annotations) -> Iterator[Hit]:
+    is_fixed = page.viewports and not any(map(_adapts, page.viewports))
+    if is_fixed and not links.mobile_alternate:
         yield Hit(text=page.viewport)
 
 
@@ -114,7 +117,9 @@ def viewport_initial_scale_not_one(page: Structure) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "zoom_blocked",
-    WARNING,
+    OPPORTUNITY,
+    harm=Harm.SLIGHT,
+    version=2,
     title="Viewport blocks zooming",
     why="People with low vision cannot enlarge the text.",
     fix="Remove user-scalable and maximum-scale.",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from superspider.model.facts.crawl import Indexing
 from superspider.model.facts.page import Annotations, Canonical, Content
 from superspider.rules.registry import INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
-from superspider.rules.repair import Effort
+from superspider.rules.repair import Effort, Harm
 from superspider.rules.shared_sql import INDEXABLE, faulty_targets, unknown_targets, unread
 
 TAB = Tab(
@@ -138,9 +138,11 @@ def pagination_multiple_targets(annotations: Annotations) -> Iterator[Hit]:
 TAB.site_rule(
     "pagination_loop",
     "loop",
-    WARNING,
+    OPPORTUNITY,
     needs=(Annotations,),
     only=_IN_SERIES,
+    harm=Harm.SLIGHT,
+    version=2,
     title="Series goes round in a loop",
     why="Following it never comes to an end.",
     fix="Leave rel=next off the last page.",
@@ -177,13 +179,15 @@ TAB.site_rule(
     scope=Scope.INDEXABLE_PAGE,
     only=_IN_SERIES,
     compares=True,
+    version=2,
     title="First page has two URLs",
     why="The list is indexable both with a page number and without.",
     fix="Link and redirect to the URL without the number.",
     says="{first} is the same page.",
     sql=f"""
         SELECT url_id, first.address AS first FROM {_WITH_FIRST}
-        WHERE page_number = 1 AND first_id <> url_id AND first_id IN {INDEXABLE}
+        WHERE page_number NOT NULL AND NOT is_later AND first_id <> url_id
+          AND first_id IN {INDEXABLE}
     """,
 )
 

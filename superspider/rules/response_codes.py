@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from superspider.model.facts.crawl import Delivery, Fetch, Redirect, RobotsAccess
 from superspider.model.facts.page import Document
+from superspider.model.urls.address import target_of
+from superspider.model.urls.sections import is_housekeeping
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
 from superspider.rules.repair import Breakage, Effort, Harm
 
@@ -173,6 +175,7 @@ TAB.site_rule(
     needs=(RobotsAccess,),
     quiet_on_staging=True,
     compares=True,
+    version=2,
     title="Resource is blocked by robots.txt",
     why="Googlebot renders the pages that use it without it, and may misread them.",
     fix="Allow the scripts, styles and images that indexable pages need.",
@@ -181,6 +184,7 @@ TAB.site_rule(
         SELECT scope.url_id, {_BLOCKING_LINE}, min(source.address) AS page
         FROM scope JOIN robots_access USING (url_id)
         CROSS JOIN links ON target_id = scope.url_id AND kind IN ('script', 'stylesheet', 'image')
+          AND position <> 'css' AND NOT instr(scope.address, '/cdn-cgi/')
         JOIN indexing ON indexing.url_id = source_id AND indexability = 'indexable'
         JOIN urls AS source ON source.id = source_id
         WHERE NOT googlebot_allowed GROUP BY scope.url_id
@@ -205,6 +209,7 @@ def internal_permanent_redirect(response: Fetch, redirect: Redirect) -> Iterator
 @TAB.page_rule(
     "temporary_redirect",
     WARNING,
+    version=2,
     title="URL redirects temporarily",
     why="Search engines tend to keep the old URL in their results.",
     fix="If the move is for good, answer 301 or 308.",
@@ -215,7 +220,9 @@ def internal_permanent_redirect(response: Fetch, redirect: Redirect) -> Iterator
     ),
 )
 def internal_temporary_redirect(response: Fetch, redirect: Redirect) -> Iterator[Hit]:
-    if response.status_code in (302, 303, 307):
+    # A page that sends strangers to the login is right not to do so for good.
+    is_gate = redirect.redirect_url and is_housekeeping(target_of(redirect.redirect_url))
+    if response.status_code in (302, 303, 307) and not is_gate:
         yield Hit(status_code=response.status_code, target=redirect.redirect_url or "nowhere")
 
 
@@ -285,13 +292,13 @@ TAB.site_rule(
         FROM {_CHAINS}
         LEFT JOIN delivery ON delivery.url_id = final_id
         WHERE ending.url_id NOT NULL AND (status_code IS NULL OR status_code >= 400)
-          AND NOT turned_away(status_code, bot_challenge, final.internal)
+          AND NOT turned_away(status_code, bot_challenge, final.internal, failure)
     """,
     unmeasured=f"""
         {_END_NOT_FETCHED} UNION ALL
         SELECT scope.url_id, 'the end of the redirect chain turned the crawler away'
         FROM {_CHAINS} JOIN delivery ON delivery.url_id = final_id
-        WHERE turned_away(status_code, bot_challenge, final.internal)
+        WHERE turned_away(status_code, bot_challenge, final.internal, failure)
     """,
 )
 
@@ -402,7 +409,8 @@ TAB.site_rule(
 @TAB.page_rule(
     "meta_refresh",
     WARNING,
-    scope=Scope.PAGE,
+    scope=Scope.FILE,
+    version=2,
     title="Page redirects with a refresh tag",
     why="It is slower than a server's redirect, and with any delay it counts as temporary.",
     fix="Answer 301 from the server instead.",

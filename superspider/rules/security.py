@@ -127,10 +127,24 @@ def redirect_downgrades_to_http(url: Url, redirect: Redirect) -> Iterator[Hit]:
 TAB.note_rule(
     "mixed_content",
     "mixed_content",
+    WARNING,
+    "mixed_content",
+    folds_into=("mixed_content_blocked",),
+    version=2,
+    title="HTTPS page loads a resource over HTTP",
+    why="Browsers ask for an image or a video over HTTPS instead, and show nothing if that fails.",
+    fix="Load it over HTTPS.",
+    says="Line {line} loads the {text} {target}",
+)
+
+TAB.note_rule(
+    "mixed_content_blocked",
+    "mixed_content_blocked",
     ERROR,
     "mixed_content",
-    title="HTTPS page loads a resource over HTTP",
-    why="Browsers block it, or try to upgrade it and block it if that fails.",
+    "text NOT IN ('image', 'icon', 'media')",
+    title="Browsers block a script, style, font or frame that is loaded over HTTP",
+    why="On an HTTPS page it never loads.",
     fix="Load it over HTTPS.",
     says="Line {line} loads the {text} {target}",
 )
@@ -140,6 +154,7 @@ TAB.site_rule(
     "http_link",
     WARNING,
     needs=(Outlinks,),
+    version=2,
     title="HTTPS page links to the site over HTTP",
     why="Each click takes an unencrypted step, and usually a redirect.",
     fix="Link to the https URL.",
@@ -150,6 +165,8 @@ TAB.site_rule(
         CROSS JOIN scope ON url_id = source_id
         WHERE EXISTS (SELECT 1 FROM urls WHERE address >= 'https:' AND internal)
           AND target.address < 'https:' AND target.internal AND scope.address >= 'https:'
+          AND registrable_domain(host_of(target.address))
+            = registrable_domain(host_of(scope.address))
         GROUP BY url_id, target_id
     """,
 )
@@ -158,6 +175,7 @@ TAB.site_rule(
 @TAB.page_rule(
     "insecure_form_action",
     ERROR,
+    folds_into=("insecure_http_url",),
     title="Form submits over HTTP",
     why="What visitors type is sent unencrypted, and browsers warn them.",
     fix="Submit to an https URL.",

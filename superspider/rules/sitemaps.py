@@ -49,10 +49,25 @@ _NOT_ALL_READ = (
 )
 
 
+_NOT_LOOKED_FOR = f"""
+    {_NOT_READ} UNION ALL SELECT url_id, 'the crawl was made by a version that did not measure it'
+    FROM {_FILES} WHERE format NOT NULL AND faults IS NULL
+"""
+
+
+def _faults(kind: str) -> str:
+    return f"""
+        SELECT url_id, json_extract(value, '$[1]') AS fault, json_extract(value, '$[2]') AS entries,
+          json_extract(value, '$[3]') AS example
+        FROM {_FILES}, json_each(faults) WHERE json_extract(value, '$[0]') = '{kind}'
+    """
+
+
 def _file_rule(
     code: str, filter: str, severity: Severity, sql: str, **about: Unpack[AboutSiteRule]
 ) -> None:
-    about["unmeasured"], about["only"] = _NOT_READ, _READ
+    about.setdefault("unmeasured", _NOT_READ)
+    about["only"] = _READ
     TAB.site_rule(f"sitemap_{code}", filter, severity, sql=sql, **about)
 
 
@@ -122,6 +137,30 @@ _file_rule(
     why="Search engines lose its entries from the fault onwards, or all of them.",
     fix="Fix the generator. The usual cause is an & that is not written as &amp;.",
     says="{problem}. Entries read: {entries}.",
+)
+_file_rule(
+    "namespace_wrong",
+    "wrong_namespace",
+    WARNING,
+    _faults("namespace"),
+    unmeasured=_NOT_LOOKED_FOR,
+    title="Sitemap has the wrong namespace",
+    why="Search Console reports an error, and search engines may pass over those elements.",
+    fix="Copy the namespace exactly. It is a name, so it keeps its http://.",
+    says="{fault}",
+    about_part_of_file=True,
+)
+_file_rule(
+    "extension_invalid",
+    "invalid_extension",
+    WARNING,
+    _faults("extension"),
+    unmeasured=_NOT_LOOKED_FOR,
+    title="Sitemap has an invalid image, video or news entry",
+    why="Google ignores that image, video or article.",
+    fix="Give each entry the elements that Google requires, with whole URLs.",
+    says="{fault}. Entries: {entries:,}, such as {example}",
+    about_part_of_file=True,
 )
 _file_rule(
     "empty",

@@ -158,15 +158,18 @@ def social_tag_repeated(social: Social) -> Iterator[Hit]:
     "social_outside_head",
     WARNING,
     scope=_PAGES,
+    version=2,
     title="Sharing tag is outside the head",
     why="Link previews are often made from the head alone.",
     fix="Move it into the head, above any element such as <div> or <img> that ends the head.",
     says="A browser puts {tag} (line {line}) in the body.",
     harm=Harm.SLIGHT,
-    folds_into=("head_closed_before_seo_tags",),
+    folds_into=wording.HEAD_ENDED,
 )
 def social_tag_outside_head(social: Social) -> Iterator[Hit]:
-    return (Hit(tag=tag.key, line=tag.line) for tag in social.tags if not tag.in_head)
+    strays = [tag for tag in social.tags if not tag.in_head and tag.value]
+    in_head = {tag.key for tag in social.tags if tag.in_head} if strays else ()
+    return (Hit(tag=tag.key, line=tag.line) for tag in strays if tag.key not in in_head)
 
 
 TAB.site_rule(

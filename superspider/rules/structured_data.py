@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Unpack
 
-from superspider.model.facts.markup import StructuredData
+from superspider.model.facts.markup import Problem, StructuredData
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Severity, Tab
-from superspider.rules.repair import Repair
+from superspider.rules.repair import Harm, Repair
 from superspider.rules.shared_sql import faulty_targets, unknown_targets
 
 TAB = Tab(
@@ -23,6 +23,17 @@ TAB = Tab(
         "rich_result_eligible": "rich_result_eligible <> '[]'",
     },
 )
+_SAYS = "{message} ({where})."
+
+
+def _hit(problem: Problem) -> Hit:
+    return Hit(
+        type=problem.type,
+        property=problem.property,
+        message=problem.message,
+        line=problem.line,
+        where=f"line {problem.line}" if problem.line else "the markup",
+    )
 
 
 def _problem_rule(
@@ -34,23 +45,15 @@ def _problem_rule(
     title: str,
     why: str,
     fix: str,
+    version: int = 1,
     **repair: Unpack[Repair],
 ) -> None:
     def test(data: StructuredData) -> Iterator[Hit]:
-        for problem in data.problems:
-            if problem.kind == kind:
-                where = f"line {problem.line}" if problem.line else "the markup"
-                yield Hit(
-                    type=problem.type,
-                    property=problem.property,
-                    message=problem.message,
-                    line=problem.line,
-                    where=where,
-                )
+        return (_hit(problem) for problem in data.problems if problem.kind == kind)
 
     test.__name__ = code
     TAB.page_rule(
-        filter, severity, title=title, why=why, fix=fix, says="{message} ({where}).", **repair
+        filter, severity, title=title, why=why, fix=fix, says=_SAYS, version=version, **repair
     )(test)
 
 
@@ -89,8 +92,9 @@ _problem_rule(
 _problem_rule(
     "structured_data_unknown_type",
     "unknown_type",
-    ERROR,
+    WARNING,
     "unknown_type",
+    version=2,
     title="Type is not in schema.org",
     why="The item is ignored. Names are case-sensitive.",
     fix="Use a type that schema.org defines.",
@@ -98,8 +102,10 @@ _problem_rule(
 _problem_rule(
     "structured_data_unknown_property",
     "unknown_property",
-    WARNING,
+    OPPORTUNITY,
     "unknown_property",
+    harm=Harm.SLIGHT,
+    version=2,
     title="Property does not belong to its type",
     why="Its value is ignored.",
     fix="Fix its spelling, or move it to the item that it describes.",
@@ -109,9 +115,11 @@ _problem_rule(
     "invalid_value",
     WARNING,
     "invalid_value",
-    title="Value has the wrong form",
-    why="Search engines cannot read it.",
-    fix="Write dates as ISO 8601, numbers with a point and no symbols, and currencies as codes.",
+    folds_into=("rich_result_required_missing",),
+    title="Value has the wrong form or type",
+    why="Search engines cannot use it.",
+    fix="Write dates as ISO 8601, numbers with a point and no symbols, and currencies as codes."
+    " Give each object the type that its property takes.",
 )
 _problem_rule(
     "structured_data_superseded_term",
@@ -176,8 +184,10 @@ _problem_rule(
 _problem_rule(
     "rich_result_self_review",
     "self_review",
-    WARNING,
+    OPPORTUNITY,
     "self_review",
+    harm=Harm.SLIGHT,
+    version=2,
     title="Business rates itself",
     why="Google shows no stars for reviews that a business controls about itself.",
     fix="Put ratings on the products or services that were reviewed.",
@@ -200,3 +210,16 @@ _problem_rule(
     why="Google stops showing it.",
     fix="Update the date, or remove the markup.",
 )
+
+
+@TAB.page_rule(
+    "doubtful_date",
+    OPPORTUNITY,
+    title="Date is out of order or has no time zone",
+    why="Google may show the wrong day. Without a zone, it takes the time for Googlebot's own.",
+    fix="Add the offset, as in 2026-01-31T09:00+01:00, and put the dates in order.",
+    says=_SAYS,
+    harm=Harm.SLIGHT,
+)
+def structured_data_date_doubtful(data: StructuredData) -> Iterator[Hit]:
+    return map(_hit, data.doubtful_dates)

@@ -63,23 +63,25 @@ TAB.site_rule(
 @TAB.page_rule(
     "multiple",
     WARNING,
+    version=2,
     title="Page has several titles",
     why="Browsers show the first, but a search engine may pick another or join them.",
     fix="Keep one <title>. The others often come from a plugin or an included fragment.",
     says="{count} titles, at lines {lines}.",
 )
 def title_multiple(head: Title) -> Iterator[Hit]:
-    return wording.several(head.tags, head.title_count)
+    return wording.differing(head.tags, head.title_count)
 
 
 @TAB.page_rule(
     "outside_head",
     WARNING,
+    version=2,
     title="Title is outside the head",
     why="Search engines may pass over a title in the body.",
     fix="Move it into the head, above any element such as <div> or <img> that ends the head.",
     says="A browser puts “{text}” (line {line}) in the body.",
-    folds_into=("head_closed_before_seo_tags",),
+    folds_into=wording.HEAD_ENDED,
 )
 def title_outside_head(head: Title) -> Iterator[Hit]:
     return wording.outside_head(head.tags)
@@ -88,14 +90,15 @@ def title_outside_head(head: Title) -> Iterator[Hit]:
 @TAB.page_rule(
     "over_max_characters",
     OPPORTUNITY,
+    version=2,
     title="Title is too long",
     why="Search results cut long titles short.",
     fix="Put the distinctive words first and trim the rest.",
     says="{length} characters, over {limit}: “{text}”",
 )
 def title_too_long(head: Title, limits: Config) -> Iterator[Hit]:
-    if head.title and len(head.title) > limits.title_max_chars:
-        yield Hit(text=head.title, length=len(head.title), limit=limits.title_max_chars)
+    if head.title and (length := wording.length(head.title)) > limits.title_max_chars:
+        yield Hit(text=head.title, length=length, limit=limits.title_max_chars)
 
 
 @TAB.page_rule(
@@ -180,3 +183,16 @@ def title_repeats_word(head: Title, limits: Config) -> Iterator[Hit]:
     for word, count in Counter(words).most_common(1):
         if count > limits.title_max_word_repeats:
             yield Hit(text=head.title, word=word, count=count)
+
+
+@TAB.page_rule(
+    "double_escaped",
+    WARNING,
+    title="Title is escaped twice",
+    why="Searchers may see a code such as &amp; in place of the character.",
+    fix="Escape the text once, when the template writes it.",
+    says="“{entity}” shows in “{text}”",
+    effort=Effort.MARKUP,
+)
+def title_double_escaped(head: Title) -> Iterator[Hit]:
+    return wording.double_escaped(head.title)

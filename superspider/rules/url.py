@@ -8,7 +8,9 @@ from urllib.parse import unquote
 from superspider.inputs.config.model import Config
 from superspider.model.facts.crawl import Url
 from superspider.model.facts.markup import Notes
-from superspider.model.facts.page import Content
+from superspider.model.facts.page import Content, Headings, Title
+from superspider.model.urls.sections import is_asset
+from superspider.model.urls.series import SORTING
 from superspider.rules.registry import INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
 from superspider.rules.repair import Effort, Harm
 from superspider.rules.shared_sql import unread
@@ -26,10 +28,14 @@ _SESSION = re.compile(
     r"[?&;](jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid|sess(?:ion)?_?id|sid(?==\w{16}))=",
     re.IGNORECASE,
 )
-_SORTS = re.compile(
-    r"(?:product_list_)?(?:sort|order)(?:_?(?:by|dir))?|dir|view|per_?page|page_?size|limit",
+_SEARCH_FOLDER = re.compile(r"(?:/[a-z]{2}(?:-[a-z]{2})?)?/search(?:/|$)", re.IGNORECASE)
+_SAYS_RESULTS = re.compile(
+    r"\bresults?\b(?! are)|^search\W*(?:$|for\b|[|:–—-])|searched"
+    r"|ergebnis|résultat|resultad|risultat",
     re.IGNORECASE,
 )
+# Drupal's q holds a path, and vBulletin's s a session.
+_SEARCH_TERM = re.compile(r"(q|s|query|search)=(?![\da-f]{32}$|.*/)", re.IGNORECASE)
 _FRAGMENTS = "noted CROSS JOIN scope ON scope.url_id = noted.url_id AND kind = 'fragment'"
 
 
@@ -40,32 +46,39 @@ def _names(url: Url) -> list[str]:
 @TAB.page_rule(
     "non_ascii",
     INFO,
+    version=2,
     title="URL has non-ASCII characters",
     why="Search engines accept them, but the URL is unwieldy wherever it is shown escaped.",
     fix="Nothing is needed. Link to it in its escaped form.",
     says="It reads {text}",
 )
 def url_non_ascii(url: Url) -> Iterator[Hit]:
-    if "%" in url.address and not (decoded := unquote(url.address)).isascii():
+    if (
+        "%" in url.address
+        and not (decoded := unquote(url.address)).isascii()
+        and not is_asset(url.path)
+    ):
         yield Hit(text=decoded)
 
 
 @TAB.page_rule(
     "underscores",
     INFO,
+    version=2,
     title="URL has underscores",
     why="Google prefers hyphens between words.",
     fix="Use hyphens in new URLs. It is not worth moving a page for.",
     says="Its path has “_”.",
 )
 def url_underscores(url: Url) -> Iterator[Hit]:
-    if "_" in url.path:
+    if "_" in url.path and not is_asset(url.path):
         yield Hit()
 
 
 @TAB.page_rule(
     "uppercase",
     OPPORTUNITY,
+    version=2,
     title="URL has capital letters",
     why="People type and link it in lower case, which is another URL.",
     fix="Use lower case in new URLs.",
@@ -73,20 +86,22 @@ def url_underscores(url: Url) -> Iterator[Hit]:
     harm=Harm.SLIGHT,
 )
 def url_uppercase(url: Url) -> Iterator[Hit]:
-    if url.path != url.path.lower() and re.search("[A-Z]", _ESCAPE.sub("", url.path)):
+    has_capitals = url.path != url.path.lower() and re.search("[A-Z]", _ESCAPE.sub("", url.path))
+    if has_capitals and not is_asset(url.path):
         yield Hit()
 
 
 @TAB.page_rule(
     "space",
     WARNING,
+    version=2,
     title="URL has a space",
     why="Links to it break where they are pasted as text.",
     fix="Rename it with hyphens, and redirect the old URL.",
     says="Its path has “%20”.",
 )
 def url_contains_space(url: Url) -> Iterator[Hit]:
-    if "%20" in url.path:
+    if "%20" in url.path and not is_asset(url.path):
         yield Hit()
 
 
@@ -106,6 +121,7 @@ def url_repeated_slashes(url: Url) -> Iterator[Hit]:
 @TAB.page_rule(
     "repeated_segments",
     WARNING,
+    version=2,
     title="URL repeats its folders",
     why="A relative link is probably adding to the path on every click.",
     fix="Start the link with a slash, and answer 404 for such paths.",
@@ -113,7 +129,7 @@ def url_repeated_slashes(url: Url) -> Iterator[Hit]:
 )
 def url_repeated_segments(url: Url) -> Iterator[Hit]:
     segments = [segment for segment in url.path.split("/") if segment][:100]
-    if len(set(segments)) + 2 > len(segments):
+    if len(set(segments)) + 2 > len(segments) or is_asset(url.path):
         return
     thrice = (s for s, count in Counter(segments).items() if count > 2 and not s.isdigit())
     runs = (
@@ -130,13 +146,14 @@ def url_repeated_segments(url: Url) -> Iterator[Hit]:
 @TAB.page_rule(
     "over_max_characters",
     INFO,
+    version=2,
     title="URL is long",
     why="It is cut short where it is shown, and awkward to share.",
     fix="Keep new URLs short.",
     says="{length} characters, over {limit}.",
 )
 def url_too_long(url: Url, limits: Config) -> Iterator[Hit]:
-    if (length := len(unquote(url.address))) > limits.url_max_chars:
+    if (length := len(unquote(url.address))) > limits.url_max_chars and not is_asset(url.path):
         yield Hit(length=length, limit=limits.url_max_chars)
 
 
@@ -158,26 +175,28 @@ def url_bad_encoding(url: Url) -> Iterator[Hit]:
 @TAB.page_rule(
     "parameters",
     INFO,
+    version=2,
     title="URL has a query string",
     why="Parameters easily make several URLs for one page.",
     fix="Give such pages a canonical.",
     says="Its parameters: {names}.",
 )
 def url_has_parameters(url: Url) -> Iterator[Hit]:
-    if url.parameters:
+    if url.parameters and not is_asset(url.path):
         yield Hit(names=_names(url)[:20])
 
 
 @TAB.page_rule(
     "many_parameters",
     OPPORTUNITY,
+    version=2,
     title="URL has many parameters",
     why="Their combinations multiply the URLs that search engines must crawl.",
     fix="Leave out those that do not change the content.",
     says="{count} parameters, over {limit}.",
 )
 def url_too_many_parameters(url: Url, limits: Config) -> Iterator[Hit]:
-    if len(url.parameters) > limits.url_max_parameters:
+    if len(url.parameters) > limits.url_max_parameters and not is_asset(url.path):
         yield Hit(count=len(url.parameters), limit=limits.url_max_parameters)
 
 
@@ -247,17 +266,20 @@ def url_session_id(url: Url) -> Iterator[Hit]:
     "internal_search",
     WARNING,
     scope=Scope.INDEXABLE_PAGE,
+    version=2,
     title="Site search is indexable",
     why="Anyone can make endless thin pages with it, with words of their own choosing.",
     fix="Noindex the results, or disallow them in robots.txt.",
     says="It has {sign}.",
 )
-def internal_search_indexable(url: Url) -> Iterator[Hit]:
-    names = [name for name in _names(url) if name.lower() in ("q", "s", "query", "search")]
-    if names:
-        yield Hit(sign=f"the parameter “{names[0]}”")
-    elif "/search/" in f"{url.path.lower()}/":
-        yield Hit(sign="a /search folder")
+def internal_search_indexable(url: Url, head: Title, headings: Headings) -> Iterator[Hit]:
+    if term := next(filter(None, map(_SEARCH_TERM.match, url.parameters)), None):
+        yield Hit(sign=f"the parameter “{term[1]}”")
+    elif _SEARCH_FOLDER.match(url.path):
+        # A manual's chapter on searching may have the same folder.
+        said = [text for text in (head.title, headings.h1) if text]
+        if url.parameters or not said or any(map(_SAYS_RESULTS.search, said)):
+            yield Hit(sign="a /search folder")
 
 
 @TAB.page_rule(
@@ -270,7 +292,7 @@ def internal_search_indexable(url: Url) -> Iterator[Hit]:
     says="It has the parameter “{parameter}”.",
 )
 def sort_variant_indexable(url: Url) -> Iterator[Hit]:
-    return (Hit(parameter=name) for name in _names(url) if _SORTS.fullmatch(name))
+    return (Hit(parameter=name) for name in _names(url) if SORTING.fullmatch(name))
 
 
 TAB.site_rule(

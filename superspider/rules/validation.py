@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from superspider.inputs.config.model import MB, Config
-from superspider.model.facts.codes import LANGUAGES, REGIONS
+from superspider.model.facts.codes import LANGUAGES, REGIONS, languages_differ
 from superspider.model.facts.crawl import Cut, Fetch
-from superspider.model.facts.markup import Source, Structure
+from superspider.model.facts.markup import FETCH_LIMIT, Prose, Source, Structure
 from superspider.model.facts.page import Document, Outlinks
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Hit, Scope, Tab
 from superspider.rules.repair import Effort, Harm
@@ -37,7 +37,7 @@ TAB.note_rule(
     WARNING,
     "invalid_in_head",
     title="Head holds something that belongs in the body",
-    why="Parsers end the head there, so whatever follows it is no longer in the head.",
+    why="Parsers end the head there, so the search and sharing tags after it are in the body.",
     fix=_FIX_HEAD,
     says="{text} at line {line}.",
     folds_into=("head_closed_before_seo_tags",),
@@ -58,7 +58,7 @@ TAB.note_rule(
     WARNING,
     "noscript_in_head",
     title="A noscript in the head holds an image or a frame",
-    why="For a crawler that runs no scripts, the head ends there.",
+    why="For a crawler without scripts, the head ends there, before its search tags.",
     fix="Move the <noscript> to the top of the body.",
     says="It holds {text}, at line {line}.",
     folds_into=("head_closed_before_seo_tags",),
@@ -80,7 +80,9 @@ def head_tag_missing(source: Source) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "multiple_head",
-    WARNING,
+    OPPORTUNITY,
+    harm=Harm.SLIGHT,
+    version=2,
     title="There are several <head> tags",
     why="Only the first makes a head. The contents of the others land in the body.",
     fix="Look for a whole document that is included in the page.",
@@ -118,7 +120,10 @@ def body_tag_missing(source: Source) -> Iterator[Hit]:
 
 @TAB.page_rule(
     "multiple_body",
-    WARNING,
+    OPPORTUNITY,
+    harm=Harm.SLIGHT,
+    folds_into=("head_tag_multiple",),
+    version=2,
     title="There are several <body> tags",
     why="Parsers merge them, which can give a page that nobody designed.",
     fix="Look for a whole document that is included in the page.",
@@ -171,6 +176,7 @@ def charset_missing(source: Source) -> Iterator[Hit]:
 @TAB.page_rule(
     "charset_conflict",
     WARNING,
+    version=2,
     title="Encoding is declared wrongly",
     why="Some readers get garbled text.",
     fix="Use UTF-8, and say so in the header and the tag alike.",
@@ -178,7 +184,8 @@ def charset_missing(source: Source) -> Iterator[Hit]:
 )
 def charset_conflict(source: Source, document: Document) -> Iterator[Hit]:
     header, meta = source.header_charset, source.meta_charset
-    if header and meta and header != meta:
+    # The header wins, so a stale tag does no harm while the bytes are sound UTF-8.
+    if header and meta and header != meta and (header != "UTF-8" or source.invalid_bytes):
         yield Hit(fault=f"The header says {header}, the tag {meta}")
     elif source.invalid_bytes and (header or meta or source.has_bom):
         yield Hit(fault=f"Some bytes are not valid {document.encoding}")
@@ -218,6 +225,22 @@ def html_lang_invalid(document: Document) -> Iterator[Hit]:
             and (parts[2] in REGIONS or parts[2] in (None, "eu", "un", "xk"))
         ):
             yield Hit(text=document.language)
+
+
+@TAB.page_rule(
+    "wrong_lang",
+    WARNING,
+    scope=Scope.INDEXABLE_PAGE,
+    title="Declared language is not that of the text",
+    why="Screen readers mispronounce the page, browsers offer to translate it wrongly, and Bing"
+    " takes the attribute as a hint.",
+    fix="Set lang to the language of the text, or translate the text.",
+    says="lang is “{text}”, but the text is in “{detected}”.",
+    folds_into=("hreflang_contradicts_text",),
+)
+def html_lang_contradicts_text(document: Document, prose: Prose) -> Iterator[Hit]:
+    if languages_differ(document.language, prose.detected_language):
+        yield Hit(text=document.language, detected=prose.detected_language)
 
 
 TAB.note_rule(
@@ -282,7 +305,21 @@ def dom_too_large(structure: Structure, limits: Config) -> Iterator[Hit]:
     effort=Effort.ENGINEERING,
 )
 def html_over_fetch_limit(response: Fetch) -> Iterator[Hit]:
-    return _oversize(response, 2 * MB)
+    return _oversize(response, FETCH_LIMIT)
+
+
+@TAB.page_rule(
+    "tags_past_limit",
+    ERROR,
+    title="Search tags lie past the first 2 MB",
+    why="Googlebot stops reading before it reaches them.",
+    fix="Put them above inline styles, scripts and data, or move those into files.",
+    says="Past the limit: {tags}.",
+    folds_into=("html_over_fetch_limit",),
+)
+def tags_past_fetch_limit(source: Source) -> Iterator[Hit]:
+    if source.past_fetch_limit:
+        yield Hit(tags=list(source.past_fetch_limit))
 
 
 @TAB.page_rule(
@@ -297,7 +334,7 @@ def html_over_fetch_limit(response: Fetch) -> Iterator[Hit]:
 )
 def resource_over_fetch_limit(response: Fetch) -> Iterator[Hit]:
     if response.kind in ("javascript", "css"):
-        yield from _oversize(response, 2 * MB)
+        yield from _oversize(response, FETCH_LIMIT)
 
 
 @TAB.page_rule(

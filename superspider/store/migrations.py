@@ -53,6 +53,7 @@ def _to_format_2(db: sqlite3.Connection) -> None:
     )
     db.execute("CREATE TABLE unrendered (url_id INTEGER PRIMARY KEY, template TEXT NOT NULL)")
     db.execute("ALTER TABLE earlier ADD COLUMN is_out_of_sight INTEGER")
+    db.execute("ALTER TABLE sitemaps ADD COLUMN faults TEXT")
     for statement in _NEW_IN_FORMAT_2.split(";"):
         db.execute(statement)
     for (versions,) in db.execute(

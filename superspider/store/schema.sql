@@ -75,7 +75,8 @@ CREATE TABLE sitemaps (
     size_bytes INTEGER,
     problem TEXT,
     has_ignored_fields INTEGER,
-    incomplete INTEGER NOT NULL DEFAULT 0  -- It may list pages that we did not see.
+    incomplete INTEGER NOT NULL DEFAULT 0,  -- It may list pages that we did not see.
+    faults TEXT  -- JSON: the kind, sentence, number and first entry of each. Null if not looked for.
 );
 
 CREATE TABLE sitemap_entries (
@@ -209,7 +210,7 @@ CREATE TABLE endings (
     final_id INTEGER,
     state TEXT NOT NULL,  -- moved, broken or unknown.
     answer TEXT,
-    gone INTEGER NOT NULL,  -- 404, 410, 5xx, a loop or no answer.
+    gone INTEGER NOT NULL,  -- It is broken, and by no refusal such as a 403.
     redirects INTEGER NOT NULL
 );
 

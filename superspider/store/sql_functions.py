@@ -9,36 +9,34 @@ from sqlite3 import Connection
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
-from superspider.model.facts.codes import LANGUAGES, REGIONS
+from superspider.model.facts.codes import LANGUAGES, REGIONS, languages_differ
 from superspider.model.facts.crawl import turned_away
 from superspider.model.facts.text import shingles, similarity, unpack
+from superspider.model.not_found import says_not_found
 from superspider.model.robots.parser import RobotsTxt
 from superspider.model.urls import address as addresses
-from superspider.model.urls.address import is_absolute, origin_of, parameters_of, path_of, target_of
+from superspider.model.urls.address import (
+    TRACKING_PARAMETERS,
+    is_absolute,
+    origin_of,
+    parameters_of,
+    path_of,
+    target_of,
+)
 from superspider.model.urls.hosts import is_local, registrable_domain
 from superspider.model.urls.sections import is_kept_out_on_purpose
-from superspider.model.urls.shape import pattern_of, series_of
+from superspider.model.urls.series import only_sorts, series_of
+from superspider.model.urls.shape import pattern_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 _HOME = re.compile(r"/(?:(?:index|default|home)(?:\.\w+)?)?", re.IGNORECASE)
 _INDEX_FILE = re.compile(r"/(?:index|default)\.(?:html?|php|aspx?)(?=\?|$)")
-_TRACKING = re.compile(r"[?&](utm_\w+|gclid|fbclid|msclkid|_ga|_gl)=", re.IGNORECASE)
+_TRACKING = re.compile(
+    f"[?&]({'|'.join(TRACKING_PARAMETERS)})=".replace("*", r"\w+"), re.IGNORECASE
+)
 _W3C_DATE = re.compile(
     r"\d{4}(?:-\d\d(?:-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?)?)?"
 )
-_NOT_FOUND = re.compile(
-    r"(?:^|[|:–—·-] )(?:(?:oops|sorry)\W+)?(?:(?:the|this|that) )?(?:\w+ )?(?:was )?not"
-    r" found\W*(?:$|[|:–—·-])"
-    r"|^(?:error )?404(?: error)?\W*(?:$|[|:–—·-]|(?:page |file )?not"
-    r" found)|/(?:404|not-found)(?:\.html)?/?$"
-    r"|\bpage (?:you \w+ (?:\w+ for )?)?(?:does not|doesn.t|no longer) exists?|page"
-    r" (?:can.?t|cannot|could not) be found"
-    r"|(?:seite|datei) nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada|pagina"
-    r" non trovata",
-    re.IGNORECASE,
-)
-_NOT_FOUND_HINT = re.compile("found|404|exist|gefunden|trouv|encontrada|trovata")
-"""A quick first test. Every phrase above must hold one of these."""
 _FUNCTIONS: list[Callable[..., Any]] = [
     origin_of,
     path_of,
@@ -46,6 +44,9 @@ _FUNCTIONS: list[Callable[..., Any]] = [
     registrable_domain,
     is_absolute,
     is_kept_out_on_purpose,
+    languages_differ,
+    only_sorts,
+    says_not_found,
     turned_away,
 ]
 
@@ -113,6 +114,11 @@ def tracking_parameter(address: str) -> str | None:
 
 
 @_for_sql
+def has_page_number(address: str) -> bool:
+    return series_of(address) is not None
+
+
+@_for_sql
 def filter_count(address: str) -> int:
     return sum(
         not _TRACKING.match(f"?{piece}") for piece in parameters_of(series_of(address) or address)
@@ -139,12 +145,6 @@ def casefold(text: str | None) -> str | None:
 @_for_sql
 def capitalised(text: str | None) -> str | None:
     return text and text[0].upper() + text[1:]
-
-
-@_for_sql
-def says_not_found(text: str | None) -> bool:
-    start = (text or "")[:300]
-    return bool(_NOT_FOUND_HINT.search(start.lower()) and _NOT_FOUND.search(start))
 
 
 @_for_sql
@@ -208,8 +208,8 @@ def cookie_attributes(line: str) -> str:
 
 
 @_for_sql
-def percent_alike(packed: bytes, other: bytes) -> int:
-    return int(100 * similarity(_shingles(packed), _shingles(other)))
+def percent_alike(packed: bytes | None, other: bytes | None) -> int | None:
+    return int(100 * similarity(_shingles(packed), _shingles(other))) if packed and other else None
 
 
 @lru_cache(maxsize=4)

@@ -81,3 +81,24 @@ def test_a_file_cut_anywhere_gives_the_first_entries_and_a_problem(paths, data):
     cut = read_sitemap(body[: data.draw(st.integers(0, len(body) - 1))])
     assert cut.problem
     assert addresses(cut) == locations[: len(cut.entries)]
+
+
+def test_video_and_news_entries_are_checked_and_counted():
+    video = "<v:video><v:title>Tea</v:title><v:player_loc>/play</v:player_loc></v:video>"
+    news = (
+        "<n:news><n:publication><n:name>Post</n:name><n:language>en</n:language></n:publication>"
+        "<n:publication_date>2026-01-01</n:publication_date><n:title>Tea</n:title></n:news>"
+    )
+    names = "xmlns:v='http://www.google.com/schemas/sitemap-video/1.1' xmlns:n='urn:news'"
+    entry = f"<url><loc>https://example.com/</loc>{video}{news}</url>"
+    sitemap = read_sitemap(f"<urlset {names}>{entry * 2}</urlset>".encode())
+    assert {
+        text.partition(", and")[0]: fault.entries for text, fault in sitemap.faults.items()
+    } == {
+        "The namespace of <urlset> is missing": 1,
+        "<video> lacks thumbnail_loc": 2,
+        "<video> lacks description": 2,
+        "The player_loc of <video> is not a whole URL": 2,
+        "The namespace of <news> is “urn:news”": 2,
+    }
+    assert [entry.address for entry in sitemap.entries] == ["https://example.com/"] * 2

@@ -1,7 +1,8 @@
 import pytest
 
 from superspider.model.urls.actions import changes_state
-from superspider.model.urls.shape import repeats_itself, series_of
+from superspider.model.urls.series import series_of
+from superspider.model.urls.shape import repeats_itself
 
 SITE = "https://example.com"
 

@@ -12,7 +12,7 @@ import trustme
 import superspider
 from superspider.providers import embeddings, service
 from tests.providers import site
-from tests.providers.fakes import FAULTS, KEYS, error
+from tests.providers.fakes import FAULTS, KEYS, as_json, error
 from tests.running import wait_until
 from tests.serving import Reply, page
 
@@ -213,3 +213,46 @@ def test_enrich_finishes_the_fetching_that_it_began(crawler, serve):
     first.communicate()
     second = crawler.run(*words, folder=folder, origin=server.origin)
     assert {second[path]["status_code"] for path in orphans} == {200}
+
+
+def test_a_model_that_is_gone_costs_one_call_and_names_the_option(stored, server, services):
+    services.fault = lambda *_: error(404, "The model does not exist")
+    superspider.enrich(stored, llm="openai")
+    assert services.calls == {"llm": 1}
+    assert rows(stored, server)["/good"]["llm_error"].endswith("name another with --llm-model")
+
+
+def test_geminis_error_and_its_wait_are_read_from_the_body(stored, server, services):
+    details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "0.5s"}]
+    replies = [
+        as_json([{"error": {"message": "Too long"}}], 400),
+        as_json([{"error": {"message": "Quota", "details": details}}], 429),
+    ]
+    services.fault = lambda *_: replies.pop()
+    superspider.enrich(stored, llm="gemini", llm_max_calls=1)
+    assert services.seen[1].at - services.seen[0].at >= 0.5
+    assert rows(stored, server)["/"]["llm_error"] == "it answered 400: Too long"
+
+
+def test_a_landing_keeps_the_query_that_names_its_page(stored, server, services, monkeypatch):
+    def ga(request):
+        is_landing = len(request["dimensions"]) == 3
+        paths = ("/item.php?id=7&gclid=x", "/good?ref=mail") if is_landing else ("/item.php",)
+        names = [metric["name"] for metric in request["metrics"]]
+        rows = [
+            {
+                "dimensionValues": [{"value": v} for v in ("127.0.0.1", path, "Organic Search")],
+                "metricValues": [{"value": "9"}] * len(names),
+            }
+            for path in paths
+        ]
+        metadata = {"dataTruncationReasons": [{}]}
+        headers = [{"name": name} for name in names]
+        return {"metricHeaders": headers, "rows": rows, "rowCount": len(rows), "metadata": metadata}
+
+    monkeypatch.setattr(services, "ga", ga)
+    monkeypatch.setitem(server.routes, "/item.php?id=7", page())
+    superspider.enrich(stored, ga4=123)
+    found = rows(stored, server)
+    assert [path for path in found if "?" in path or "item" in path] == ["/item.php?id=7"]
+    assert [found[path]["ga_caveat"] for path in ("/item.php?id=7", "/good")] == ["truncated"] * 2

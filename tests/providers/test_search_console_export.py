@@ -84,3 +84,29 @@ def test_enrich_fetches_what_only_the_export_names(stored, server, crawler):
     export.unlink()
     again = crawler.run("enrich", "--load-crawl", stored, folder=stored, origin=server.origin)
     assert again["/orphan"]["gsc_clicks"] == 1234
+
+
+@pytest.mark.parametrize(
+    "header", ["Strony,Kliknięcia,Wyświetlenia,CTR,Pozycja", "Halaman,Klik,Tayangan,CTR,Posisi"]
+)
+def test_headers_in_any_language(path, header):
+    path.write_text(CLEAN.replace(HEADER, f"{header}\n"), "utf-8")
+    assert read_search_export(path) == ROWS
+
+
+def test_queries_that_look_like_urls_are_no_pages(path):
+    queries = [
+        [query, 1, 2, 0.5, 1] for query in ("https://a.example/", "https://b.example/", *"abc")
+    ]
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("a.csv", HEADER + "\n".join(",".join(map(str, row)) for row in queries))
+        archive.writestr("b.csv", CLEAN)
+    assert read_search_export(path) == ROWS
+    book = Workbook()
+    pages = book.create_sheet("Pages")
+    for row in queries:
+        book.active.append(row)
+    for line in CLEAN.splitlines():
+        pages.append(line.split(","))
+    book.save(path)
+    assert read_search_export(path) == ROWS

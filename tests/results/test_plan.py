@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from superspider.model.urls.patterns import Patterns
+from superspider.results.export import jira
 from superspider.results.plan.json_ld import completed
 from superspider.rules.registry import RULES
 from tests.serving import Reply, page, redirect, urlset
@@ -174,3 +175,11 @@ def test_completing_markup_keeps_what_it_had(offers):
     source = {"@type": "Product", "name": "Tea", "offers": offers}
     found = completed(json.dumps(source), [{"type": "Product", "property": "offers.price"}])
     assert found is None or (found["name"] == "Tea" and "FILL_IN" in json.dumps(found))
+
+
+def test_the_csv_has_jiras_markup_in_which_crawled_text_stays_text(planned):
+    with (planned.folder / "plan.csv").open(encoding="utf-8-sig", newline="") as file:
+        text = next(csv.DictReader(file))["Description"]
+    assert ("*Fix.*" in text, "{noformat}" in text, "**" in text, "```" in text) == (True, True, False, False)  # fmt: skip
+    assert not set("[]{}!~*") & set(jira.code_span("[~admin] }} !a.png! *b*")[2:-2])
+    assert jira.code_block("a {noformat} b").count("{noformat}") == 2

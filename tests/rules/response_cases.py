@@ -82,6 +82,8 @@ def outside(code, **changes):
     return answered(job("", code, address="https://example.org/", wanted=False), **changes)
 
 
+PADDING = " " * 2 * 1024**2
+GERMAN = "Das ist der Tee, den sie auf die Reise mit nimmt, und er ist nicht für alle. " * 4
 HTTP = "http://example.com/"
 EASY = prose("The cat sat on the mat. " * 20)
 HARD = prose(
@@ -104,6 +106,14 @@ CASES = {
     "redirect_location_invalid": (moved(302, "http://["), moved(302)),
     "meta_refresh_redirect": (job("<meta http-equiv=REFRESH content='2;/a'>"), job("<meta http-equiv=refresh content=60>")),
     "header_refresh_redirect": (job("x", headers=[("Refresh", "0; url=/a")]), job("x", headers=[("Refresh", "5")])),
+    "title_double_escaped": (title("Tea &amp;amp; cake"), title("Tea &amp; cake; R&amp;D;")),
+    "meta_description_double_escaped": (description("It&amp;#39;s tea"), description("Write &amp;lt; for less")),
+    "meta_description_cut_by_quote": (description("It's the best tea"), job("<meta name=description content='Tea' data-rh itemprop>")),
+    "script_blocks_rendering": (job("<script src=/a.js></script>"), job("<script defer src=/a.js></script><script type=module src=/b.js></script><p><script src=/c.js></script>")),
+    "tags_past_fetch_limit": (job(f"<style>{PADDING}</style><title>Late</title>"), title("Early", f"<style>{PADDING}</style>")),
+    "html_lang_contradicts_text": (prose(GERMAN), job(f"<html lang=de-AT><p>{GERMAN}")),
+    "structured_data_date_doubtful": (item("Article", datePublished="2025-03-01T10:00"), item("Article", datePublished="2025-03-01T10:00Z", dateModified="2025-03-02")),
+    "external_link_stalls": (outside(None, failure=Failure.TIMEOUT), outside(None, failure=Failure.CONNECTION)),
     "title_missing": (job("<svg><title>Icon</title></svg>"), title("x")),
     "title_multiple": (title("a", "<title>b</title>"), title("a", "<svg><title>b</title></svg>")),
     "title_outside_head": (job("<head><img><title>a</title></head>"), title("a")),
@@ -124,7 +134,7 @@ CASES = {
     "meta_description_same_as_title": (description("a", "<title>A</title>"), description("a", "<title>b</title>")),
     "meta_description_placeholder": (description("undefined"), description("Undefined behaviour")),
     "h1_missing": (job("<h2>a"), job("<h1></h1>")),
-    "h1_empty": (job("<h1>a</h1><h1>&nbsp;<img></h1>"), job("<h1><img alt=Logo></h1>")),
+    "h1_empty": (job("<h1>&nbsp;<img></h1>"), job("<h1><img alt=Logo></h1>")),
     "h1_multiple": (job("<h1>a<h1>b"), job("<h1>a</h1><template><h1>b")),
     "h1_too_long": (job(f"<h1>a</h1><h1>{'x' * 71}"), job(f"<h1> {'x' * 70} ")),
     "h1_only_image_alt": (job("<h1><a><img alt=Logo>"), job("<h1><img alt=Logo>Tea")),
@@ -167,7 +177,7 @@ CASES = {
     "directive_none": (robots("none"), robots("max-image-preview: none")),
     "directive_conflict": (robots("index", headers=[("X-Robots-Tag", "noindex")]), robots("noindex, follow")),
     "directive_repeated": (robots("follow", "<meta name=robots content=follow>"), robots("index, follow")),
-    "directive_outside_head": (job("<p><meta name=robots content=all>"), robots("all")),
+    "directive_outside_head": (job("<p><meta name=robots content=noindex>"), job("<p><meta name=robots content=all>")),
     "directive_unrecognised": (robots("no-index"), robots("max-snippet: -1, unavailable_after: 2030-01-01")),
     "directive_obsolete": (robots("noodp"), robots("noarchive")),
     "directive_noarchive": (robots("nocache"), robots("nosnippet")),
@@ -196,7 +206,7 @@ CASES = {
     "image_alt_too_long": (job(f"<img src=a alt={'x' * 101}>"), job(f"<img src=a alt=' {'x' * 100} '>")),
     "image_alt_not_descriptive": (job("<img src=a alt=IMG_0042.JPG>"), job("<img src=a alt='Photo of a pot'>")),
     "image_missing_title_attribute": (job("<img src=a>"), job("<img src=a title=Pot>")),
-    "image_source_missing": (job("<img data-src=a>"), job("<img srcset='a 2x'>")),
+    "image_source_missing": (job("<img data-src=a.png>"), job("<img srcset='a 2x'>")),
     "image_missing_dimensions": (job("<img src=a width=5>"), job("<img src=a style='aspect-ratio: 2'>")),
     "slow_server_response": (answered(job("x"), first_byte_ms=1001), answered(job("x"), first_byte_ms=1000)),
     "text_response_uncompressed": (job("x" * 2049), answered(job("x" * 2049), content_encoding="br")),
@@ -265,7 +275,7 @@ CASES = {
     "body_tag_multiple": (job("<body><body>"), job("<body><textarea><body></textarea>")),
     "doctype_missing": (job('<!DOCTYPE HTML PUBLIC "-//W3C//DTD HTML 3.2//EN">a'), job("<!-- a --><!doctype HTML>a")),
     "charset_missing": (job("a", type="text/html"), job("\ufeffa", type="text/html")),
-    "charset_conflict": (job("<meta charset=latin1>"), job("<meta charset=UTF8>")),
+    "charset_conflict": (job("<meta charset=UTF8>", type="text/html; charset=latin1"), job("<meta charset=UTF8>")),
     "html_lang_missing": (job("<html lang=' '>"), job("<html LANG=en>")),
     "html_lang_invalid": (job("<html lang=en_US>"), job("<html lang=es-419>")),
     "dom_too_large": (job("<div>" * 40), job("<div>" * 25)),

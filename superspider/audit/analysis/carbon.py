@@ -36,6 +36,7 @@ def weigh_pages(db: sqlite3.Connection, config: Config) -> None:
         LEFT JOIN (
             SELECT DISTINCT source_id, target_id FROM links
             WHERE kind IN ('image', 'script', 'stylesheet', 'font', 'frame') AND rel <> 'srcset'
+              AND position <> 'css'
         ) ON source_id = id
         LEFT JOIN chain ON chain.url_id = target_id
         LEFT JOIN response AS part ON part.url_id = coalesce(final_id, target_id)

@@ -10,13 +10,15 @@ def find_endings(db: sqlite3.Connection) -> None:
         INSERT INTO endings
         SELECT id, final, CASE
                 WHEN loops THEN 'broken'
-                WHEN last.url_id IS NULL OR turned_away(status_code, bot_challenge, final_internal)
+                WHEN last.url_id IS NULL
+                    OR turned_away(status_code, bot_challenge, final_internal, failure)
                     THEN 'unknown'
                 WHEN status_code IS NULL OR status_code >= 400 THEN 'broken'
                 WHEN status_code IN (301, 302, 303, 307, 308) THEN 'broken'
                 ELSE 'moved' END,
             iif(loops, 'a redirect loop', coalesce(status_code, status)),
-            loops OR last.url_id NOT NULL AND bot_challenge IS NULL
+            loops OR last.url_id NOT NULL
+                AND NOT turned_away(status_code, bot_challenge, final_internal, failure)
                 AND (status_code IS NULL OR status_code IN (404, 410) OR status_code >= 500),
             redirects
         FROM (

@@ -266,6 +266,24 @@ globalThis.superspider = (() => {
     };
   }
 
+  let hasChanged = false;
+
+  /** Returns the page's height. */
+  function watchChanges() {
+    const everything = { subtree: true, childList: true, attributes: true, characterData: true };
+    new MutationObserver(() => {
+      hasChanged = true;
+    }).observe(document, everything);
+    return document.documentElement?.scrollHeight ?? 0;
+  }
+
+  /** Long enough for observers of sight to be called, and for a throttled one to act. */
+  async function settle() {
+    await nextFrame();
+    await nextFrame();
+    await new Promise((resolve) => setTimeout(resolve, 100));
+  }
+
   function forget() {
     stop();
     document.replaceChildren();
@@ -287,6 +305,9 @@ globalThis.superspider = (() => {
     phone: asJson(phone),
     interaction: asJson(interaction),
     accessibility: asJson(accessibility),
+    watchChanges: asJson(watchChanges),
+    changedHtml: asJson(() => (hasChanged ? html() : null)),
+    settle,
     markUnseen,
     forget,
   };

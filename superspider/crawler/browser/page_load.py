@@ -16,6 +16,7 @@ from superspider.model.facts.browser import Console, Load, Message
 from superspider.model.urls.address import absolute
 
 _MOST_REQUESTS = 1000
+_ONLY_SEEN = ("Image", "Media", "Font")
 _KEPT_MESSAGES = 30
 _LEVELS = {"error": "error", "assert": "error", "warning": "warning"}
 _ISSUES = {"DeprecationIssue": "deprecationIssueDetails", "CookieIssue": "cookieIssueDetails"}
@@ -47,6 +48,7 @@ class PageLoad:
         """`replays` is an earlier load, whose answers this one gets again with no request."""
         self.waiting = Waiting()
         self.is_in_doubt = False
+        self.is_stretched = False
         self.answers: dict[tuple[str, str, bytes | None], Answer] = {}
         self._replayed = replays.answers if replays else {}
         self._open: dict[object, Load] = {}
@@ -72,6 +74,8 @@ class PageLoad:
 
     async def serve(self, devtools: CDPSession, event: dict[str, Any], *, is_top: bool) -> None:
         """Answer one paused request. A redirect's next hop is paused in its turn."""
+        if self.is_stretched and event["resourceType"] in _ONLY_SEEN:
+            return  # They add no text or link, and are no part of what a visitor first loads.
         request, named = event["request"], {"requestId": event["requestId"]}
         answer = await self._answer(request, event["resourceType"], is_top=is_top)
         with suppress(BrowserError):  # The page has moved on.

@@ -27,7 +27,7 @@ _LONGEST_EXTRA_WAIT = 5.0
 _LONGEST_PACED_WAIT = 60.0
 """A page that polls would otherwise wait for its turns for ever."""
 _DEAD = re.compile(r"crashed|has been closed|Target closed|Connection closed")
-_TALLEST_SCREENSHOT = 16_000
+_TALLEST_WINDOW = 16_000
 _numbers = count()
 
 
@@ -167,7 +167,7 @@ class Tab:
             any_image = json.dumps(any(load.type == "image" for load in page_load.loads))
             visited.seen = await self._run(f"superspider.desktop({any_image})")
         if self._config.screenshots:
-            area: Any = {"x": 0, "y": 0, "width": self._device.width, "height": _TALLEST_SCREENSHOT}
+            area: Any = {"x": 0, "y": 0, "width": self._device.width, "height": _TALLEST_WINDOW}
             whole = self._config.screenshots_full_page
             visited.screenshot = await page.screenshot(
                 type="jpeg", quality=70, full_page=whole, clip=area if whole else None, timeout=0
@@ -179,7 +179,26 @@ class Tab:
             visited.seen["axe"] = await self._run(
                 f"{self._axe}\n;superspider.accessibility()", quietly=True
             )
+        visited.seen["html"] = await self._stretched(page, page_load) or visited.seen["html"]
         await self._empty(page_load.address)
+
+    async def _stretched(self, page: Page, page_load: PageLoad) -> str | None:
+        """The DOM, if it changes once all of the page is in sight.
+
+        Googlebot does not scroll, but makes its window as tall as the page. This comes last, so
+        that everything else is measured in a real window.
+        """
+        size: Any = {"width": self._device.width, "height": self._device.height}
+        height = await self._run("superspider.watchChanges()")
+        if height <= self._device.height:
+            return None
+        page_load.is_stretched = True
+        await page.set_viewport_size(size | {"height": min(height, _TALLEST_WINDOW)})
+        await self._run("superspider.settle()")
+        await _wait_for_data(page_load)
+        html: str | None = await self._run("superspider.changedHtml()")
+        await page.set_viewport_size(size)
+        return html
 
     async def _empty(self, address: str) -> None:
         """A search engine meets each page with no cookie and no storage, and so do we."""

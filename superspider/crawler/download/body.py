@@ -90,8 +90,8 @@ class BodyReader:
         if visit.purpose in _OF_PAGES:
             if self._kind == "pdf" and visit.internal and status == 200:
                 return config.max_pdf_bytes if (self._declared or 0) <= config.max_pdf_bytes else 0
-            is_page = visit.wanted and self._kind in ("html", "unknown")
-            return config.max_page_bytes if is_page and not 300 <= status < 400 else 0
+            is_read = visit.wanted and self._kind in ("html", "unknown", "css")
+            return config.max_page_bytes if is_read and not 300 <= status < 400 else 0
         if status >= 300:
             return 0
         return sitemap.MAX_BYTES if visit.purpose is Purpose.SITEMAP else parser.MAX_BYTES + 4

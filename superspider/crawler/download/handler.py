@@ -43,7 +43,7 @@ from superspider.crawler.stopping import Stopper
 from superspider.inputs.config.credentials import Credentials
 from superspider.inputs.config.model import Config
 from superspider.model.facts.crawl import NO_SUCH_HOST, Cut, Failure, Fetch
-from superspider.model.facts.skip import Skip
+from superspider.model.facts.skip import NOT_IN_FOLDER_STATUS, Skip
 from superspider.model.urls.address import origin_of, target_of
 from superspider.store.file import CrawlFile
 
@@ -182,6 +182,8 @@ class DownloadHandler(Component):
                 failure, cause = _explain(error, seconds)
                 return Fetch(None, cause, failure, fetched_at=fetched_at), b""
             reader.cut = Cut.TOO_SLOW if isinstance(error, TimeoutError) else Cut.BROKEN_OFF
+        if dialled != visit.address and answer.status == NOT_IN_FOLDER_STATUS:
+            raise Skipped(Skip.NOT_IN_FOLDER)
         ended = monotonic()
         body = reader.body()
         received = self._headers(answer, visit)

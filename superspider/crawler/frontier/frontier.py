@@ -108,7 +108,7 @@ class Frontier:
         """The site's URLs that only Search Console or GA4 has named, the most visited first."""
         rows = self._db.execute(
             "SELECT address FROM (SELECT address, clicks FROM search_rows WHERE list = 'now'"
-            " UNION ALL SELECT address, views FROM visit_rows"
+            # Not GA4's list of pages, whose addresses have lost their queries.
             " UNION ALL SELECT address, sessions FROM landing_rows)"
             " WHERE address NOT IN (SELECT address FROM urls)"
             " GROUP BY 1 ORDER BY sum(clicks) DESC, 1"

@@ -10,6 +10,7 @@ from superspider.model.robots.file import RobotsFile
 from superspider.model.urls.address import absolute, host_of, resolve, strip_parameters
 from superspider.store.file import CrawlFile
 from superspider.store.status import Mode
+from superspider.store.tables import to_json
 
 _USUAL_PATHS = ("/sitemap.xml", "/sitemap_index.xml")
 _RARER_PATHS = ("/wp-sitemap.xml", "/sitemap.xml.gz", "/sitemap.txt")
@@ -99,6 +100,7 @@ class Sitemaps:
                 size_bytes=sitemap.size_bytes,
                 problem=problem,
                 has_ignored_fields=sitemap.has_ignored_fields,
+                faults=to_json([(f.kind, text, *f[1:]) for text, f in sitemap.faults.items()]),
                 incomplete=bool(problem) and not (sitemap.foreign and not response.cut),
             )
 

@@ -89,7 +89,7 @@ FEATURES = (
         "author.name datePublished text|image|video",
         "url",
     ),
-    Feature("Profile page", "ProfilePage", "mainEntity.name"),
+    Feature("Profile page", "ProfilePage", "mainEntity.name|mainEntity.alternateName"),
     Feature("Dataset", "Dataset", "name description", "creator license"),
     Feature("Education Q&A", "Quiz", "hasPart.text hasPart.eduQuestionType hasPart.acceptedAnswer"),
     Feature(
@@ -105,13 +105,22 @@ FEATURES = (
     ),
     Feature("Loyalty program", "MemberProgram", "name description hasTiers", nested=True),
     Feature("Shipping policy", "ShippingService", "shippingConditions", nested=True),
-    Feature("Speakable", "SpeakableSpecification", "cssSelector|xPath|xpath", nested=True),
+    Feature("Speakable", "SpeakableSpecification", "cssSelector|xpath", nested=True),
 )
 MERCHANT_LISTING = Feature("Merchant listing", "Product", "name image")
 IMAGE_METADATA = Feature(
     "Image metadata", "ImageObject", "contentUrl|url creator|creditText|copyrightNotice|license"
 )
 CAROUSEL = Feature("Carousel", "ItemList", "itemListElement")
+IN_CAROUSELS = frozenset({"Course", "Movie", "Recipe", "Restaurant"})
+
+CAN_CARRY_STARS = frozenset(
+    "Book Course CreativeWorkSeason CreativeWorkSeries Episode Event Game HowTo MediaObject Movie"
+    " MusicPlaylist MusicRecording Organization Product SoftwareApplication".split()
+)
+"""With their subtypes, such as LocalBusiness and Recipe."""
+NO_PUBLIC_EVENTS = frozenset({"UserInteraction", "PublicationEvent", "DeliveryEvent"})
+"""Events by descent only: a comment, a broadcast, a delivery."""
 
 RETIRED = {
     "FAQPage": "FAQ results",

@@ -2,15 +2,17 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from superspider.extract.dom import MAX_ITEMS, Page
+from superspider.extract.schema.attributes import follow_rel, honour_content
+from superspider.extract.schema.terms import in_its_case
 from superspider.model.facts.markup import Block, Problem
 
 _SCHEMA_ORG = re.compile(r"^(?:https?://(?:www\.)?schema\.org/|schema:)")
+_GOOGLES_SPELLINGS = {"xPath": "xpath"}
 _MAX_DEPTH = 50
 _MAX_NODES = 10_000
 
@@ -44,14 +46,17 @@ def blocks_of(page: Page) -> list[Block]:
         Block("json_ld", script.text, script.source_line)
         for script in page.elements("script")
         if (script.attr("type") or "").partition(";")[0].strip().lower() == "application/ld+json"
+        and script.text.strip()
     ]
     if page.document and (roots := page.select("[itemscope]:not([itemprop])")):
+        honour_content(page)
         items = page.document.microdata(page.address)
         lines = [root.source_line for root in roots] if len(roots) == len(items) else []
         for place, item in enumerate(items):
             if item.type:
                 blocks.append(_block("microdata", item, lines[place] if lines else None))
     if page.document and (first := page.select_one("[typeof]")):
+        follow_rel(page)
         # Content systems put RDFa of other vocabularies on every image and date.
         ours = [i for i in page.document.rdfa(page.address) if any(map(_SCHEMA_ORG.match, i.type))]
         blocks += [
@@ -100,7 +105,7 @@ class Items:
 
         def pairs(found: list[tuple[str, Any]]) -> dict[str, Any]:
             if len(node := dict(found)) < len(found):
-                repeated.extend(key for key, n in Counter(k for k, _ in found).items() if n > 1)
+                repeated.extend(dict.fromkeys(key for key, value in found if value != node[key]))
             return node
 
         def fault(kind: str, property: str, message: str) -> None:
@@ -118,11 +123,13 @@ class Items:
             fault("parse_error", "", "It is nested too deeply")
             return
         except ValueError as error:
-            fault("parse_error", "", str(error) if source.strip() else "It is empty")
+            fault("parse_error", "", str(error))
             return
         for key in repeated:
             fault("duplicate_key", key, f"“{key}” occurs twice in one object")
         for node, context in _top_level(data, None, 0):
+            if not node:
+                continue
             in_schema_org = _is_schema_org(context)
             item = self._item(node, block.line, in_schema_org, None, None, 0)
             if context is None and not any(
@@ -146,8 +153,10 @@ class Items:
             name for name in _as_list(node.get("@type")) if isinstance(name, str) and name.strip()
         ]
         identifier = node.get("@id")
+        types = list(map(short, declared))
         item = Item(
-            list(map(short, declared)),
+            # Google forgives "person" for the author, and the item around it stands.
+            list(map(in_its_case, types)) if parent else types,
             line,
             ours,
             identifier if isinstance(identifier, str) else None,
@@ -157,7 +166,7 @@ class Items:
         self.all.append(item)
         for key, value in node.items():
             if not key.startswith("@") and depth < _MAX_DEPTH:
-                name = short(key)
+                name = _GOOGLES_SPELLINGS.get(short(key), short(key))
                 item.properties[name] = [self._value(v, item, name, depth) for v in _as_list(value)]
         return item
 

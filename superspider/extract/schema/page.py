@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from superspider.extract.dom import MAX_ITEMS, Page
-from superspider.extract.schema import vocabulary
+from superspider.extract.schema import dates, vocabulary
 from superspider.extract.schema.items import Item, Items, blocks_of
 from superspider.extract.schema.rich_results import RichResults
 from superspider.model.facts.markup import StructuredData
@@ -21,6 +21,9 @@ def read(page: Page) -> tuple[StructuredData, list[Link]]:
         items, page.address, date.fromisoformat(fetched_at[:10]) if fetched_at else None
     )
     faults, shortfalls = list(dict.fromkeys(faults)), list(dict.fromkeys(rich.problems))
+    doubts = dict.fromkeys(
+        p for item in items.all if item.in_schema_org for p in dates.doubtful(item)
+    )
     kinds = Counter(problem.kind for problem in shortfalls)
     fact = StructuredData(
         structured_data_types=tuple(
@@ -35,6 +38,7 @@ def read(page: Page) -> tuple[StructuredData, list[Link]]:
         rich_result_warnings=kinds["recommended"],
         blocks=tuple(blocks),
         problems=(*faults[:MAX_ITEMS], *shortfalls[:MAX_ITEMS]),
+        doubtful_dates=tuple(doubts)[:MAX_ITEMS],
     )
     links = {
         address: (address, kind, "", "", "head", item.line or 0)

@@ -4,21 +4,24 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
+from superspider.extract.schema import dates
 from superspider.extract.schema.features import (
+    CAN_CARRY_STARS,
     CAROUSEL,
     FEATURES,
     IMAGE_METADATA,
+    IN_CAROUSELS,
     MERCHANT_LISTING,
+    NO_PUBLIC_EVENTS,
     RETIRED,
     Feature,
 )
 from superspider.extract.schema.items import Item, Items
-from superspider.extract.schema.vocabulary import as_date, as_number, kinds_of, wrong_form
+from superspider.extract.schema.vocabulary import as_number, kinds_of, wrong_form
 from superspider.model.facts.markup import Problem
 from superspider.model.urls.address import origin_of, resolve
 
-EXPIRING = {"priceValidUntil": "Offer", "validThrough": "JobPosting"}
-_SUBJECT_ROLES = (None, "mainEntity")
+_SUBJECT_ROLES = (None, "mainEntity", "hasVariant")
 _ARTICLES = frozenset({"Article", "NewsArticle", "BlogPosting"})
 
 
@@ -52,22 +55,30 @@ class RichResults:
         if "ImageObject" in kinds and self._has(item, "creator|creditText|copyrightNotice|license"):
             feature = IMAGE_METADATA
         elif "ItemList" in item.types and item.role in _SUBJECT_ROLES:
-            feature = CAROUSEL
+            feature = CAROUSEL if self._aims_at_a_carousel(item) else None
         if feature is None or not (
             feature.nested or feature is IMAGE_METADATA or item.role in _SUBJECT_ROLES
         ):
             return
-        if feature.type == "Event" and self._is_online_only(item):
+        if feature.type == "Event" and (self._is_online_only(item) or kinds & NO_PUBLIC_EVENTS):
             return
-        lacking = [*self._lacking(item, feature.required), *self._lacking_parts(item, feature)]
+        if feature.type == "Product" and self._is_stub(item):
+            return
         self.features.add(feature.name)
+        if feature.name == "Review snippet" and (subject := self._starless_subject(item)):
+            message = f"Google shows no review stars for a {subject.name}"
+            self.problems.append(
+                subject.problem("invalid_value", item.role or "itemReviewed", message)
+            )
+            return
+        needs = self._needs_of(item, feature)
+        lacking = [*self._lacking(item, needs), *self._lacking_parts(item, feature)]
         for need in dict.fromkeys(lacking):
             self.problems.append(item.problem("required", need, f"{feature.name} needs {need}"))
-        if not lacking:
+        if not lacking and not (feature.type == "AggregateRating" and self._has_no_votes(item)):
             self.eligible.add(feature.name)
-            if feature.type == "Product" and self._is_for_sale(item):
-                self.features.add(MERCHANT_LISTING.name)
-                self.eligible.add(MERCHANT_LISTING.name)
+            if feature.type == "Product":
+                self._check_merchant_listing(item)
         for need in self._lacking(item, feature.recommended):
             self.problems.append(
                 item.problem("recommended", need, f"{feature.name} should have {need}")
@@ -109,6 +120,9 @@ class RichResults:
                 )
                 yield from self._lacking(step, needs, "itemListElement.")
                 yield from () if named else ["itemListElement.name or itemListElement.item.name"]
+                for thing in self._parts(step, "item") if step is not steps[-1] else ():
+                    if not (thing.id or self._has(thing, "id|url")):
+                        yield "itemListElement.item.@id"
         elif feature.type == "ItemList":
             for entry in self._parts(item, "itemListElement"):
                 if "ListItem" in entry.types:
@@ -134,16 +148,29 @@ class RichResults:
         elif feature.type == "VacationRental" and 0 < len(self._reach(item, "image")) < 8:
             yield "8 or more images"
 
-    def _is_for_sale(self, product: Item) -> bool:
-        return not any(self._lacking(product, MERCHANT_LISTING.required)) and any(
-            "AggregateOffer" not in offer.types
-            and self._has(offer, "priceCurrency|priceSpecification.priceCurrency")
+    def _check_merchant_listing(self, product: Item) -> None:
+        """A product is for sale here if it has an offer of its own with a price."""
+        name, currency = MERCHANT_LISTING.name, "priceCurrency|priceSpecification.priceCurrency"
+        offers = [
+            offer
+            for offer in self._parts(product, "offers")
+            if "AggregateOffer" not in offer.types
             and (
                 self._number(offer, "price") or self._number(offer, "priceSpecification.price") or 0
             )
             > 0
-            for offer in self._parts(product, "offers")
-        )
+        ]
+        if offers and not any(self._lacking(product, self._needs_of(product, MERCHANT_LISTING))):
+            self.features.add(name)
+            if any(self._has(offer, currency) for offer in offers):
+                self.eligible.add(name)
+        if not all(self._has(offer, currency) for offer in offers):
+            need = "offers.priceCurrency"
+            self.problems.append(product.problem("required", need, f"{name} needs {need}"))
+
+    def _has_no_votes(self, rating: Item) -> bool:
+        counts = (self._number(rating, name) for name in ("ratingCount", "reviewCount"))
+        return any(count is not None and count <= 0 for count in counts)
 
     def _is_online_only(self, event: Item) -> bool:
         places = self._parts(event, "location")
@@ -160,21 +187,9 @@ class RichResults:
                 yield item.problem(
                     "invalid_rating", "ratingValue", f"{value:g} is outside {worst:g} to {best:g}"
                 )
-        for name, kind in EXPIRING.items():
-            for written in self._reach(item, name) if kind in kinds else ():
-                whole_day = len(str(written).strip()) >= 10
-                if (
-                    self._today
-                    and whole_day
-                    and (until := as_date(written))
-                    and until < self._today
-                ):
-                    yield item.problem("expired", name, f"{name} was {until}")
-        if (
-            "Organization" in kinds
-            and item.parent is None
-            and self._has(item, "aggregateRating|review")
-        ):
+        yield from dates.impossible(item, kinds, self._today)
+        is_business = "Organization" in kinds and "VacationRental" not in kinds
+        if is_business and item.parent is None and self._has(item, "aggregateRating|review"):
             home = f"{origin_of(self._address)}/"
             urls = [
                 resolve(self._address, url)
@@ -185,3 +200,35 @@ class RichResults:
                 yield item.problem(
                     "self_review", "aggregateRating", f"{item.name} carries ratings of itself"
                 )
+
+    def _starless_subject(self, rating: Item) -> Item | None:
+        """What is rated, if it is of a type for which Google shows no stars."""
+        is_nested = rating.parent and rating.role in ("review", "aggregateRating")
+        subject = (
+            rating.parent if is_nested else next(iter(self._parts(rating, "itemReviewed")), None)
+        )
+        kinds = kinds_of(subject) if subject else None
+        return subject if kinds and kinds.isdisjoint(CAN_CARRY_STARS) else None
+
+    def _aims_at_a_carousel(self, listing: Item) -> bool:
+        """It points to other pages, or holds items of a type that has a carousel."""
+        entries = self._parts(listing, "itemListElement")
+        listed = [each for entry in entries for each in self._parts(entry, "item") if each.types]
+        if not listed:
+            return any("ListItem" in e.types and self._has(e, "url|item") for e in entries)
+        return any(kinds_of(each) & IN_CAROUSELS for each in listed)
+
+    def _is_stub(self, product: Item) -> bool:
+        """It only points to a variant that another page describes."""
+        is_variant = product.role == "hasVariant" or self._has(product, "isVariantOf")
+        return is_variant and self._has(product, "url") and not self._has(product, "name|offers")
+
+    def _needs_of(self, item: Item, feature: Feature) -> str:
+        if feature.type == "Review" and self._has(item, "positiveNotes|negativeNotes"):
+            return "author"  # Pros and cons stand without a rating.
+        if feature.type == "QAPage" and self._number(item, "mainEntity.answerCount") == 0:
+            return "mainEntity.name"  # A question that waits for its first answer.
+        groups = [item.parent] if item.parent and item.role == "hasVariant" else []
+        groups += self._parts(item, "isVariantOf")
+        needs = feature.required.split()
+        return " ".join(n for n in needs if not any(self._has(group, n) for group in groups))

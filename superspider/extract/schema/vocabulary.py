@@ -1,15 +1,13 @@
 """The first pass: is this schema.org? The vocabulary makes no property mandatory."""
 
-import json
 import re
 from collections.abc import Iterator
 from datetime import date
 from difflib import get_close_matches
-from functools import cache, lru_cache
-from importlib.resources import files
-from typing import Any
+from functools import lru_cache
 
 from superspider.extract.schema.items import Item, short
+from superspider.extract.schema.terms import lineage, terms
 from superspider.model.facts.codes import CURRENCIES
 from superspider.model.facts.markup import Problem
 
@@ -20,20 +18,30 @@ _DATE = re.compile(
 _DURATION = re.compile(r"P(?=.)(?:[\d.]+[YMWD])*(?:T(?:[\d.]+[HMS])+)?")
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)")
 _NUMERIC = frozenset({"price", "lowPrice", "highPrice"})
+_COUNTS = ("ratingCount", "reviewCount")
+# Where Google reports an object of another type. It lets the other properties pass.
+_OBJECT_TYPES = {
+    "aggregateRating": ("AggregateRating",),
+    "address": ("PostalAddress",),
+    "author": ("Person", "Organization"),
+    "brand": ("Brand", "Organization"),
+    "hiringOrganization": ("Organization", "Person"),
+    "offers": ("Offer", "Demand"),
+    "review": ("Review",),
+    "reviewRating": ("Rating",),
+}
 _CURRENCY = frozenset({"priceCurrency", "currency", "salaryCurrency"})
-
-
-@cache
-def _vocabulary() -> dict[str, Any]:
-    data: dict[str, Any] = json.loads(files(__package__).joinpath("vocabulary.json").read_bytes())
-    return data
-
-
-@lru_cache(maxsize=4096)
-def lineage(name: str) -> frozenset[str]:
-    """The type and all its ancestors; empty if there is no such type."""
-    parents = _vocabulary()["parents"].get(name)
-    return frozenset() if parents is None else frozenset({name}).union(*map(lineage, parents))
+_READ_BY_GOOGLE = frozenset(
+    """
+    datePublished dateModified dateCreated uploadDate datePosted startDate endDate validFrom
+    validThrough priceValidUntil expires previousStartDate duration totalTime cookTime prepTime
+    price lowPrice highPrice offerCount ratingCount reviewCount answerCount merchantReturnDays
+    priceCurrency currency salaryCurrency availability itemCondition eventStatus eventAttendanceMode
+    dayOfWeek returnPolicyCategory returnFees returnMethod bookFormat url image logo thumbnailUrl
+    contentUrl embedUrl
+    """.split()
+)
+"""A value of the wrong form elsewhere changes no search result."""
 
 
 def kinds_of(item: Item) -> frozenset[str]:
@@ -57,7 +65,7 @@ def as_number(value: object) -> float | None:
 def check(item: Item) -> Iterator[Problem]:
     if not item.in_schema_org:
         return
-    vocabulary = _vocabulary()
+    vocabulary = terms()
     superseded = vocabulary["superseded"]
     own_types = [name for name in item.types if ":" not in name]
     for name in own_types:
@@ -83,13 +91,28 @@ def check(item: Item) -> Iterator[Problem]:
         elif name in superseded:
             yield item.problem("superseded", name, f"{name} is superseded by {superseded[name]}")
         for value in values:
-            if isinstance(value, str) and value.strip() and (form := wrong_form(name, value)):
-                yield item.problem("invalid_value", name, f"{name} “{value[:80]}” is not {form}")
+            if fault := _fault_in(name, value):
+                yield item.problem("invalid_value", name, fault)
+
+
+def _fault_in(name: str, value: object) -> str | None:
+    if isinstance(value, Item):
+        kinds, ranges = kinds_of(value), _OBJECT_TYPES.get(name)
+        is_wrong = ranges and kinds and kinds.isdisjoint((*ranges, "Role"))
+        return f"{name} is a {value.name}, not {' or '.join(ranges or ())}" if is_wrong else None
+    text = " ".join(str(value).split())
+    if name in _COUNTS and (count := as_number(text)) is not None and count <= 0:
+        return f"{name} is {text}, and must be positive"
+    if name == "ratingValue" and re.fullmatch(r"\d+,\d+", text):
+        return f"{name} “{text}” has a comma for its decimal point"
+    is_read = isinstance(value, str) and text and name in _READ_BY_GOOGLE
+    form = wrong_form(name, text) if is_read else None
+    return form and f"{name} “{text[:80]}” is not {form}"
 
 
 def wrong_form(name: str, value: str) -> str | None:
     """The form that a text should have had, if it has another."""
-    vocabulary = _vocabulary()
+    vocabulary = terms()
     ranges = set(vocabulary["properties"].get(name, ((), ()))[1])
     value = value.strip()
     if name in _CURRENCY:
@@ -113,5 +136,5 @@ def wrong_form(name: str, value: str) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _hint(name: str, table: str) -> str:
-    nearest = get_close_matches(name[:60], _vocabulary()[table], n=1, cutoff=0.8)
+    nearest = get_close_matches(name[:60], terms()[table], n=1, cutoff=0.8)
     return f"; did you mean {nearest[0]}?" if nearest else ""

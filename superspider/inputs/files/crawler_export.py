@@ -14,15 +14,19 @@ from superspider.model.errors import InputError
 from superspider.model.urls.address import absolute
 
 HEADERS = {
-    "address": "address, url, dirección, adresse",
+    "address": "address, url, dirección, adresse, indirizzo",
     "status_code": "status code, http status code, código de respuesta, código de estado,"
-    " statuscode, code http",
-    "title": "title 1, title, page title, título 1, titel 1",
-    "meta_description": "meta description 1, meta description, meta descripción 1",
+    " statuscode, code http, code de statut, code de réponse, codice di stato",
+    "title": "title 1, title, page title, título 1, titel 1, titre 1, titolo 1",
+    "meta_description": "meta description 1, meta description, meta descripción 1,"
+    " meta-beschreibung 1",
     "h1": "h1-1, h1, h1 1",
     "canonical": "canonical link element 1, canonical, canonical url, elemento de enlace"
-    " canónico 1",
-    "indexability": "indexability, indexable, indexabilidad, indexierbarkeit",
+    " canónico 1, canonical-link-element 1, kanonisches link-element 1,"
+    " élément de lien canonique 1,"
+    " élément de lien en version canonique 1, elemento link canonical 1",
+    "indexability": "indexability, indexable, indexabilidad, indexierbarkeit, indexabilité,"
+    " indicizzabilità",
 }
 FIELDS = tuple(HEADERS)[1:]
 _ADVERTOOLS = {
@@ -50,8 +54,7 @@ def read_export(content: bytes, mapping: Mapping[str, str], fields: Sequence[str
         wanted = tuple(fields) or tuple(name for name in FIELDS if name in keys)
         rows = _json_rows(text, keys, wanted, mapping)
     else:
-        wanted = tuple(fields) or FIELDS
-        rows = _table_rows(content, mapping, wanted)
+        wanted, rows = _table(content, mapping, fields)
     found = TheirExport(wanted, {}, [])
     for number, row in rows:
         if address := absolute(row["address"]):
@@ -75,14 +78,15 @@ def _missing(names: Sequence[str], headers: Sequence[str]) -> InputError:
     )
 
 
-def _table_rows(
-    content: bytes, mapping: Mapping[str, str], wanted: Sequence[str]
-) -> Iterator[tuple[int, dict[str, str]]]:
+def _table(
+    content: bytes, mapping: Mapping[str, str], fields: Sequence[str]
+) -> tuple[tuple[str, ...], Iterator[tuple[int, dict[str, str]]]]:
+    """The fields to compare, and the rows."""
     rows = read_rows(content, lambda cell: absolute(cell) is not None)
     top = list(islice(rows, 20))
     known = {
         name: [mapping[name]] if name in mapping else HEADERS[name].split(", ")
-        for name in ("address", *wanted)
+        for name in ("address", *(fields or FIELDS))
     }
 
     def places(cells: list[str]) -> dict[str, int]:
@@ -95,19 +99,17 @@ def _table_rows(
 
     header = max(top, key=lambda row: (len(places(row.cells)), len(row.cells)), default=None)
     columns = places(header.cells) if header else {}
+    if not fields and "indexability" not in (*columns, *mapping):
+        del known["indexability"]  # Older versions and other crawlers export none.
     if header is None or len(columns) < len(known):
         raise _missing(
             [name for name in known if name not in columns], header.cells if header else []
         )
-    for row in chain(top, rows):
-        if row.number > header.number and row.cells != header.cells:
-            yield (
-                row.number,
-                {
-                    name: row.cells[at] if at < len(row.cells) else ""
-                    for name, at in columns.items()
-                },
-            )
+    return tuple(known)[1:], (
+        (number, {name: "".join(cells[at : at + 1]) for name, at in columns.items()})
+        for number, cells in chain(top, rows)
+        if number > header.number and cells != header.cells
+    )
 
 
 def _json_rows(

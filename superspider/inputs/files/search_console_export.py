@@ -45,9 +45,15 @@ def _pages_of_a_zip(content: bytes) -> bytes:
             tables = [m for m in archive.infolist() if m.filename.lower().endswith(".csv")]
             if sum(member.file_size for member in tables) > _MAX_BYTES:
                 raise InputError(f"it unpacks to over {_MAX_BYTES // MB} MB")
-            return max(map(archive.read, tables), key=lambda t: t.count(b"\nhttp"), default=content)
+            return max(map(archive.read, tables), key=_share_of_urls, default=content)
     except (zipfile.BadZipFile, RuntimeError, NotImplementedError):
         raise InputError("it is a damaged or protected zip") from None
+
+
+def _share_of_urls(table: bytes) -> tuple[float, int]:
+    """People also search for URLs, so the table of queries may hold more than that of pages."""
+    urls = len(re.findall(rb'\n"?https?://', table))
+    return urls / max(table.strip().count(b"\n"), 1), urls
 
 
 def _pages(rows: list[Row]) -> list[tuple[str, str, int, int, float]]:
@@ -86,8 +92,11 @@ def _places(header: list[str], column: int, sample: list[str]) -> list[int]:
         raise InputError("it compares two periods. Export one")
     if all(found.values()):
         return [places[0] for places in found.values()]
-    if not any(found.values()) and sum(map(bool, sample[column:])) == 5:
-        return [column + place for place in _USUAL_PLACES]
+    usual = [column + place for place in _USUAL_PLACES]
+    is_as_usual = all(at in ([], [place]) for at, place in zip(found.values(), usual, strict=True))
+    is_english = "impressions" in map(str.lower, header) and "clicks" in map(str.lower, header)
+    if is_as_usual and not is_english and sum(map(bool, sample[column:])) == 5:
+        return usual
     lacking = next(name for name, places in found.items() if not places)
     raise InputError(
         f"it has no column for {lacking}. Switch that on in the report, and export again"

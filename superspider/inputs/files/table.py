@@ -172,15 +172,15 @@ def _workbook_rows(
             for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
                 yield Row(number, ["" if v is None else str(v).strip() for v in values])
 
-        names = [
-            sheet.title
-            for sheet in book.worksheets
-            if sheet.sheet_state == "visible"
-            and any(
-                len(r.cells) >= least_cells and any(map(is_url, r.cells))
-                for r in islice(rows(sheet.title), SAMPLE_ROWS)
-            )
-        ]
+        def share_of_urls(name: str) -> float:
+            filled = [row.cells for row in islice(rows(name), SAMPLE_ROWS) if any(row.cells)]
+            has_url = [len(cells) >= least_cells and any(map(is_url, cells)) for cells in filled]
+            return sum(has_url) / max(len(filled) - 1, 1)
+
+        shown = (sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible")
+        shares = {name: share_of_urls(name) for name in shown}
+        # A stray URL, as among the queries that people searched for, makes no list of URLs.
+        names = [name for name, share in shares.items() if share > max(shares.values()) * 0.6]
         if len(names) > 1:
             raise InputError(f"the sheets {', '.join(names)} all hold URLs. Save one by itself")
         for name in names:

@@ -35,3 +35,19 @@ CURRENCIES = frozenset(
     XBC XBD XCD XCG XDR XOF XPD XPF XPT XSU XTS XUA XXX YER ZAR ZMW ZWG
     """.split()
 )
+# Those that the detector tells apart reliably. It may take one of a group for another.
+_TOLD_APART = {
+    code: group
+    for group in """
+    ar bg,mk bn cs,sk da,nb,nn,no de el en es,ca et fa fi fr he hi,mr,ne hr,bs,sr,sl hu id,ms it
+    ja ko lt lv nl,af pl pt ro ru,be sv th tr,az uk vi zh
+    """.split()
+    for code in group.split(",")
+}
+
+
+def languages_differ(declared: str | None, detected: str | None) -> bool:
+    """`declared` may have a region, as in pt-BR."""
+    one = _TOLD_APART.get((declared or "").strip().lower().replace("_", "-").partition("-")[0])
+    other = _TOLD_APART.get(detected or "")
+    return bool(one and other) and one != other

@@ -132,6 +132,11 @@ class Redirect:
     delay: int | None = None
     line: int | None = None
 
+    @property
+    def is_stub(self) -> bool:
+        """The response only sends the visitor on, so soon that it is no page to audit."""
+        return self.redirect_url is not None and self.delay is not None and self.delay <= 10
+
 
 @fact(version=1, group="Indexability")
 class RobotsAccess:
@@ -163,7 +168,14 @@ class Indexing:
     )
 
 
-def turned_away(status_code: int | None, bot_challenge: str | None, internal: bool) -> bool:
-    """Whether an answer is about the crawler rather than the URL, and so proves nothing."""
-    refused = not internal and status_code in (401, 403, 407, 999)
-    return bot_challenge is not None or status_code == 429 or refused
+def turned_away(
+    status_code: int | None, bot_challenge: str | None, internal: bool, failure: str | None = None
+) -> bool:
+    """Whether an answer may be about the crawler rather than the URL, and so proves nothing.
+
+    Other sites refuse crawlers with any status, or by stalling. Only 404, 410 and a dead host
+    prove that their URL is gone.
+    """
+    refuses = (status_code or 0) >= 400 and status_code not in (404, 410)
+    stalls = failure in (Failure.TIMEOUT, Failure.PROTOCOL)
+    return bot_challenge is not None or status_code == 429 or (not internal and (refuses or stalls))

@@ -37,3 +37,8 @@ class Pdf:
     pdf_subject: str | None = column("PDF Subject", "From its metadata.")
     pdf_created: str | None = column("PDF Created", "As its metadata writes it.")
     pdf_pages: int = column("PDF Pages", "How many.")
+
+
+@fact(version=1, group="Content")
+class Stylesheet:
+    css_file_count: int = column("Files Named in CSS", "A stylesheet's imports, fonts and images.")

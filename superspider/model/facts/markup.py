@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 from superspider.model.facts.registry import column, fact
 
+FETCH_LIMIT = 2 * 1024 * 1024
+"""Googlebot reads this many bytes of a page, a script or a stylesheet."""
+
 
 class Note(NamedTuple):
     """One element that a rule may want to point at."""
@@ -14,14 +17,14 @@ class Note(NamedTuple):
     target: str | None = None
 
 
-@fact(version=1, group="Content")
+@fact(version=2, group="Content")
 class Notes:
     notes: tuple[Note, ...]
     ids: tuple[str, ...]
     """What a link's fragment can point at."""
 
 
-@fact(version=1, group="Validation")
+@fact(version=2, group="Validation")
 class Source:
     doctype: str | None = column("Doctype", "Its public identifier, or html.")
     quirks_mode: bool = column("Quirks Mode", "Browsers lay the page out by legacy rules.")
@@ -31,6 +34,8 @@ class Source:
     invalid_bytes: bool
     head_tags: int
     body_tags: int
+    past_fetch_limit: tuple[str, ...]
+    """The tags that only come after the part of the file that Googlebot reads."""
 
 
 @fact(version=1, group="Validation")
@@ -55,6 +60,8 @@ class Structure:
     """An image, a player, a frame or a form outside the page's furniture."""
     crowded_line: int | None = None
     """Where a parent has its 61st child."""
+    blocking_scripts: tuple[Note, ...] = ()
+    """Those in the head that must be loaded and run before anything is shown."""
 
 
 class Region(NamedTuple):
@@ -99,9 +106,9 @@ class Social:
     tags: tuple[SocialTag, ...] = ()
 
 
-@fact(version=1, group="Annotations")
+@fact(version=2, group="Annotations")
 class Amp:
-    """Only a page with the AMP attribute or the AMP runtime has this fact."""
+    """Only a page with the AMP attribute, or the runtime and the boilerplate, has this fact."""
 
     is_amp: bool = column("AMP", "The page has the amp attribute. Null if it is no AMP page.")
     has_runtime: bool
@@ -126,7 +133,7 @@ class Problem(NamedTuple):
     line: int | None
 
 
-@fact(version=1, group="Structured Data")
+@fact(version=2, group="Structured Data")
 class StructuredData:
     structured_data_types: tuple[str, ...] = column(
         "Structured Data Types", "Sorted, distinct top-level type names."
@@ -146,6 +153,7 @@ class StructuredData:
     rich_result_warnings: int = column("Rich Result Warnings", "Recommended ones that are absent.")
     blocks: tuple[Block, ...] = ()
     problems: tuple[Problem, ...] = ()
+    doubtful_dates: tuple[Problem, ...] = ()
 
 
 class Slip(NamedTuple):
@@ -153,15 +161,18 @@ class Slip(NamedTuple):
     excerpt: str
 
 
-@fact(version=1, group="Content")
+@fact(version=2, group="Content")
 class Prose:
     sentence_count: int = column("Sentences", "In running text, without code and labels.")
     words_per_sentence: float | None = column("Words per Sentence", "The mean.")
     longest_sentence: int | None = column("Longest Sentence", "In words.")
     paragraph_count: int = column("Paragraphs", "Blocks of running text.")
     grammar_error_count: int = column("Grammar Errors", "Slips that need no dictionary to find.")
+    detected_language: str | None = column(
+        "Detected Language", "Of 40 or more words of running text. Null if it is unsure."
+    )
     text_language: str | None = None
-    """The declared language, or en for undeclared text that is plainly English."""
+    """The declared language, else the detected one."""
     slips: tuple[Slip, ...] = ()
 
 

@@ -14,6 +14,8 @@ A bare tuple, because millions cross between processes and a class costs several
 HYPERLINK = "link"
 SENDS_METHOD = "data-method"
 """Added to the rel of a link that a script turns into a POST or a DELETE."""
+IN_CSS = "css"
+"""The position of a file that a style rule names, and that a browser loads only if it applies."""
 REDIRECT_KINDS = frozenset({"redirect", "refresh"})
 IMAGE_KINDS = frozenset({"image", "icon", "social_image", "schema_image"})
 RESOURCE_KINDS = IMAGE_KINDS | {"script", "stylesheet", "font", "media", "frame"}
@@ -47,6 +49,8 @@ class Description:
     )
     meta_description_count: int = column("Meta Description Count", "Description tags.")
     tags: tuple[Tag, ...] = ()
+    cut_off: str | None = None
+    """The words that a stray quote left outside the first tag's content."""
 
 
 @fact(version=1, group="Content")
@@ -145,7 +149,7 @@ class Alternate(NamedTuple):
     line: int | None
 
 
-@fact(version=1, group="Annotations")
+@fact(version=2, group="Annotations")
 class Annotations:
     hreflang_codes: tuple[str, ...] = column("Hreflang", "The codes in the markup and headers.")
     rel_next: str | None = column("Next Page", "The first rel=next target.")
@@ -168,10 +172,11 @@ class Image(NamedTuple):
     has_source: bool
     has_title: bool
     decorative: bool
+    """Marked so, or no content by nature: hidden, an empty slot, or another site's badge."""
     has_aspect_ratio: bool
 
 
-@fact(version=1, group="Images")
+@fact(version=2, group="Images")
 class Images:
     image_count: int = column("Images", "<img> elements.")
     images_without_alt: int = column("Images Without Alt", "Those with no alt attribute.")

@@ -34,8 +34,13 @@ class Skip(StrEnum):
     MAX_URL_LENGTH = "max_url_length", "it is past --max-url-length"
     MAX_REDIRECTS = "max_redirects", "it is past --max-redirects"
     LEFT_DOMAIN = "left_domain", "the start URL redirects here, to another domain"
-    NOT_IN_FOLDER = "not_in_folder", "it lies outside --base-url, so the folder cannot answer it"
+    NOT_IN_FOLDER = (
+        "not_in_folder",
+        "the folder cannot answer it: it is outside --base-url, or proxied",
+    )
     NOT_REACHED = "not_reached", "the crawl stopped before it"
 
 
+NOT_IN_FOLDER_STATUS = 599
+"""What our own server answers for a URL that the deployed site hands to another server."""
 LIMITS = frozenset(skip for skip in Skip if skip is Skip.TRAP or skip.startswith("max_"))

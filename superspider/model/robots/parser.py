@@ -98,7 +98,9 @@ class RobotsTxt:
     def group_of(self, agent: str) -> str:
         token = _product_token(agent)
         # Google's special crawlers, such as Googlebot-Image, fall back to Googlebot's group.
-        names = [token, GOOGLEBOT] if token.startswith(f"{GOOGLEBOT}-") else [token]
+        # So does Applebot, by Apple's own account.
+        falls_back = token == "applebot" or token.startswith(f"{GOOGLEBOT}-")
+        names = [token, GOOGLEBOT] if falls_back else [token]
         return next((n for n in names if self.has_group(n)), "*")
 
     def _rules_for(self, agent: str) -> list[_Rule]:

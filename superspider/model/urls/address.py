@@ -13,6 +13,9 @@ from ada_url import URL, join_url
 
 from superspider.model.urls.hosts import is_loopback
 
+TRACKING_PARAMETERS = tuple(
+    "utm_* gclid gbraid wbraid gad_source srsltid fbclid msclkid mc_cid mc_eid _ga _gl".split()
+)
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 
 

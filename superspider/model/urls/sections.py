@@ -27,12 +27,22 @@ _NOT_FOR_SEARCH = re.compile(
     r"|[/=][^/=:?]+:[^/]",  # A wiki's namespace, such as Special:Search.
     re.IGNORECASE,
 )
+_ASSET = re.compile(
+    r"\.(?:css|m?js|map|json|png|jpe?g|gif|svg|webp|avif|ico|woff2?|[ot]tf|eot|mp[34]|webm)$"
+    r"|^/(?:_next|_nuxt|_astro|_vercel|cdn-cgi)/",
+    re.IGNORECASE,
+)
 _FILE = re.compile(r"\.(?!(?:[sx]?html?|php|aspx?|jsp|cfm)$)[a-z][a-z\d]{1,4}$", re.IGNORECASE)
 
 
 def is_housekeeping(path: str) -> bool:
     """Whether a path, or a pattern of robots.txt, is for admin, login, cart, search or assets."""
     return _HOUSEKEEPING.search(path) is not None
+
+
+def is_asset(path: str) -> bool:
+    """A file that pages load. Build tools name it, and nobody types or shares its address."""
+    return _ASSET.search(path) is not None
 
 
 def looks_like_a_file(address: str) -> bool:

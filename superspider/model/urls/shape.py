@@ -3,6 +3,7 @@
 import re
 
 from superspider.model.urls.address import origin_of, parameters_of, path_of, target_of
+from superspider.model.urls.series import PAGE_PARAMETER, series_of
 
 _DIGITS = re.compile(r"\d+")
 _DATED = re.compile(
@@ -12,10 +13,6 @@ _DATED = re.compile(
 )
 _SESSION = re.compile(r"[?&;](?:sid|[a-z]*sess(?:ion)?_?(?:id)?)=", re.IGNORECASE)
 _NAMESPACE = re.compile(r"[^:]*/[^/:]+:(?=[^/])(?:[^/]+/(?=.))?")
-_PAGE_IN_PATH = re.compile(r"(?<=/)(?:page|pagina|seite)[-_/]?\d+(?:\.html?|/)?$", re.IGNORECASE)
-_PAGE_PARAMETER = re.compile(
-    r"(?:page|paged|pg|pagina|seite|page_?(?:no|num|number)|offset|start)=\d+", re.IGNORECASE
-)
 
 
 def pattern_of(address: str) -> str:
@@ -35,7 +32,7 @@ def pattern_of(address: str) -> str:
 def is_endless(address: str) -> bool:
     """Whether the address holds a date, a session or a page parameter, which never run out."""
     target = target_of(address)
-    numbered = any(map(_PAGE_PARAMETER.fullmatch, parameters_of(address)))
+    numbered = any(map(PAGE_PARAMETER.fullmatch, parameters_of(address)))
     return numbered or bool(_DATED.search(target) or _SESSION.search(target))
 
 
@@ -59,29 +56,6 @@ def repeats_itself(address: str) -> bool:
     return any(words.count(word) > 3 for word in set(words[-4:])) or (
         len(segments) > 12 and len(set(segments)) * 4 <= len(segments)
     )
-
-
-def page_number(address: str) -> int | None:
-    """An offset gives 1 for the first page, and else None, as the page's size is unknown."""
-    written = next(filter(_PAGE_PARAMETER.fullmatch, parameters_of(address)), None)
-    if written is None and (in_path := _PAGE_IN_PATH.search(address.partition("?")[0])):
-        written = in_path[0]
-    if written is None:
-        return None
-    number = int(_DIGITS.findall(written)[0][:9])
-    if written.lower().startswith(("offset", "start")):
-        return None if number else 1
-    return number
-
-
-def series_of(address: str) -> str | None:
-    """The address without its page number; None if it has none."""
-    parameters = parameters_of(address)
-    kept = [piece for piece in parameters if not _PAGE_PARAMETER.fullmatch(piece)]
-    path, numbered = _PAGE_IN_PATH.subn("", address.partition("?")[0])
-    if not numbered and len(kept) == len(parameters):
-        return None
-    return path + ("?" + "&".join(kept) if kept else "")
 
 
 def family_of(address: str) -> str | None:

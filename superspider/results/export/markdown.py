@@ -20,3 +20,7 @@ def escaped(text: str) -> str:
 def code_block(text: str, language: str = "") -> str:
     fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
     return "\n".join([fence + language, *map(printable, text.split("\n")), fence])
+
+
+def bold(text: str) -> str:
+    return f"**{text}**"

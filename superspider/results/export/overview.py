@@ -32,7 +32,7 @@ def overview(crawl: Crawl) -> Row:
         "severities": [
             {
                 "severity": severity.value,
-                "findings": sum(r["urls"] for r in summary.findings if r["severity"] == severity),
+                "findings": summary.totals[severity],
                 "rules": sum(row["severity"] == severity for row in summary.findings),
             }
             for severity in Severity

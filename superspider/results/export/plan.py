@@ -4,8 +4,10 @@ import csv
 import io
 import json
 from collections.abc import Iterator, Sequence
+from typing import Protocol
 
-from superspider.results.export.markdown import code_block, code_span, escaped
+from superspider.results.export import jira, markdown
+from superspider.results.export.markdown import code_span, escaped
 from superspider.results.export.summary import limit_lines, not_measured_lines
 from superspider.results.export.writers import MAX_CELL, cell, printable
 from superspider.results.plan.tickets import FORMULA, Plan
@@ -16,6 +18,13 @@ _QUICK_WINS = 10
 _URLS_IN_A_TICKET = 200
 _REMEDIES_TO_READ, _REMEDIES_IN_JSON = 5, 200
 _PRIORITIES = {"now": "High", "next": "Medium", "later": "Low"}
+
+
+class _Markup(Protocol):
+    def bold(self, text: str, /) -> str: ...
+    def escaped(self, text: str, /) -> str: ...
+    def code_span(self, text: str, /) -> str: ...
+    def code_block(self, text: str, language: str = "", /) -> str: ...
 
 
 def gaps_of(crawl: Crawl) -> list[str]:
@@ -54,7 +63,7 @@ def plan_markdown(
     plan, summary = Plan(crawl), crawl.summary()
     items = plan.items()
     shown = items[:limit]
-    findings = sum(row["urls"] for row in summary.findings if row["severity"] != "info")
+    findings = sum(summary.totals.values()) - summary.totals["info"]
     first = f" The first {len(shown):,} follow." * (len(shown) < len(items))
     yield f"# Action plan: {code_span(summary.project_name or summary.target)}\n\n"
     yield (
@@ -86,20 +95,20 @@ def plan_markdown(
         yield "\n## Not measured\n\n" + "".join(f"- {code_span(gap)}\n" for gap in gaps)
     for item in shown:
         yield f"\n## {item['rank']}. {escaped(item['title'])}\n\n"
-        yield _ticket(plan, plan.ticket(item["id"], _REMEDIES_TO_READ), None)
+        yield _ticket(plan, plan.ticket(item["id"], _REMEDIES_TO_READ), None, markdown)
 
 
 def plan_csv(crawl: Crawl, limit: int | None = None) -> Iterator[str]:
-    """Its headings are Jira's, which the other trackers' importers know too."""
+    """Its headings and its markup are Jira's."""
     plan = Plan(crawl)
     yield "\ufeff" + _line(
         "Summary", "Description", "Priority", "Issue Type", "Labels", "Score", "Effort", "URLs"
     )
     for item in plan.items()[:limit]:
         ticket = plan.ticket(item["id"], _REMEDIES_TO_READ)
-        text = _ticket(plan, ticket, _URLS_IN_A_TICKET)
+        text = _ticket(plan, ticket, _URLS_IN_A_TICKET, jira)
         if len(text) > MAX_CELL // 2:
-            text = _ticket(plan, {**ticket, "remedies": []}, 10)[: MAX_CELL // 2]
+            text = _ticket(plan, {**ticket, "remedies": []}, 10, jira)[: MAX_CELL // 2]
         kind = "Task" if item["severity"] == "opportunity" else "Bug"
         summary = cell(item["title"][:250])
         yield _line(
@@ -120,23 +129,25 @@ def _line(*cells: object) -> str:
     return line.getvalue()
 
 
-def _ticket(plan: Plan, ticket: Row, most_urls: int | None) -> str:
+def _ticket(plan: Plan, ticket: Row, most_urls: int | None, markup: _Markup) -> str:
+    bold, escaped = markup.bold, markup.escaped
+    code_span, code_block = markup.code_span, markup.code_block
     factors = ticket["factors"]
     parts = [
-        f"**{ticket['urgency'].capitalize()}.** Priority {ticket['score']},"
+        f"{bold(ticket['urgency'].capitalize() + '.')} Priority {ticket['score']},"
         f" effort {ticket['effort']} of 5, {ticket['severity']}: {code_span(ticket['where'])}",
-        f"**Cost.** {escaped(ticket['why'])}",
+        f"{bold('Cost.')} {escaped(ticket['why'])}",
         "\n".join(
             f"- {code_span(e['address'])}: {code_span(e['detail'][:400])}"
             for e in ticket["examples"]
         ),
-        f"**Fix.** {escaped(ticket['fix'])}",
+        f"{bold('Fix.')} {escaped(ticket['fix'])}",
     ]
     for remedy in ticket["remedies"]:
         parts += [f"{code_span(remedy['where'])}:", code_block(remedy["text"], remedy["language"])]
     if ticket["folded"]:
         told = (f"{escaped(each['title'])} ({each['findings']:,})" for each in ticket["folded"])
-        parts.append(f"**It also accounts for:** {'; '.join(told)}.")
+        parts.append(f"{bold('It also accounts for:')} {'; '.join(told)}.")
     urls = "\n".join(map(printable, plan.urls(ticket["id"], 0, most_urls)))
     rest = ticket["url_count"] - (most_urls or ticket["url_count"])
     if rest > 0:
@@ -145,9 +156,9 @@ def _ticket(plan: Plan, ticket: Row, most_urls: int | None) -> str:
     if most_urls is None and ticket["url_count"] > 10:
         listing = f"<details><summary>Show them</summary>\n\n{listing}\n\n</details>"
     parts += [
-        "**To confirm the repair:**",
+        bold("To confirm the repair:"),
         code_block(ticket["verify"], "sh"),
-        f"**URLs affected:** {ticket['url_count']:,}",
+        f"{bold('URLs affected:')} {ticket['url_count']:,}",
         listing,
         f"Factors: severity {factors['severity']:g},"
         f" critical multiplier {factors['critical_multiplier']:g},"

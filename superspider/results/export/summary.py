@@ -89,12 +89,10 @@ def _tickets(summary: Summary) -> Iterator[Line]:
         yield f"{ticket['severity']:<11} {ticket['title']}", ticket["severity"]
     if rest := summary.tickets[_TICKETS_SHOWN:]:
         yield f"and {len(rest):,} more, in the action plan: superspider ai", "plain"
-    totals: Counter[str] = Counter()
-    for row in summary.findings:
-        totals[row["severity"]] += row["urls"]
+    totals = summary.totals
     if summary.pages and not summary.tickets:
         yield "Nothing to fix in what was measured.", "plain"
-    if totals:
+    if summary.findings:
         yield "Findings: " + ", ".join(_count(totals[each], each) for each in Severity), "plain"
 
 

@@ -96,11 +96,29 @@ def finding_counts(file: CrawlFile) -> dict[str, tuple[str, int, list[int]]]:
     return totals
 
 
+def is_repeat(file: CrawlFile) -> str:
+    """SQL: this row of `findings` follows from one on the same URL that is at least as severe.
+
+    A title that is too long and too wide is in both filters, and one fault in every total.
+    """
+    order = list(map(str, Severity))
+    rank = {code: order.index(counted[0]) for code, counted in finding_counts(file).items()}
+    cases = []
+    for code in rank:
+        causes = [c for c in file.rules[code].folds_into if rank.get(c, len(order)) <= rank[code]]
+        if causes:
+            cases.append(
+                f"WHEN '{code}' THEN EXISTS (SELECT 1 FROM findings AS cause WHERE cause.url_id"
+                f" = findings.url_id AND cause.code IN ({', '.join(map(repr, causes))}))"
+            )
+    return f"CASE code {' '.join(cases)} ELSE 0 END" if cases else "0"
+
+
+@cached_in_file
 def severity_counts(file: CrawlFile) -> dict[str, int]:
-    counts = dict.fromkeys(map(str, Severity), 0)
-    for severity, urls, _ in finding_counts(file).values():
-        counts[severity] += urls
-    return counts
+    """Each fault once."""
+    sql = f"SELECT severity, count(*) FROM findings WHERE NOT {is_repeat(file)} GROUP BY 1"
+    return dict.fromkeys(map(str, Severity), 0) | dict(file.db.execute(sql))
 
 
 def examples(file: CrawlFile, code: str, ids: Sequence[int]) -> list[Row]:

@@ -2,6 +2,7 @@
 
 from superspider.results.query.cache import cached_in_file
 from superspider.results.query.charts import CHARTS, OF_THE_SITE, charts
+from superspider.results.query.findings import is_repeat
 from superspider.results.query.urls import JOINS, Row
 from superspider.store.file import CrawlFile
 from superspider.store.status import Status
@@ -15,15 +16,17 @@ FORMULA = (
 _POINTS = f"""
     iif(coalesce(status_code, 500) >= 400, 0, max(0, 100 - (
         SELECT total(CASE severity WHEN 'error' THEN {_ERROR} WHEN 'warning' THEN {_WARNING} END)
-        FROM findings WHERE url_id = urls.id)))
+        FROM findings WHERE url_id = urls.id
+          AND +severity IN ('error', 'warning') AND NOT {{is_repeat}})))
 """
 
 
 @cached_in_file
 def health_score(file: CrawlFile) -> int | None:
     """Rounded down, so that 100 means no error and no warning."""
+    points = _POINTS.format(is_repeat=is_repeat(file))
     mean = file.scalar(
-        f"SELECT avg(points) FROM (SELECT {_POINTS} AS points FROM urls {JOINS}"
+        f"SELECT avg(points) FROM (SELECT {points} AS points FROM urls {JOINS}"
         f" WHERE {OF_THE_SITE} AND ({CHARTS['health'].sql}) NOT NULL LIMIT -1)"
     )
     return None if mean is None else int(mean)

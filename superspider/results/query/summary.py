@@ -11,7 +11,7 @@ from superspider.model.errors import Exit
 from superspider.model.facts.crawl import Cut
 from superspider.model.facts.skip import LIMITS, Skip
 from superspider.results.query.cache import cached_in_file
-from superspider.results.query.findings import summary_rows
+from superspider.results.query.findings import severity_counts, summary_rows
 from superspider.results.query.providers import provider_rows
 from superspider.results.query.site_analysis import needs_rendering
 from superspider.results.query.urls import Row, gap_lines, gap_name
@@ -55,6 +55,8 @@ class Summary:
     indexable_pages: int
     findings: list[Row]
     """The rows of `issues_summary`."""
+    totals: dict[str, int]
+    """The findings of each severity. One fault that raises several on a URL counts once."""
     tickets: list[Row]
     """The plan's items in order, each with its `severity` and `title`."""
     affected: int
@@ -186,6 +188,7 @@ def summarise(file: CrawlFile) -> Summary:
         turned_away=file.scalar(_TURNED_AWAY),
         seconds=file.meta.figures.get("seconds", 0.0),
         findings=list(summary_rows(file)),
+        totals=severity_counts(file),
         tickets=[
             {
                 "severity": item["severity"],

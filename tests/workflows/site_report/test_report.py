@@ -102,7 +102,7 @@ def test_a_site_with_walls(serve, browser):
     assert parts(report)["no_walls"] == (3, "Pages with a wall: 4 of 5 (login).")
     assert parts(report)["robots_ai_bots"] == (
         18.2,
-        "Bots blocked: 2 of 22 (OAI-SearchBot, GPTBot).",
+        "Bots blocked: 2 of 24 (OAI-SearchBot, GPTBot).",
     )
     assert parts(report)["sitemap"] == (8, "A sitemap was found. Sampled pages in it: 2 of 4.")
     assert parts(report)["dead_links"] == (3.8, "Dead links: 1 of 4 tried.")

@@ -29,9 +29,6 @@ def _all_columns(file: CrawlFile | None) -> dict[str, str]:
 
 def _overview(file: CrawlFile) -> Iterator[Row]:
     summary = summarise(file)
-    severities: Counter[str] = Counter()
-    for row in summary.findings:
-        severities[row["severity"]] += row["urls"]
     sections: dict[str, Mapping[str, object]] = {
         "Crawl": {
             "Project": summary.project_name,
@@ -44,7 +41,7 @@ def _overview(file: CrawlFile) -> Iterator[Row]:
             "Pages": summary.pages,
             "Indexable pages": summary.indexable_pages,
         },
-        "Findings": {severity.value: severities[severity] for severity in Severity},
+        "Findings": summary.totals,
         "Not indexable": dict(
             file.db.execute(
                 "SELECT indexability_reason, count(*) FROM indexing JOIN urls ON id = url_id"
