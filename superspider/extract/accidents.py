@@ -43,6 +43,10 @@ _GARBLED = re.compile(
     )
 )
 _MAY_BE_GARBLED = re.compile(f"[\ufffdÂ-ÿРС](?:(?<=\ufffd)|{_WESTERN}|{_CYRILLIC}|[À-ÿ]{{5}})")
+_FILLER = re.compile(
+    r"lorem ipsum(?= (?:dol|sit|amet|lorem|is simply dummy)|(?! ?[a-z]))", re.IGNORECASE
+)
+"""The words themselves, and not a mention of them, as in “Lorem ipsum generator”."""
 _HINTS = (*_LEAK_HINTS, "psum", "PSUM")
 
 
@@ -56,8 +60,8 @@ def may_be_in(raw_text: str) -> bool:
 
 
 def find(text: str) -> Iterator[Slip]:
-    if (at := text.lower().find("lorem ipsum")) >= 0:
-        yield Slip("lorem_ipsum", around(text, at, at + 11))
+    if filler := "lorem ipsum" in text.lower() and _FILLER.search(text):
+        yield Slip("lorem_ipsum", around(text, *filler.span()))
     has_hint = any(hint in text for hint in _LEAK_HINTS)
     if leak := (has_hint and _LEAK.search(text)) or _SHORTCODE.search(text):
         yield Slip("template_leak", around(text, *leak.span()))

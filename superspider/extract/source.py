@@ -137,7 +137,7 @@ class _Walk:
         key = (token.attr("property") or token.attr("name") or "").lower()
         harmed = {
             "invalid_in_head": name or key.startswith(("og:", "twitter:")),
-            "noscript_in_head": name or key in ("robots", "googlebot"),
+            "noscript_before_tags": name or key in ("robots", "googlebot"),
         }
         self._in_head_notes += [note for note in self._harmless if harmed[note[0]]]
         self._harmless = [note for note in self._harmless if not harmed[note[0]]]
@@ -171,8 +171,10 @@ class _Walk:
     def _text(self, token: Token, data: str) -> None:
         if self._raw == "noscript" and self._in_head:
             found = re.search(r"<(img|iframe)\b", data, re.IGNORECASE)
-            if found and len(self._harmless) < 100:
-                self._harmless.append(("noscript_in_head", token.line, f"<{found[1].lower()}>"))
+            if found and len(self._harmless) + len(self._in_head_notes) < 100:
+                where = token.line, f"<{found[1].lower()}>"
+                self._in_head_notes.append(("noscript_in_head", *where))
+                self._harmless.append(("noscript_before_tags", *where))
         elif not self._raw and not self._templates and not self._stray:
             self._belongs_in_body(token.line, f"The text “{data.strip()[:40]}”")
 

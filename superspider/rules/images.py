@@ -140,9 +140,9 @@ TAB.site_rule(
 
 @TAB.page_rule(
     "missing_source",
-    WARNING,
+    OPPORTUNITY,
     title="Image has no source in the HTML",
-    why="Without its script, no crawler or reader gets the image.",
+    why="Google runs the script and sees the image. Crawlers that run no scripts do not.",
     fix='Put the URL in src, and use loading="lazy" to defer it.',
     says="The <img> at line {line} gets its src from a script, and has no <noscript> copy.",
 )

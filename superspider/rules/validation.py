@@ -53,15 +53,26 @@ TAB.note_rule(
     says="At line {line}, {text}.",
 )
 TAB.note_rule(
-    "head_noscript_has_body_content",
-    "noscript_in_head",
+    "head_noscript_before_seo_tags",
+    "noscript_before_tags",
     WARNING,
-    "noscript_in_head",
-    title="A noscript in the head holds an image or a frame",
-    why="For a crawler without scripts, the head ends there, before its search tags.",
+    "noscript_before_tags",
+    title="A noscript ends the head before its search tags",
+    why="For a crawler without scripts, the head ends at the image or frame inside it.",
     fix="Move the <noscript> to the top of the body.",
     says="It holds {text}, at line {line}.",
     folds_into=("head_closed_before_seo_tags",),
+)
+TAB.note_rule(
+    "head_noscript_has_body_content",
+    "noscript_in_head",
+    INFO,
+    "noscript_in_head",
+    title="A noscript in the head holds an image or a frame",
+    why="For a crawler without scripts the head ends there, so a tag added after it would be lost.",
+    fix="Move the <noscript> to the top of the body.",
+    says="It holds {text}, at line {line}.",
+    folds_into=("head_noscript_before_seo_tags", "head_closed_before_seo_tags"),
 )
 
 

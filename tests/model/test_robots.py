@@ -46,6 +46,9 @@ def test_paths(rules, path, expected):
         ("User-agent: spider\nUser-agent: super\nDisallow: /", "superspider", True),
         ("User-agent: Applebot\nDisallow: /", "Applebot-Extended", True),
         ("User-agent: Googlebot\nDisallow: /", "Googlebot-Image", False),
+        ("User-agent: *\nAllow: /\nUser-agent: Googlebot\nDisallow: /", "Applebot", False),
+        ("User-agent: Applebot\nAllow: /\nUser-agent: Googlebot\nDisallow: /", "Applebot", True),
+        ("User-agent: Googlebot\nDisallow: /", "Amazonbot", True),
         ("User-agent: a\nCrawl-delay: 1\n\nUser-agent: b\nDisallow: /", "a", False),
         (
             "User-agent: a\nDisallow: /x\nUser-agent: b\nAllow: /\nUser-agent: A\nDisallow: /",

@@ -61,7 +61,8 @@ def test_pagespeed_under_the_old_and_the_new_ids(site):
 
 def test_traffic_is_paged_joined_and_finds_orphans(site):
     keys = "gsc_clicks gsc_impressions gsc_ctr gsc_position ga_sessions ga_bounce_rate ga_landings"
-    assert [site["/good"][key] for key in keys.split()] == [100, 1000, 0.1, 4, 100, 0.3, 100]
+    # The row of /good#part adds its clicks. Its impressions are the page's own, seen again.
+    assert [site["/good"][key] for key in keys.split()] == [100, 600, 0.1667, 2, 100, 0.3, 100]
     assert (site["/quiet"]["gsc_state"], site["/quiet"]["gsc_clicks"]) == ("collected", None)
     assert (site["/orphan"]["status_code"], site["/orphan"]["inlinks"]) == (200, 0)
     assert site["/orphan"]["psi_state"] == "collected"

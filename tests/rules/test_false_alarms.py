@@ -38,7 +38,7 @@ NOTED = {
         "<head><div></div><meta property=og:title content=Tea></head>",
         "<head><title>Tea</title><div></div><script></script></head>",
     ),
-    "noscript_in_head": (f"<head>{PIXEL}<title>Tea</title></head>", f"<head><title>Tea</title>{PIXEL}</head>"),
+    "noscript_before_tags": (f"<head>{PIXEL}<title>Tea</title></head>", f"<head><title>Tea</title>{PIXEL}</head>"),
     "before_head": ("<html>Warning<head></head>", "<html><meta charset=utf-8><head></head>"),
     "picture_without_img": ("<picture></picture>", f"<picture>{PIXEL}</picture>"),
     "plugin": ("<embed src=a.swf>", "<audio><embed src=a.swf></audio>"),
@@ -103,7 +103,7 @@ JUDGED = {
         prose("Write {{ name }}, as in <code>{{ age }}</code>."),
         prose("[quote name='Ann']Tea[/quote] [1] [sic]"),
     ),
-    "placeholder_text": (prose("Lorem ipsum"), prose("Tea<p class=hide>Lorem ipsum")),
+    "placeholder_text": (prose("Lorem ipsum"), prose("Tea<p class=hide>Lorem ipsum"), prose("Try our Lorem ipsum generator")),
 }  # fmt: skip
 
 

@@ -38,7 +38,7 @@ _READ_BY_GOOGLE = frozenset(
     price lowPrice highPrice offerCount ratingCount reviewCount answerCount merchantReturnDays
     priceCurrency currency salaryCurrency availability itemCondition eventStatus eventAttendanceMode
     dayOfWeek returnPolicyCategory returnFees returnMethod bookFormat url image logo thumbnailUrl
-    contentUrl embedUrl
+    contentUrl embedUrl sameAs
     """.split()
 )
 """A value of the wrong form elsewhere changes no search result."""

@@ -19,6 +19,16 @@ def test_a_pages_requests_keep_the_pace_and_the_wait_is_not_its_own(crawler, ser
     assert [server.requested[path] for path in scripts] == [1] * 12
 
 
+def test_what_loads_on_sight_is_seen_far_below_the_fold(crawler, serve):
+    code = """new IntersectionObserver(([{isIntersecting, target}]) => {
+        if (isIntersecting) target.innerHTML = '<h2>Reviews</h2><a href=/more>More</a>';
+    }).observe(document.getElementById('late'))"""
+    body = f"<h1>Tea</h1><div style='height: 4000px'></div><div id=late>…</div>{script(code)}"
+    result = crawler.crawl(serve({"/": page(body=body)}), "--render", command="page")
+    assert (result["/"]["h2"], result["/"]["outlinks"]) == ("Reviews", 1)
+    assert result["/"]["lab_cls"] == 0
+
+
 class Posts(Handler):
     def do_POST(self):
         self.rfile.read(int(self.headers["Content-Length"] or 0))

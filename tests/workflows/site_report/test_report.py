@@ -43,7 +43,7 @@ def test_a_static_site(serve, browser):
     readable = (25, "The plain fetch has 100% of the browser's text; pages compared: 4.")
     assert parts(report) == {
         "readable_without_js": readable if browser else NO_BROWSER,
-        "robots_ai_bots": (20, "Bots blocked: 0 of 22."),
+        "robots_ai_bots": (20, "Bots blocked: 0 of 24."),
         "no_walls": (15, "Pages with a wall: 0 of 4."),
         "sitemap": (10, "A sitemap was found. Sampled pages in it: 4 of 4."),
         "structured_data": (10, "Pages with markup: 4 of 4. Titles, descriptions, lang and OpenGraph: 16 of 16."),
@@ -101,7 +101,7 @@ def test_a_site_with_walls(serve, browser):
     }
     assert parts(report)["no_walls"] == (3, "Pages with a wall: 4 of 5 (login).")
     assert parts(report)["robots_ai_bots"] == (
-        18.2,
+        18.3,
         "Bots blocked: 2 of 24 (OAI-SearchBot, GPTBot).",
     )
     assert parts(report)["sitemap"] == (8, "A sitemap was found. Sampled pages in it: 2 of 4.")

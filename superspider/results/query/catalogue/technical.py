@@ -76,7 +76,7 @@ evidence_report(
     "head_errors",
     "What ends each page's head early.",
     "head_invalid_element head_closed_before_seo_tags head_noscript_has_body_content head_not_first"
-    " body_content_before_html",
+    " head_noscript_before_seo_tags body_content_before_html",
     "line text",
 )
 url_report(
