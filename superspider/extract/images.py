@@ -105,7 +105,8 @@ def _is_furniture(page: Page, element: Element, address: str) -> bool:
     if all(size.isdecimal() and int(size[:9]) <= _LARGEST_ICON for size in sizes):
         return True
     *_, folder, name = path_of(address).split("/")
-    if _ICON.fullmatch(folder) or (len(name) < 30 and _ICON.search(name)):
+    name = name.partition(".")[0]
+    if _ICON.fullmatch(folder) or (len(name) < 26 and _ICON.search(name)):
         return True
     if page.is_own(address):
         return False

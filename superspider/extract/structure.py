@@ -20,6 +20,7 @@ _BLOCKING = "head > script[src]:not([src=''],[async],[defer],[nomodule],[type=mo
 _PLUGIN = re.compile(
     r"shockwave|silverlight|x-java|\.(?:swf|xap|class|dcr)\b|^clsid:", re.IGNORECASE
 )
+_STRING = re.compile(r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?""")
 _TAG_ID = re.compile(r"""["'=]((?:G-[A-Z0-9]{6,12}|GTM-[A-Z0-9]{4,10}|UA-\d{4,10}-\d{1,4}))\b""")
 
 
@@ -128,6 +129,12 @@ def _blocking(page: Page) -> tuple[Note, ...]:
     )
 
 
+def _containers(code: str) -> set[str]:
+    """A framework's copy of the page has the snippet in one long string, and loads nothing."""
+    short = (literal for literal in _STRING.findall(code) if len(literal) < 200)
+    return {name for name in _TAG_ID.findall(" ".join(short)) if name.startswith("GTM-")}
+
+
 def _analytics_ids(page: Page, scripts: list[Element], inline: list[str]) -> tuple[str, ...]:
     found: set[str] = set()
     # Apart, since a container's snippet adds the script that loads it.
@@ -137,7 +144,7 @@ def _analytics_ids(page: Page, scripts: list[Element], inline: list[str]) -> tup
         if "gtag" in code or "GTM-" in code or "UA-" in code:
             ids = set(_TAG_ID.findall(code))
             found |= ids
-            containers = {name for name in ids if name.startswith("GTM-") and "gtm.js" in code}
+            containers = _containers(code) if "gtm.js" in code else set()
             for name in sorted(ids if script.attr("src") else containers):
                 if (way := (name, bool(script.attr("src")))) in loaded:
                     page.note("tag_repeated", script, name)

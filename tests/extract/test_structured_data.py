@@ -71,3 +71,9 @@ def test_what_google_accepts_is_no_fault(fetched):
 )  # fmt: skip
 def test_what_google_refuses_is_one_fault(fetched, kind, property):
     assert faults(fetched) == [(kind, property)]
+
+
+def test_a_value_that_is_there_but_unreadable_is_not_called_absent():
+    problems = extract(product(offers={**OFFER, "price": "0,00"})).facts[StructuredData].problems
+    (required,) = (problem for problem in problems if problem.kind == "required")
+    assert required.message.endswith("price in a form that Google reads")

@@ -60,6 +60,8 @@ NOTED = {
     "tag_repeated": (
         "<script src=/gtm.js?id=GTM-ABCDE></script>" * 2,
         "<script src=/gtm.js?id=GTM-ABCDE></script><script>load('gtm.js','GTM-ABCDE')</script>",
+        "<script>load('gtm.js','GTM-ABCDE')</script>"
+        f"""<script>copy.push("{'markup ' * 40} load('gtm.js','GTM-ABCDE')")</script>""",
     ),
 }  # fmt: skip
 # For each rule: a response on which it fires, then those on which it must not.

@@ -74,7 +74,12 @@ class RichResults:
         needs = self._needs_of(item, feature)
         lacking = [*self._lacking(item, needs), *self._lacking_parts(item, feature)]
         for need in dict.fromkeys(lacking):
-            self.problems.append(item.problem("required", need, f"{feature.name} needs {need}"))
+            is_there = any(
+                self._reach(item, path, any_form=True) != self._reach(item, path)
+                for path in need.split(" or ")
+            )
+            message = f"{feature.name} needs {need}{' in a form that Google reads' * is_there}"
+            self.problems.append(item.problem("required", need, message))
         if not lacking and not (feature.type == "AggregateRating" and self._has_no_votes(item)):
             self.eligible.add(feature.name)
             if feature.type == "Product":
@@ -84,7 +89,7 @@ class RichResults:
                 item.problem("recommended", need, f"{feature.name} should have {need}")
             )
 
-    def _reach(self, item: Item, path: str) -> list[Any]:
+    def _reach(self, item: Item, path: str, *, any_form: bool = False) -> list[Any]:
         found: list[Any] = [item]
         for name in path.split("."):
             # Google takes a bare text where an item with only a name would stand.
@@ -95,7 +100,9 @@ class RichResults:
                 if isinstance(node, Item)
                 for v in self._items.values(node, name)
             ]
-            found = texts + [v for v in values if not (isinstance(v, str) and wrong_form(name, v))]
+            found = texts + [
+                v for v in values if any_form or not (isinstance(v, str) and wrong_form(name, v))
+            ]
         return found
 
     def _has(self, item: Item, need: str) -> bool:
