@@ -63,7 +63,7 @@ def _reactor_can_stop(twisted_greenlet):
 
 @pytest.fixture(autouse=True, scope="session")
 def _quick_starts(tmp_path_factory):
-    """The dashboard's and the MCP server's jobs still start as they do for a user."""
+    """The MCP server's jobs still start as they do for a user."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         patch.setenv("OPENBLAS_NUM_THREADS", "1")
@@ -87,7 +87,7 @@ def browser():
 
 
 def pytest_collection_modifyitems(items):
-    """Tests that mostly wait go first, so that the others fill their idle time."""
+    """Tests that mostly wait go first and the quickest last, so that no core is left idle."""
     waiting = (
         "test_cluster",
         "cms/",
@@ -96,6 +96,17 @@ def pytest_collection_modifyitems(items):
         "site_report/",
         "mcp/",
         "providers/",
+        "e2e/test_scrapy",
+        "test_scope_and_limits",
+        "test_bad_responses",
+        "witness/",
+        "rules/test_sites",
+        "upgrades/",
+        "workflows/",
+        "e2e/",
+        "web/",
+        "crawler/",
+        "results/",
     )
     items.sort(key=lambda item: [*(part in item.nodeid for part in waiting), True].index(True))
 

@@ -6,23 +6,22 @@ import runpy
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir, nullcontext
 from importlib import import_module
+from multiprocessing import forkserver
 from pathlib import Path
 
 FORKS = sys.platform == "linux"
-_OURS = """
-    cli.compare cli.crawl cli.display cli.export cli.plan cli.site_report cli.watch
-    crawler.browser.pages crawler.download.handler crawler.extensions.discovery
-    crawler.extensions.feeds crawler.extensions.heartbeat crawler.run extract.rendered
-    middlewares.robots pipelines.finish spiders.site spiders.worker web.server workflows.run
-"""
-_LIBRARIES = "jinja2 numpy publicsuffixlist regex scrapy.core.downloader scrapy.spiderloader"
-_IMPORTED = [*(f"superspider.{name}" for name in _OURS.split()), *_LIBRARIES.split()]
 
 
 def _child(module, words, home, environment, pipes, file_size_limit):
     import resource
 
+    from superspider.workflows import subprocess_job
+
+    # Its own jobs are forks of the same process, which it cannot wait for and need not start.
+    forkserver._forkserver.ensure_running = lambda: None
+    subprocess_job.Popen = ForkedJob
     os.setsid()
     os.chdir(home)
     os.environ.clear()
@@ -39,10 +38,16 @@ def _child(module, words, home, environment, pipes, file_size_limit):
     sys.exit(import_module(module).main())
 
 
+def _is_first():
+    return forkserver._forkserver._forkserver_address is None
+
+
 def _fork(module, words, home, environment, pipes, file_size_limit=None):
     """`pipes` has the child's ends, by the number of the stream."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(_IMPORTED)
+    context.set_forkserver_preload(["tests.preloaded"])
+    with chdir(Path(__file__).parents[1]) if _is_first() else nullcontext():
+        forkserver._forkserver.ensure_running()
     given = {"arguments": (module, words, home, environment, pipes, file_size_limit)}
     process = context.Process(target=runpy.run_path, args=(__file__, given, "fork"))
     process.start()

@@ -29,7 +29,7 @@ class _Proxy(Handler):
         return f"https://{self.headers['Host']}{target}" if target.startswith("/") else target
 
 
-def crawl_web(crawler, routes, *words, start="/", certificate_days=80):
+def crawl_web(crawler, routes, *words, start="/", certificate_days=80, reports=True):
     """A route is a path of SITE or a whole address. The route "*" answers for all the rest."""
     authority, now = trustme.CA(), datetime.now(UTC)
     authority.cert_pem.write_to_path(trusted := crawler.home / "ca.pem")
@@ -42,7 +42,7 @@ def crawl_web(crawler, routes, *words, start="/", certificate_days=80):
         folder = crawler.new_folder()
         return crawler.run(
             *(absolute(start), "--proxy", proxy.origin, "--rate", 0, "--output", folder),
-            *("--format", "json", "--save-all-reports", *words),
+            *("--format", "json", *["--save-all-reports"] * reports, *words),
             env={
                 "SSL_CERT_FILE": str(trusted),
                 "PYTHONPATH": str(Path(__file__).with_name("no_dns")),

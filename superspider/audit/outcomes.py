@@ -5,11 +5,11 @@ Passes are not stored. A URL has passed when the rule looked at it and nothing e
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from superspider.audit.profile import Profile, profiles_in
-from superspider.rules.registry import UNITS, Outcome, Rule, SiteRule
+from superspider.rules.registry import UNITS, Outcome, Rule, Scope, SiteRule
 from superspider.store.file import CrawlFile
 
 Verdict = tuple[Outcome, str | None]
@@ -25,6 +25,10 @@ _STORED = (
     ("muted", "'not_applicable', 'muted: ' || reason", "code, reason"),
 )
 """Each table of verdicts, with its outcome and reason, and what they vary by."""
+_VERDICT = " UNION ALL ".join(
+    f"SELECT {verdict} FROM {table} WHERE url_id = ?1 AND code = ?2"
+    for table, verdict, _ in _STORED
+)
 
 
 def scope_sql(rule: Rule, profiles: Mapping[int, Profile]) -> str:
@@ -63,6 +67,7 @@ class Outcomes:
         self._profiles = profiles_in(file)
         self._why_not_run = cache(self._find_why_not_run)
         self._narrowed = cache(self._find_narrowed)
+        self._place = lru_cache(len(Scope))(self._find_place)
 
     def of(self, url_id: int, code: str) -> Verdict:
         return self.standing(url_id, code) or self.stored(url_id, code)
@@ -70,11 +75,7 @@ class Outcomes:
     def standing(self, url_id: int, code: str) -> Verdict | None:
         """Why the rule did not look at the URL; None if it did."""
         scope = self._file.rules[code].scope
-        profile_id, is_unit = self._db.execute(
-            "SELECT profile_id, EXISTS (SELECT 1 FROM units WHERE scope = ? AND url_id = id)"
-            " FROM urls WHERE id = ?",
-            (scope, url_id),
-        ).fetchone()
+        profile_id, is_unit = self._place(scope, url_id)
         if scope in UNITS and not is_unit:
             return Outcome.NOT_APPLICABLE, None
         if verdict := self._why_not_run(profile_id, code):
@@ -84,11 +85,7 @@ class Outcomes:
         return (Outcome.NOT_APPLICABLE, NOTHING_TO_CHECK) if is_out else None
 
     def stored(self, url_id: int, code: str) -> Verdict:
-        sql = " UNION ALL ".join(
-            f"SELECT {verdict} FROM {table} WHERE url_id = ?1 AND code = ?2"
-            for table, verdict, _ in _STORED
-        )
-        row = self._db.execute(sql, (url_id, code)).fetchone()
+        row = self._db.execute(_VERDICT, (url_id, code)).fetchone()
         return (Outcome(row[0]), row[1]) if row else (Outcome.PASSED, None)
 
     def coverage(self, codes: Iterable[str]) -> Iterator[tuple[object, ...]]:
@@ -133,6 +130,15 @@ class Outcomes:
             ):
                 tallies[code][Outcome(outcome), reason] += urls
         return tallies
+
+    def _find_place(self, scope: Scope, url_id: int) -> tuple[int | None, bool]:
+        """A URL's profile, and whether it is a unit of this scope."""
+        profile_id, is_unit = self._db.execute(
+            "SELECT profile_id, EXISTS (SELECT 1 FROM units WHERE scope = ? AND url_id = id)"
+            " FROM urls WHERE id = ?",
+            (scope, url_id),
+        ).fetchone()
+        return profile_id, is_unit
 
     def _find_why_not_run(self, profile_id: int | None, code: str) -> Verdict | None:
         rule, profile = self._file.rules[code], self._profiles.get(profile_id or 0, _NO_PROFILE)

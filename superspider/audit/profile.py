@@ -28,13 +28,17 @@ class Profile(NamedTuple):
 
     def why_not_run(self, rule: Rule) -> tuple[Outcome, str | None] | None:
         """Why the rule does not run on such a URL; None if it does."""
-        if doubt := dict(self.doubts).get(rule.scope):
-            return Outcome.NOT_MEASURED, doubt
+        for scope, doubt in self.doubts:
+            if scope == rule.scope and doubt:
+                return Outcome.NOT_MEASURED, doubt
         if rule.scope not in self.scopes:
             return Outcome.NOT_APPLICABLE, None
-        if gap := next(filter(None, map(dict(self.gaps).get, rule.needs)), None):
-            return Outcome.NOT_MEASURED, gap
-        return None if set(rule.needs) <= set(self.facts) else (Outcome.NOT_APPLICABLE, None)
+        is_lacking = False
+        for need in rule.needs:
+            if gap := self.gaps and dict(self.gaps).get(need):
+                return Outcome.NOT_MEASURED, gap
+            is_lacking = is_lacking or need not in self.facts
+        return (Outcome.NOT_APPLICABLE, None) if is_lacking else None
 
 
 def profiles_in(file: CrawlFile) -> dict[int, Profile]:

@@ -3,6 +3,7 @@
 import json
 import os
 from datetime import date, timedelta
+from functools import cache
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -61,7 +62,7 @@ def request(method: str, address: str, **options: Any) -> dict[str, Any]:
     import httpx2
 
     try:
-        response = httpx2.request(method, address, **options)
+        response = _client().request(method, address, **options)
     except httpx2.TimeoutException:
         raise TimeoutError from None
     except httpx2.TransportError:
@@ -107,3 +108,11 @@ class Client:
                     raise ConnectionError from None
                 self._work.service.secrets.append(self._account.token)
             return str(self._account.token)
+
+
+@cache
+def _client() -> Any:
+    """One for all calls, which keeps its connections and loads the certificates once."""
+    import httpx2
+
+    return httpx2.Client()

@@ -23,10 +23,12 @@ def todays_versions() -> dict[str, int]:
 
 def record_rules(db: sqlite3.Connection, versions: Mapping[str, int]) -> None:
     def about(code: str) -> str:
-        fired = db.execute("SELECT 1 FROM findings WHERE code = ?", (code,)).fetchone()
+        fired = has_findings and db.execute(has_fired, (code,)).fetchone()
         keys = (*_OF_EVERY_RULE, *(_OF_A_RULE_THAT_FIRED if fired else ()))
         return to_json({key: getattr(RULES[code], key) for key in keys if code in RULES})
 
+    has_fired = "SELECT 1 FROM findings WHERE code = ?"
+    has_findings = db.execute("SELECT 1 FROM findings").fetchone()
     db.execute("DELETE FROM rules")
     rows = [(code, version, about(code)) for code, version in versions.items()]
     db.executemany("INSERT INTO rules VALUES (?, ?, ?)", rows)

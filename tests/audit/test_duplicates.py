@@ -4,6 +4,8 @@ import pytest
 
 from tests.serving import page
 
+pytestmark = pytest.mark.in_process
+
 
 def essay(rng):
     return [f"w{rng.randrange(5000)}" for _ in range(600)]

@@ -21,12 +21,21 @@ def crawled(module_crawler):
     return crawl
 
 
+@pytest.fixture(scope="module")
+def outcomes(crawled):
+    @cache
+    def of(name, path):
+        with crawled(name).open() as crawl:
+            return crawl.outcomes(absolute(path))
+
+    return of
+
+
 @pytest.mark.parametrize(("name", "code"), [(n, c) for n, s in SITES.items() for c in s.cases])
-def test_outcomes(crawled, name, code):
+def test_outcomes(outcomes, name, code):
     cases = zip(OUTCOMES, SITES[name].cases[code], strict=False)
     expected = {path: outcome for outcome, paths in cases for path in paths.split()}
-    with crawled(name).open() as crawl:
-        assert {path: crawl.outcomes(absolute(path))[code] for path in expected} == expected
+    assert {path: outcomes(name, path)[code] for path in expected} == expected
 
 
 @pytest.mark.parametrize("name", SITES)
@@ -59,7 +68,7 @@ def test_a_smaller_crawl_of_the_same_site_resolves_nothing(crawled, name, module
     site, whole = SITES[name], crawled(name)
     half = max(len(whole.fetched) // 2, 1)
     smaller = crawl_web(
-        module_crawler, site.routes, *site.words, "--max-urls", half, **site.options
+        module_crawler, site.routes, *site.words, "--max-urls", half, reports=False, **site.options
     )
     with superspider.compare_crawls(whole.folder, smaller.folder) as comparison:
         assert list(comparison.rows("resolved")) == []

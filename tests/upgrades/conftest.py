@@ -1,4 +1,5 @@
 import json
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -50,13 +51,17 @@ def assert_kept(now, then, *, but=()):
     ]
 
 
-def unpack(archive, crawler, proxy):
-    with tarfile.open(archive) as files:
-        for folder in (crawler.home, crawler.home / "as released"):
-            files.extractall(folder, filter="data")
-    return Stored(crawler, proxy)
+@pytest.fixture(
+    scope="session", params=sorted(RELEASES.glob("*.tar.xz")), ids=lambda path: path.name[:-7]
+)
+def release(request, tmp_path_factory):
+    with tarfile.open(request.param) as files:
+        files.extractall(folder := tmp_path_factory.mktemp("release"), filter="data")
+    return folder
 
 
-@pytest.fixture(params=sorted(RELEASES.glob("*.tar.xz")), ids=lambda path: path.name[:-7])
-def stored(request, crawler, serve):
-    return unpack(request.param, crawler, serve(site.routes()))
+@pytest.fixture
+def stored(release, crawler, serve):
+    shutil.copytree(release, crawler.home, dirs_exist_ok=True)
+    (crawler.home / "as released").symlink_to(release)
+    return Stored(crawler, serve(site.routes()))

@@ -16,7 +16,9 @@ from tests.serving import text
 from tests.web.serving import MARKUP, SITE, dashboard
 
 expect.set_options(timeout=20_000)
-GRAVE_VIOLATIONS = """async () => (await axe.run({resultTypes: ["violations"], preload: false}))
+# The dark theme changes nothing but colours.
+GRAVE_VIOLATIONS = """async () => (await axe.run({resultTypes: ["violations"], preload: false,
+        ...matchMedia("(prefers-color-scheme: dark)").matches && {runOnly: ["color-contrast", "link-in-text-block"]}}))
     .violations.filter(each => ["serious", "critical"].includes(each.impact))
     .map(each => [each.id, each.nodes[0].html])"""
 PANELS = (

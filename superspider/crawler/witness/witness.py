@@ -24,6 +24,7 @@ _RUN, _LONGEST_RUN = 5, 40
 _RUN_AT_A_DEAD_END = 3
 _PATIENCE = 1.0
 """Seconds that an answer is held while no other arrives."""
+_MOMENT = 0.01
 _LONGEST_REST = 10.0
 _CRASHES = 3
 """A URL that the server goes down on this often is the cause, not a victim."""
@@ -60,8 +61,12 @@ class Witness:
         longest_wait: float,
         give_up: Callable[[Testimony, float], None],
         on_room: Callable[[], None],
+        is_reading: Callable[[], bool],
     ) -> None:
-        """`on_room` is told when an answer is held, which frees its place for another request."""
+        """`on_room` is told when an answer is held, which frees its place for another request.
+
+        While `is_reading`, a page is being parsed, and its links may bring more answers.
+        """
         self.good = good
         self.held: list[Held] = []
         self.flying: set[Visit] = set()
@@ -71,7 +76,7 @@ class Witness:
         self.deadline: float | None = None
         """Of the wait. It is not renewed until an answer has been cleared."""
         self._throttle, self._ask, self._longest_wait = throttle, ask, longest_wait
-        self._give_up, self._on_room = give_up, on_room
+        self._give_up, self._on_room, self._is_reading = give_up, on_room, is_reading
         self._run, self._limit = 0, _RUN
         self._last: Look | None = None
         self._usual: deque[Look] = deque(maxlen=20)
@@ -79,6 +84,7 @@ class Witness:
         self._asked_at = 0.0
         self._inquiry: asyncio.Task[None] | None = None
         self._timer: asyncio.TimerHandle | None = None
+        self._soon: asyncio.TimerHandle | None = None
 
     def hold(self, new: Held) -> "asyncio.Future[bool]":
         """The future says whether the answer stands. If not, the URL is to be asked for again."""
@@ -109,6 +115,9 @@ class Witness:
             return
         is_suspect = self._run >= _RUN_AT_A_DEAD_END or any(each.is_grave for each in self.held)
         is_stuck = is_overdue or not self.flying
+        if is_stuck and not is_overdue and not is_suspect and self._is_reading():
+            is_stuck = False
+            self._look_again_soon()
         # Dead hosts may come by the thousand, and must not each cost the site a request.
         is_too_soon = monotonic() < self._asked_at + _PATIENCE and all(
             each.is_elsewhere for each in self.held
@@ -122,6 +131,11 @@ class Witness:
         elif not self._timer:
             patience = max(_PATIENCE, 2.5 * self._throttle.interval)
             self._timer = asyncio.get_running_loop().call_later(patience, self._overdue)
+
+    def _look_again_soon(self) -> None:
+        if self._soon:
+            self._soon.cancel()
+        self._soon = asyncio.get_running_loop().call_later(_MOMENT, self.review)
 
     def _overdue(self) -> None:
         self._timer = None

@@ -80,6 +80,7 @@ class Witnesses:
                 self._config.outage_wait,
                 partial(self._give_up, visit.lane),
                 lambda lane=visit.lane: self.on_room(lane),  # type: ignore[misc]
+                self._is_reading,
             )
         return self._by_lane[visit.lane]
 
@@ -126,6 +127,10 @@ class Witnesses:
             return stands.result()
         async with self._stopper.interruptible():
             return await stands
+
+    def _is_reading(self) -> bool:
+        slot = self._crawler.engine.scraper.slot
+        return slot is not None and not slot.is_idle()
 
     def _for_the_network(self) -> Witness | None:
         candidates = (self._latest, self._by_lane.get(SITE_LANE))

@@ -4,15 +4,20 @@ import re
 from base64 import b64encode
 from collections import Counter
 from datetime import datetime
+from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from superspider.model.version import VERSION
 from superspider.results.export.overview import overview
 from superspider.results.export.writers import printable
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.urls import Row
+
+if TYPE_CHECKING:
+    from jinja2 import Template
 
 _FOR_THE_OPERATOR = re.compile(r"[;,] (?:see|in) the \w+ report$")
 _OPTION = re.compile(r"(?<!\S)--([a-z-]+)")
@@ -40,19 +45,24 @@ def client_report(crawl: Crawl, comparison: Row | None = None) -> str:
 
 
 def html_document(package: str, template: str, /, **values: object) -> str:
-    from jinja2 import Environment, StrictUndefined  # Slow to import.
-
     style = files(__package__).joinpath("client.css").read_text(encoding="utf-8")
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters.update(
-        number="{:,}".format, text=printable, for_client=_for_client, day=_day
-    )
-    return environment.from_string(files(package).joinpath(template).read_text("utf-8")).render(
+    return compiled(package, template).render(
         values,
         style=style,
         style_hash=b64encode(sha256(style.encode()).digest()).decode(),
         version=VERSION,
     )
+
+
+@cache
+def compiled(package: str, template: str) -> "Template":
+    from jinja2 import Environment, StrictUndefined  # Slow to import.
+
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters.update(
+        number="{:,}".format, text=printable, for_client=_for_client, day=_day
+    )
+    return environment.from_string(files(package).joinpath(template).read_text("utf-8"))
 
 
 def _coverage(crawl: Crawl) -> list[Row]:

@@ -1,0 +1,27 @@
+"""What the process that the program is forked from has done beforehand."""
+
+import gc
+from importlib import import_module
+
+from superspider.extract.response import extract
+from superspider.model.urls.hosts import registrable_domain
+from superspider.results.export.client import compiled
+from tests.reading import job
+
+_OURS = """
+    cli.compare cli.crawl cli.display cli.export cli.graph cli.plan cli.providers cli.recheck
+    cli.serve cli.site_report cli.watch crawler.browser.pages crawler.download.handler
+    crawler.extensions.discovery crawler.extensions.feeds crawler.extensions.heartbeat crawler.run
+    extract.rendered middlewares.conditional middlewares.headers middlewares.redirect_chain
+    middlewares.retry middlewares.robots middlewares.witness pipelines.extraction pipelines.finish
+    pipelines.rendering pipelines.store spiders.site spiders.worker web.server workflows.child
+    workflows.run
+"""
+_LIBRARIES = "httpx2 numpy.ma regex scrapy.core.downloader scrapy.spiderloader"
+
+for name in (*(f"superspider.{name}" for name in _OURS.split()), *_LIBRARIES.split()):
+    import_module(name)
+registrable_domain("example.com")
+compiled("superspider.results.export", "client.html")
+extract(job('<title>Tea</title><script type=application/ld+json>{"@type": "Thing"}</script><p>Tea'))
+gc.freeze()
