@@ -5,12 +5,14 @@ from inspect import signature
 import pytest
 from hypothesis import settings
 
+from superspider.model.memory import collect_seldom
 from superspider.workflows import subprocess_job
 from tests.forking import FORKS, ForkedJob
 from tests.in_process import InProcess, assembled, hand_back_the_reactor, one_parser
 from tests.running import Crawler, required_browser
 from tests.serving import Server
 
+collect_seldom()
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("quick")
 _OURS = ("SUPERSPIDER_", "TYPESAFE_", "GOOGLE_", "PAGESPEED_", "OPENAI_", "ANTHROPIC_", "GEMINI_")
@@ -84,6 +86,10 @@ def browser():
     lean = ["--disable-gpu", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=[only_loopback, *lean])
+
+
+def pytest_collection_finish():
+    collect_seldom()
 
 
 def pytest_collection_modifyitems(items):

@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from superspider.model.errors import Exit, InputError, SuperSpiderError
+from superspider.model.memory import collect_seldom
 from superspider.model.version import VERSION
 
 COMMANDS = {
@@ -69,6 +70,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

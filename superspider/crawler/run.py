@@ -6,9 +6,9 @@ from typing import Any
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
-from superspider.crawler.parsing.process import collect_seldom
 from superspider.crawler.progress import Progress
 from superspider.crawler.start.target import Run
+from superspider.model.memory import collect_seldom
 from superspider.results.query.summary import Summary
 
 

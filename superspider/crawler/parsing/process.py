@@ -17,6 +17,8 @@ from multiprocessing.process import BaseProcess
 from time import monotonic
 from typing import Any
 
+from superspider.model.memory import collect_seldom
+
 LENGTH = struct.Struct("!Q")
 _REST = 0.002
 _SWEEP_BYTES = 30_000_000
@@ -69,12 +71,6 @@ def _start_deaf_to_ctrl_c(process: BaseProcess) -> None:
 def frame(message: object) -> bytes:
     payload = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     return LENGTH.pack(len(payload)) + payload
-
-
-def collect_seldom() -> None:
-    """A page makes thousands of small objects and hardly a cycle. The imports leave none."""
-    gc.freeze()
-    gc.set_threshold(20_000, 10, 10)
 
 
 def _end_in(seconds: float) -> None:
