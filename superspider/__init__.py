@@ -14,9 +14,10 @@ if TYPE_CHECKING:
     from superspider.results.knowledge_graph.store import GraphStore, SiteGraph
     from superspider.results.plan.tickets import Plan
     from superspider.results.query.crawl import Crawl
-    from superspider.workflows.compare import compare_crawls, recheck
-    from superspider.workflows.crawl import crawl, resume
+    from superspider.workflows.compare import compare_crawls
+    from superspider.workflows.crawl import again, crawl, resume
     from superspider.workflows.enrich import enrich
+    from superspider.workflows.recheck import recheck
     from superspider.workflows.site_report.api import analyze_site, build_site_report, probe_site
     from superspider.workflows.watch.api import create_watch, run_watch, stream_watch
 
@@ -30,6 +31,7 @@ __all__ = [
     "SiteGraph",
     "SuperSpiderError",
     "__version__",
+    "again",
     "analyze_site",
     "build_site_report",
     "compare_crawls",
@@ -61,7 +63,9 @@ _MODULES = {
     "enrich": "workflows.enrich",
     "open_crawl": "finish.opening",
     "resume": "workflows.crawl",
-    **dict.fromkeys(("compare_crawls", "recheck"), "workflows.compare"),
+    "compare_crawls": "workflows.compare",
+    "recheck": "workflows.recheck",
+    "again": "workflows.crawl",
     **dict.fromkeys(("create_watch", "run_watch", "stream_watch"), "workflows.watch.api"),
 }
 

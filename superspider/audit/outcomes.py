@@ -88,6 +88,20 @@ class Outcomes:
         row = self._db.execute(_VERDICT, (url_id, code)).fetchone()
         return (Outcome(row[0]), row[1]) if row else (Outcome.PASSED, None)
 
+    def unmeasured_sql(self, code: str) -> str:
+        """A test on `urls`: the rule was due there, and reached no verdict."""
+        rule = self._file.rules[code]
+
+        def lacks(profile_id: int) -> bool:
+            outcome, _ = self._why_not_run(profile_id, code) or (None, None)
+            return outcome in (Outcome.NOT_MEASURED, Outcome.ERROR)
+
+        due = f"urls.profile_id IN ({', '.join(str(id) for id in self._profiles if lacks(id))})"
+        if rule.scope in UNITS:
+            units = f"urls.id IN (SELECT url_id FROM units WHERE scope = '{rule.scope}')"
+            due = units if lacks(0) else "0"
+        return f"({due} OR urls.id IN (SELECT url_id FROM undecided WHERE code = '{code}'))"
+
     def coverage(self, codes: Iterable[str]) -> Iterator[tuple[object, ...]]:
         """For each rule, the values of `COVERAGE_KEYS`."""
         for code in codes:

@@ -21,9 +21,13 @@ COMMANDS = {
     "sitemap": ("crawl", "URL", "Crawl the URLs of one sitemap or index"),
     "demo": ("crawl", "", "Crawl a bundled, deliberately faulty site"),
     "resume": ("crawl", "[CRAWL]", "Finish a stopped or killed crawl"),
+    "again": ("crawl", "[CRAWL]", "Crawl again with a crawl's settings, and compare with it"),
     "serve": ("serve", "", "Open the dashboard"),
     "export": ("export", "", "Write reports from a stored crawl"),
     "audit": ("export", "", "Judge a stored crawl again, with other thresholds"),
+    "query": ("query", "", "Print the URLs of a stored crawl that meet a condition"),
+    "sql": ("query", "STATEMENT", "Run one SELECT on a stored crawl's urls, links and findings"),
+    "config": ("config", "", "Print a stored crawl's settings, as TOML for --config"),
     "ai": ("plan", "", "Write the action plan: the causes in order, with fixes"),
     "mcp": ("mcp", "", "Serve crawls to an agent, over MCP on stdio"),
     "analyze": (

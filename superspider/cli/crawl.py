@@ -3,7 +3,7 @@
 import sys
 
 from superspider.cli import COMMANDS, Parser
-from superspider.cli.options import add_settings
+from superspider.cli.options import add_load_crawl, add_settings
 from superspider.cli.serve import HOST, PORT, add_dashboard_options
 from superspider.crawler.parsing.process import started_early
 from superspider.inputs.config.load import merge, validate
@@ -14,12 +14,15 @@ def run(command: str, parser: Parser, arguments: list[str]) -> int:
     takes = COMMANDS[command][1]
     parser.usage = f"{parser.prog} {takes} [options]"
     if takes:
-        count = {"page": "+", "resume": "?"}.get(command)
+        count = {"page": "+", "resume": "?", "again": "?"}.get(command)
         parser.add_argument("source", metavar=takes.strip("[.]"), nargs=count)
+    if command == "again":
+        add_load_crawl(parser, "The same as CRAWL. Default: the newest.")
     add_dashboard_options(parser)
     add_settings(parser)
     given = vars(parser.read(arguments))
     source = given.pop("source", None)
+    source = given.pop("load_crawl", None) or source
     port, go = given.pop("port"), given.pop("go")
     opens = given.pop("open") or go
     given = {"all": True, **given} if go else given

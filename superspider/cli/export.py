@@ -13,10 +13,14 @@ from superspider.workflows.export import AUDIT_SETTINGS, EXPORT_SETTINGS, audit,
 def run(command: str, parser: Parser, arguments: list[str]) -> int:
     add_load_crawl(parser, "Default: the newest.")
     add_settings(parser, AUDIT_SETTINGS if command == "audit" else EXPORT_SETTINGS)
+    if command == "audit":
+        help = "Lift a rule's mutes, or the one with this pattern. The mutes report lists them."
+        parser.add_argument("--unmute", action="append", metavar="'CODE [REGEX]'", help=help)
     given = vars(parser.read(arguments))
     stored, quiet = given.pop("load_crawl"), given.get("quiet")
     if command == "audit":
-        summary = audit(stored, given)
+        unmute = given.pop("unmute") or ()
+        summary = audit(stored, given, unmute)
         if not quiet:
             show_summary(summary)
         return summary.exit_code if summary.fail_on else Exit.FINISHED

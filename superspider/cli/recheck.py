@@ -12,7 +12,7 @@ from superspider.model.errors import Exit
 from superspider.results.query.summary import at_least
 from superspider.results.query.urls import Row
 from superspider.rules.registry import RULES
-from superspider.workflows.compare import RECHECK_SETTINGS, recheck
+from superspider.workflows.recheck import RECHECK_SETTINGS, recheck
 
 _HEADINGS = {"gone": "Gone", "remain": "Remain", "new": "New", "undecided": "Not decided"}
 
@@ -24,6 +24,8 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
     parser.add_argument(
         "--rule", action="append", default=[], metavar="CODE", help="Only these rules."
     )
+    help = "Also take the new results into the stored crawl, and write its reports again."
+    parser.add_argument("--update", action="store_true", help=help)
     parser.add_argument("--json", action="store_true", help="Print the result as JSON.")
     add_fail_on(parser, "Exit with 1 unless every finding this severe is gone.")
     add_settings(parser, RECHECK_SETTINGS)

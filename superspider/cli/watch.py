@@ -39,6 +39,8 @@ def _add(parser: Parser, arguments: list[str]) -> None:
     parser.add_argument("--keep", type=int, metavar="N", help="Delete all but the newest N crawls.")
     add_settings(parser, api.SETTINGS)
     watch = api.create_watch(**vars(parser.read(arguments)))
+    if mutes := watch.settings.get("mute"):
+        print("It mutes:", ", ".join(dict.fromkeys(mute["code"] for mute in mutes)))
     print(f"Added the watch {watch.name}, in {watch.folder}. Nothing runs by itself:")
     print(f"  superspider watch run {watch.name}    crawls now")
     print("  superspider watch run --due    runs the watches that are due, for cron")

@@ -18,6 +18,7 @@ from superspider.extract.response import Extracted
 from superspider.extract.sitemap import Sitemap
 from superspider.model.facts.crawl import Fetch, RobotsAccess
 from superspider.model.facts.skip import Skip
+from superspider.model.robots.bots import USER_AGENTS
 
 
 class Purpose(Enum):
@@ -34,6 +35,10 @@ class Purpose(Enum):
 
 
 def phone_agent(user_agent: str) -> str:
+    if user_agent == USER_AGENTS["googlebot"]:
+        return USER_AGENTS["googlebot-smartphone"]
+    if " Mobile" in user_agent:
+        return user_agent
     phone = "Mozilla/5.0 (Linux; Android 14) AppleWebKit/537.36 (KHTML, like Gecko) Mobile"
     return f"{phone} Safari/537.36 {user_agent}"
 

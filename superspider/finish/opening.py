@@ -28,9 +28,9 @@ def open_crawl(crawl: str | Path | None = None, *, live: bool = False) -> Crawl:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[Crawl]:
-    """For a server: the crawl may be running, and damage that a query meets is one clear line."""
-    with storage_errors(path), open_crawl(path, live=True) as crawl:
+def reading(stored: str | Path | None) -> Iterator[Crawl]:
+    """The crawl may be running, and damage that a query meets is one clear line."""
+    with storage_errors(path := locate(stored)), open_crawl(path, live=True) as crawl:
         yield crawl
 
 

@@ -31,6 +31,7 @@ from superspider.model.facts.skip import Skip
 from superspider.providers.states import spread_states
 from superspider.results.plan.ranking import store_plan
 from superspider.results.query.cache import fill_cache
+from superspider.results.query.part import segments_of
 from superspider.rules.registry import Scope
 from superspider.store.file import CrawlFile
 from superspider.store.status import Mode, Status
@@ -73,7 +74,7 @@ def analyse_and_judge(
     )
     check_spelling(db, config)
     weigh_pages(db, config)
-    check_custom(file)
+    check_custom(file, segments_of(file))
     find_units(file)
     read_baseline(file)
     judge_map(db)

@@ -16,7 +16,7 @@ from superspider.model.errors import InputError, SuperSpiderError
 from superspider.model.facts.skip import Skip
 from superspider.model.urls.address import host_of, typed
 from superspider.results.query.urls import Row
-from superspider.workflows.compare import recheck
+from superspider.workflows.recheck import recheck
 from superspider.workflows.site_report.api import MOST_PAGES, analyze_site, build_site_report
 from superspider.workflows.subprocess_job import Job
 
@@ -44,15 +44,18 @@ class FetchTools:
     def __init__(self, context: ToolContext) -> None:
         self._context = context
 
-    def recheck_url(self, url: str, crawl: Which = None) -> Row:
+    def recheck_url(self, url: str, update: bool = False, crawl: Which = None) -> Row:
         """Fetch a URL of the crawl now, and say which findings are gone, remain, or are new.
 
-        `undecided` ones are not fixed as far as is known. The stored crawl is not changed.
+        `undecided` ones are not fixed as far as is known. With `update`, the stored crawl takes
+        the new results in.
         """
         with self._context.open(crawl) as opened, self._alone():
             address = address_meant(opened, url)
             try:
-                found = recheck(address, opened.path, named_hosts=self._context.named_hosts)
+                found = recheck(
+                    address, opened.path, update=update, named_hosts=self._context.named_hosts
+                )
             except SuperSpiderError as error:
                 raise _explained(str(error), address) from None
             return reply(opened, MEASURED, address=address, **fitted(found))

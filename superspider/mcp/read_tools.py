@@ -1,5 +1,7 @@
 """The tools that read a crawl."""
 
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -101,8 +103,9 @@ class ReadTools:
 
     def query_urls(
         self,
-        tab: str = "internal",
+        tab: str | None = None,
         filter: str = "all",
+        where: str | None = None,
         columns: list[str] | str | None = None,
         search: str = "",
         search_in: Literal["fields", "text", "source"] = "fields",
@@ -117,19 +120,22 @@ class ReadTools:
     ) -> Row:
         """The URLs of a tab's filter, such as page_titles and missing, as the dashboard lists them.
 
-        `slice` is one of crawl_summary's, and `item` the id of a cause. A null means absent,
-        unless `not_measured` names its column for that row.
+        `where` is an SQLite condition on any columns, such as `word_count < 300 AND inlinks < 2`.
+        With no tab it tests every URL; with neither, the tab is internal. `slice` is one of
+        crawl_summary's, and `item` the id of a cause. A null means absent, unless `not_measured`
+        names its column for that row.
         """
         chosen = Selection(
-            tab, filter, search, search_in, segment, None, slice, item, sort, descending
+            tab, filter, search, search_in, segment, None, slice, item, sort, descending, where
         )
         with self._context.open(crawl) as opened:
             table = opened.table(chosen, names(columns or ()))
             ids = table.ids()
             shown = ids[offset : offset + window(limit)]
-            page = paged(table.rows(shown), len(ids), offset, limit)
-            gaps = zip(page["rows"], opened.unmeasured(shown, table.keys), strict=False)
-            lacking = [[key for key in keys if row[key] is None] for row, keys in gaps]
+            found = list(table.rows_with_gaps(shown))
+            page = paged((row for row, _ in found), len(ids), offset, limit)
+            lacking = [keys for _, keys in found[: len(page["rows"])]]
+            page |= {"left_out_as_not_measured": table.left_out} if table.left_out else {}
             rule = next((r for r in opened.rules() if r["code"] == table.rule), None)
             keys = ("code", "passed", "not_measured", "reason")
             return reply(
@@ -143,6 +149,19 @@ class ReadTools:
                     {str(offset + n): keys for n, keys in enumerate(lacking) if keys}, 4000
                 ),
             )
+
+    def sql(
+        self, statement: str, offset: Offset = 0, limit: Limit = 50, crawl: Which = None
+    ) -> Row:
+        """One SQLite SELECT on the views urls, links and findings, which have the reports' keys.
+
+        `SELECT * FROM links LIMIT 1` shows a view's columns. A list is JSON: has(issues, 'code').
+        A null may be absent or not measured: see urls.not_measured.
+        """
+        with self._context.open(crawl) as opened, closing(opened.sql(statement)) as rows:
+            found = list(islice(rows, offset, offset + window(limit) + 1))
+            page = paged(found, offset + len(found), offset, limit)
+            return reply(opened, MEASURED, **{key: page[key] for key in ("next_offset", "rows")})
 
     def get_url(
         self, url: str, part: Part = "summary", offset: Offset = 0, crawl: Which = None
@@ -314,7 +333,10 @@ class ReadTools:
         )
 
     def export_report(
-        self, name: str, format: Literal["csv", "json", "xlsx"] = "csv", crawl: Which = None
+        self,
+        name: str,
+        format: Literal["csv", "json", "xlsx", "parquet"] = "csv",
+        crawl: Which = None,
     ) -> Row:
         """Write a report, or the rows of TAB:FILTER, into the crawl's own folder."""
         setting = "export_tabs" if ":" in name else "save_report"

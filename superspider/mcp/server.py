@@ -9,7 +9,7 @@ from typing import Any
 import anyio
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 
 from superspider.mcp.context import ToolContext
 from superspider.mcp.fetch_tools import FetchTools
@@ -29,8 +29,26 @@ _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_wor
 _FETCHES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
 
 
+class _StrictServer(MCPServer):
+    """An argument that is ignored gives an answer to another question than the one that was put."""
+
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            tool.input_schema["additionalProperties"] = False
+        return tools
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            known = list(tool.input_schema.get("properties", ()))
+            for argument in arguments.keys() - known if tool.name == name else ():
+                takes = ", ".join(known) or "none"
+                raise ToolError(f"{name} has no argument {argument!r}. Its arguments: {takes}.")
+        return await super().call_tool(name, arguments, context)
+
+
 def make_server(context: ToolContext) -> MCPServer:
-    server = MCPServer(
+    server = _StrictServer(
         "superspider", instructions=_INSTRUCTIONS, version=VERSION, log_level="ERROR"
     )
     for tools, hints in (

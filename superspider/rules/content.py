@@ -226,7 +226,7 @@ TAB.site_rule(
     requires=lambda config: None if config.word_list else "it needs --word-list",
     title="Text has spelling errors",
     why="They cost trust, and a misspelt word matches no search.",
-    fix="Correct them, and pass names and terms to --ignore-words.",
+    fix="Correct them. Pass names and terms to --ignore-words.",
     says="Not in the word list: {words}",
     sql="""
         SELECT url_id, (SELECT group_concat(value, ', ') FROM json_each(misspelt_words)) AS words

@@ -96,7 +96,7 @@ def internal_no_response(response: Fetch) -> Iterator[Hit]:
     WARNING,
     title="URL stays rate-limited (429)",
     why="Its content could not be read. Search engines take 429 for a server fault.",
-    fix="Crawl with a lower --rate, and check that the limit spares search engines.",
+    fix="Check that the limit spares search engines. To read the pages, lower --rate.",
     says="It answers 429 at attempt {attempts}.",
 )
 def internal_rate_limited(response: Fetch, _: Delivery) -> Iterator[Hit]:

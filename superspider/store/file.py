@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
@@ -28,6 +29,16 @@ NAME = "crawl.db"
 _APPLICATION_ID = int.from_bytes(b"SSpi", "big")
 
 
+@dataclass
+class View:
+    """The part of a crawl that a reader looks at."""
+
+    mask: bytes
+    """By URL id: 1 for a member."""
+    answers: dict[object, Any] = field(default_factory=dict)
+    """What has been counted in it."""
+
+
 class CrawlFile:
     """There is one writer at a time. Its changes stay in one transaction until `commit`."""
 
@@ -38,6 +49,7 @@ class CrawlFile:
         self.db = db
         self.meta = Meta(db)
         self.closed = False
+        self.view: View | None = None
         install(db)
         self._lock = lock
 
@@ -119,6 +131,14 @@ class CrawlFile:
     def scalar(self, sql: str, *parameters: object) -> Any:
         row = self.db.execute(sql, parameters).fetchone()
         return row[0] if row else None
+
+    def narrow(self, view: View) -> None:
+        self.view = view
+        self.db.create_function("is_within", 1, view.mask.__getitem__)
+
+    def within(self, url_id: str = "urls.id") -> str:
+        """SQL: the URL is in the part that is looked at."""
+        return f"({url_id} < {len(self.view.mask)} AND is_within({url_id}))" if self.view else "1"
 
     def attach(self, other: "CrawlFile", schema: str) -> None:
         self.db.execute("ATTACH ? AS ?", (f"{other.source.resolve().as_uri()}?mode=ro", schema))

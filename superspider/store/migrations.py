@@ -20,6 +20,7 @@ _NEW_IN_FORMAT_2 = """
     CREATE TABLE components (id INTEGER PRIMARY KEY, name, selector, position, pages, example_id);
     CREATE TABLE component_links (component_id INTEGER, target_id INTEGER, anchor TEXT);
     CREATE INDEX component_links_by_target ON component_links (target_id);
+    CREATE TABLE snippet_edits (address TEXT PRIMARY KEY, title TEXT, description TEXT);
 """
 
 

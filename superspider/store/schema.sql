@@ -194,6 +194,9 @@ CREATE TABLE map_rows (
 );
 CREATE INDEX map_rows_by_old ON map_rows (old_id);
 
+-- The user's drafts of a page's title and description. Null where the page's own stays.
+CREATE TABLE snippet_edits (address TEXT PRIMARY KEY, title TEXT, description TEXT);
+
 CREATE TABLE custom_values (
     url_id INTEGER NOT NULL,
     name TEXT NOT NULL,

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 import pydantic_core
 
 from superspider.model.facts.crawl import Url
-from superspider.model.facts.registry import FACTS, FactType, plain_type
+from superspider.model.facts.registry import FACTS, FactType, Stage, plain_type
 
 T = TypeVar("T")
 _SQL_TYPES = {bool: "INTEGER", int: "INTEGER", float: "REAL", str: "TEXT", list: "TEXT"}
@@ -105,10 +105,10 @@ def unpacked(stored: bytes) -> dict[str, object]:
     }
 
 
-def forget(db: sqlite3.Connection, url_id: int) -> None:
-    """Remove all that was measured or concluded about a URL."""
+def forget(db: sqlite3.Connection, url_id: int, keep: Stage | None = None) -> None:
+    """Remove all that was measured or concluded about a URL, but for the facts of one stage."""
     for name in (
-        *(table.name for table in TABLES.values()),
+        *(table.name for kind, table in TABLES.items() if FACTS[kind].stage is not keep),
         "findings",
         "undecided",
         "muted",

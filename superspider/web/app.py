@@ -11,9 +11,10 @@ from starlette.exceptions import HTTPException
 
 from superspider.model.errors import InputError, SuperSpiderError
 from superspider.model.version import VERSION
-from superspider.web import changes, crawls, results, site, watches
+from superspider.web import actions, changes, crawls, results, saved, site, watches
 from superspider.web.access import AccessCheck
 from superspider.web.crawl_registry import CrawlRegistry
+from superspider.web.form import in_form_words
 
 _STATIC = Path(__file__).with_name("static")
 _PAGES = ("/", "/new", "/site", "/watches", "/crawls", "/crawls/{rest:path}")
@@ -29,7 +30,7 @@ def make_app(registry: CrawlRegistry, access_check: AccessCheck) -> FastAPI:
     )
     app.state.registry = registry
     app.middleware("http")(access_check)
-    for routes in (crawls, results, changes, site, watches):
+    for routes in (crawls, results, actions, changes, saved, site, watches):
         app.include_router(routes.router)
     # Windows' registry may call them plain text, and browsers then refuse the modules.
     mimetypes.add_type("text/javascript", ".js")
@@ -52,4 +53,5 @@ def _explain(_: Request, error: Exception) -> Response:
     elif isinstance(error, RequestValidationError):
         fault = error.errors()[0]  # Without its value, which may be a password.
         status, reason = 400, f"Bad value for {'.'.join(map(str, fault['loc']))}: {fault['msg']}."
-    return JSONResponse({"error": reason.encode(errors="replace").decode()}, status)
+    reason = reason.encode(errors="replace").decode()
+    return JSONResponse({"error": reason, **in_form_words(reason)}, status)

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Response
 
@@ -12,6 +12,7 @@ from superspider.inputs.config.values import names
 from superspider.results.compare.comparison import LABELS, Comparison
 from superspider.results.export.client import client_report
 from superspider.results.export.documents import DOCUMENTS
+from superspider.results.export.pdf import as_pdf
 from superspider.results.export.writers import Sheet
 from superspider.results.query.catalogue.registry import labels
 from superspider.results.query.urls import Row
@@ -70,7 +71,11 @@ def diff(registry: RegistryDep, id: str, old: str, url: str, map_host: str = "")
 
 
 @router.get("/report")
-def report(registry: RegistryDep, id: str, comparison: Compared) -> Response:
+def report(
+    registry: RegistryDep, id: str, comparison: Compared, format: Literal["html", "pdf"] = "html"
+) -> Response:
     """The client report, with these changes."""
     with registry.open(id) as crawl:
-        return attachment(DOCUMENTS["audit_html"].file, client_report(crawl, comparison.summary()))
+        html = client_report(crawl, comparison.summary())
+        content = as_pdf(html, crawl.config) if format == "pdf" else html
+    return attachment(DOCUMENTS[f"audit_{format}"].file, content)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
@@ -23,19 +24,25 @@ class CrawlRegistry:
         self.root = root
         self._paths: dict[str, Path] = {}
         self._jobs: dict[str, Job] = {}
+        self._samples = TemporaryDirectory(ignore_cleanup_errors=True)
         self.named = self._add(also) if also else None
+        self._named_baseline = also and Path(describe(also).get("baseline") or "")
 
     def crawls(self) -> list[Row]:
         """The newest first."""
         for path in crawl_files(self.root):
             self._add(path)
-        found = [self.state(id) for id, path in list(self._paths.items()) if path.exists()]
+        samples = Path(self._samples.name).resolve()
+        listed = {id: p for id, p in list(self._paths.items()) if not p.is_relative_to(samples)}
+        found = [self.state(id) for id, path in listed.items() if path.exists()]
         return sorted(found, key=lambda row: row.get("started_at", ""), reverse=True)
 
     def state(self, id: str) -> Row:
         job = self._jobs.get(id)
         running = job is not None and job.running
         row = {"id": id, **describe(self.path_of(id)), "controllable": running, "activity": None}
+        baseline = row.pop("baseline", None)
+        row["baseline_id"] = baseline and self._known(Path(baseline))
         if job and running:
             status = "stopping" if job.stopping else "paused" if job.paused else "running"
             figures = asdict(job.progress) if job.progress else row.get("figures", {})
@@ -52,6 +59,16 @@ class CrawlRegistry:
         id = self._add(job.begun())
         self._jobs[id] = job
         return id
+
+    def sample(self, source: Source | None, settings: Mapping[str, Any]) -> str:
+        folder = mkdtemp(dir=self._samples.name)
+        with Job("page", source, {**settings, "output": folder}) as job:
+            return self._add(job.result())
+
+    def _known(self, baseline: Path) -> str | None:
+        """The user's own crawl may have its baseline anywhere. Others' may not open any file."""
+        is_named = self.named and baseline.is_file() and baseline == self._named_baseline
+        return self._add(baseline) if is_named else self.id_of(baseline)
 
     def resume(self, id: str, credentials: Mapping[str, Any]) -> None:
         job = self._jobs.get(id)

@@ -1,15 +1,17 @@
 """Routes that list, start and steer crawls."""
 
-from typing import Any
+from typing import Any, Literal
 
 from fastapi import APIRouter
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from superspider.results.query.urls import Row
 from superspider.web.crawl_registry import RegistryDep
 from superspider.web.form import NewCrawl, fields
+from superspider.workflows.recheck import RECHECK_SETTINGS
 
 router = APIRouter(prefix="/api")
+Custom = Literal["segments", "custom_extractors", "custom_searches", "custom_assertions"]
 
 
 class Credentials(BaseModel):
@@ -19,6 +21,10 @@ class Credentials(BaseModel):
     cookie: list[str] | None = None
     header: list[str] | None = None
     proxy: str | None = None
+
+
+class Again(Credentials):
+    custom: dict[Custom, list[dict[str, Any]]] = Field({}, description="In place of its own.")
 
 
 @router.get("/settings")
@@ -57,6 +63,22 @@ def resume(registry: RegistryDep, id: str, credentials: Credentials | None = Non
     """Go on after a pause or a stop. After a stop, the body gives any credentials again."""
     registry.resume(id, credentials.model_dump(exclude_none=True) if credentials else {})
     return registry.state(id)
+
+
+@router.post("/crawls/{id}/again", status_code=201)
+def again(registry: RegistryDep, id: str, wanted: Again | None = None) -> Row:
+    """Start a crawl with the same target and settings, and this one as its baseline."""
+    given = wanted.model_dump(exclude_none=True) if wanted else {}
+    given |= given.pop("custom", {})
+    return registry.state(registry.start("again", str(registry.path_of(id)), given))
+
+
+@router.post("/samples", status_code=201)
+def sample(registry: RegistryDep, wanted: NewCrawl) -> Row:
+    """Fetch one page with its HTML, to try extractors on. It is not listed among the crawls."""
+    _, source, settings = wanted.model_copy(update={"mode": "page"}).job(registry)
+    kept = {name: value for name, value in settings.items() if name in RECHECK_SETTINGS}
+    return {"id": registry.sample(source, {**kept, "store_html": True})}
 
 
 @router.post("/crawls/{id}/stop")

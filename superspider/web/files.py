@@ -13,12 +13,13 @@ from starlette.background import BackgroundTask
 from superspider.results.export.export import write_sheet
 from superspider.results.export.writers import Sheet, write_text
 
-Format = Literal["csv", "xlsx", "json"]
+Format = Literal["csv", "xlsx", "json", "parquet"]
 
 
-def attachment(name: str, text: str) -> Response:
+def attachment(name: str, text: Iterable[str] | bytes) -> Response:
+    content = text if isinstance(text, bytes) else "".join(text)
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(text, headers=headers, media_type="application/octet-stream")
+    return Response(content, headers=headers, media_type="application/octet-stream")
 
 
 def streamed(name: str, text: Iterable[str]) -> Response:

@@ -1,6 +1,8 @@
 """The form for a new crawl, made from the settings. It takes a file's content, never its path."""
 
 import re
+from collections import Counter
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -11,12 +13,18 @@ from superspider.crawler.start.target import Source, Upload
 from superspider.inputs.config.credentials import VARIABLES
 from superspider.inputs.config.load import flag
 from superspider.inputs.config.model import OPTIONS, Config
+from superspider.inputs.files.url_list import url_in
 from superspider.model.errors import InputError, unknown
-from superspider.model.urls.address import typed
+from superspider.model.robots.bots import USER_AGENTS
+from superspider.model.urls.address import host_of, typed
 from superspider.results.query.urls import Row
 from superspider.web.crawl_registry import CrawlRegistry
+from superspider.workflows.again import order_of
 
-FILES = ("robots_file", "word_list", "search_console_file")
+FileName = Literal[
+    "robots_file", "word_list", "search_console_file", "storage_state", "report_logo"
+]
+FILES: tuple[str, ...] = get_args(FileName)
 # Without its crawl file there is nothing to show. The rest suit only a terminal.
 _LEFT_OUT = (
     "save_crawl",
@@ -27,7 +35,8 @@ _LEFT_OUT = (
     "old_column",
     "new_column",
     "chromium",
-    "storage_state",
+    "report_summary",
+    "report_tickets",
     "google_credentials",
     "jev_questions",
     "amp_validator",
@@ -38,6 +47,9 @@ _LEFT_OUT = (
 SETTINGS = tuple(name for name in OPTIONS if name not in _LEFT_OUT)
 _COMMANDS = {"site": "crawl", "page": "page", "list": "list", "sitemap": "sitemap"}
 _HELP = {"output": "A folder inside reports/.", "baseline": "An earlier crawl to compare with."}
+_LABELS = {"storage_state": "Saved login", "auth": "Basic login", "all": "Everything"}
+_FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
+_BY_FLAG = {flag(name): name for name in OPTIONS}
 _SPELT = "CSS H1 H2 HTML KB PDF URL URLs XLSX DOM kWh GA4 LLM"
 _SPELLINGS = {word.lower(): word for word in _SPELT.split()}
 
@@ -53,9 +65,12 @@ class NewCrawl(BaseModel):
     mode: Literal["site", "page", "list", "sitemap"] = "site"
     target: str = Field("", description="A URL; or for a list, the URLs as they were pasted.")
     settings: dict[str, Any] = {}
-    files: dict[Literal["list", "robots_file", "word_list", "search_console_file"], list[File]] = {}
+    files: dict[Literal["list"] | FileName, list[File]] = {}
+    based_on: str | None = Field(
+        None, description="A crawl whose files serve where none is sent, and its target if blank."
+    )
 
-    def job(self, registry: CrawlRegistry) -> tuple[str, Source, dict[str, Any]]:
+    def job(self, registry: CrawlRegistry) -> tuple[str, Source | None, dict[str, Any]]:
         root = registry.root
         for name in self.settings:
             if name in FILES:
@@ -64,15 +79,27 @@ class NewCrawl(BaseModel):
                 raise InputError("The dashboard takes no login from its environment. Send it.")
             if name not in SETTINGS:
                 raise unknown("setting", name, SETTINGS)
-        source, settings = self._source(), dict(self.settings)
+        settings = dict(self.settings)
+        command: str = _COMMANDS[self.mode]
+        earlier = None
+        if self.based_on:
+            with registry.open(self.based_on) as crawl:
+                earlier = order_of(crawl.file)
+            settings |= {n: v for n, v in earlier.settings.items() if n in (*FILES, "base_url")}
+        source: Source | None
+        if earlier and not (self.target.strip() or self.files.get("list")):
+            command, source = earlier.command, earlier.source
+        else:
+            source = self._source()
+            settings.pop("base_url", None)
         if settings.get("output") is not None:
             settings["output"] = _inside(root, str(settings["output"]))
         if settings.get("baseline") not in (None, "last"):
             settings["baseline"] = registry.path_of(str(settings["baseline"]))
         for name, files in self.files.items():
             if name != "list" and files:
-                settings[name] = _keep(root, files)
-        return _COMMANDS[self.mode], source, settings
+                settings[name] = keep_upload(root, files)
+        return command, source, settings
 
     def _source(self) -> Source:
         if self.mode != "list":
@@ -83,8 +110,16 @@ class NewCrawl(BaseModel):
             case [file], "":
                 return Upload(file.name, file.content)
             case [], pasted if pasted:
-                return Upload("the pasted list", pasted.encode("utf-8-sig", "replace"))
+                return Upload(_name_of(pasted), pasted.encode("utf-8-sig", "replace"))
         raise InputError("Either paste the URLs or choose one file.")
+
+
+def _name_of(pasted: str) -> str:
+    """By its hosts, so that the lists of two clients are not taken for crawls of one site."""
+    urls = filter(None, map(url_in, islice(pasted.replace(",", " ").split(), 10_000)))
+    hosts = [host for host, _ in Counter(host_of(url[0]) for url in urls).most_common()]
+    more = f" and {len(hosts) - 1} more" * (len(hosts) > 1)
+    return f"the pasted list of {hosts[0]}{more}" if hosts else "the pasted list"
 
 
 def fields() -> list[Row]:
@@ -104,23 +139,53 @@ def _field(name: str) -> Row:
     elif get_origin(field.annotation) is Literal:
         kind = "choice"
     elif get_origin(field.annotation) is tuple:
-        kind = "json" if option.metavar == "JSON" else "lines"
+        kind = "records" if option.metavar == "JSON" else "lines"
         default = ",".join(map(str, default))
     elif types & {int, float}:
         kind = "number"
-    label = " ".join(_SPELLINGS.get(word, word) for word in flag(name)[2:].split("-"))
     return {
         "name": name,
         "flag": flag(name),
-        "label": label[0].upper() + label[1:],
+        "label": label_of(name),
         "group": option.group,
         "help": _HELP.get(name, option.help),
         "form": option.metavar,
         "kind": kind,
         "default": default,
         "choices": get_args(field.annotation) if kind == "choice" else None,
+        "suggestions": list(USER_AGENTS) if name == "user_agent" else None,
+        "parts": _parts_of(get_args(field.annotation)[0]) if kind == "records" else None,
         "secret": name in (*VARIABLES, "page_speed"),
     }
+
+
+def label_of(name: str) -> str:
+    label = " ".join(_SPELLINGS.get(word, word) for word in flag(name)[2:].split("-"))
+    return _LABELS.get(name, label[0].upper() + label[1:])
+
+
+def _parts_of(record: type[BaseModel]) -> list[Row]:
+    """The inputs for one segment, extractor, search or assertion."""
+    return [
+        {
+            "name": name,
+            "default": None if field.is_required() else field.default,
+            "choices": get_args(field.annotation)
+            if get_origin(field.annotation) is Literal
+            else None,
+        }
+        for name, field in record.model_fields.items()
+    ]
+
+
+def in_form_words(message: str) -> Row:
+    """An error's `message` with labels in place of options, and the `field` that it is about."""
+    named = [_BY_FLAG[each] for each in _FLAG.findall(message) if each in _BY_FLAG]
+    message = re.sub(r"^Bad value for --[\w-]+[:,] ", "", message)
+    message = _FLAG.sub(
+        lambda m: f"“{label_of(_BY_FLAG[m[0]])}”" if m[0] in _BY_FLAG else m[0], message
+    )
+    return {"message": message[:1].upper() + message[1:], "field": next(iter(named), None)}
 
 
 def _inside(root: Path, written: str) -> Path:
@@ -129,14 +194,17 @@ def _inside(root: Path, written: str) -> Path:
     except (OSError, ValueError):
         folder = root.resolve()
     if root.resolve() not in folder.parents:
-        raise InputError("The output must be a folder inside reports/, such as spring-audit.")
+        raise InputError(
+            "Bad value for --output: it must be a folder inside reports/, such as spring-audit."
+        )
     return folder
 
 
-def _keep(root: Path, files: list[File]) -> Path:
+def keep_upload(root: Path, files: list[File]) -> Path:
     """`resume` and `audit` read it again. A Hunspell dictionary comes as two files."""
     folder = root.resolve() / ".uploads" / xxh3_64_hexdigest(b"".join(f.content for f in files))
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(0o700, exist_ok=True)  # It may be a saved login.
     paths = [folder / (re.sub(r"[^\w.-]", "_", f.name).strip(".") or "file") for f in files]
     for path, file in zip(paths, files, strict=True):
         path.write_bytes(file.content)

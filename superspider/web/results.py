@@ -1,14 +1,19 @@
 """Routes that read a crawl."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import asdict
+from functools import partial
 from itertools import islice
 from time import time_ns
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Response
 
+from superspider.inputs.config.browser_files import find_chromium
 from superspider.inputs.config.values import names
+from superspider.model.phrases import readable_origin
+from superspider.providers.provider import missing
 from superspider.results.compare.pages import text_diff
 from superspider.results.export.documents import DOCUMENTS
 from superspider.results.export.overview import overview
@@ -18,10 +23,13 @@ from superspider.results.query.catalogue import REPORTS
 from superspider.results.query.charts import find_slice
 from superspider.results.query.columns import columns_of
 from superspider.results.query.crawl import Crawl
-from superspider.results.query.details import Direction
-from superspider.results.query.selection import Selection, UrlTable, template_segments
+from superspider.results.query.details import Direction, Kinds
+from superspider.results.query.findings import severity_counts
+from superspider.results.query.part import Part, template_segments
+from superspider.results.query.selection import Selection, UrlTable
 from superspider.results.query.treemap_and_graph import Colour
 from superspider.results.query.urls import Row
+from superspider.results.query.views import public_views, read_by, run_sql
 from superspider.web.crawl_registry import RegistryDep
 from superspider.web.files import Format, attachment, download
 from superspider.web.id_cache import IdCache
@@ -30,60 +38,78 @@ router = APIRouter(prefix="/api/crawls/{id}")
 Selected = Annotated[Selection, Depends()]
 Offset = Annotated[int, Query(ge=0, lt=2**53)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
-_kept = IdCache()
+_kept = IdCache[tuple[Sequence[int], int]]()
+_EXPORT_SECONDS = 600
+_views = IdCache[Any]()
+
+
+def _narrowed(registry: RegistryDep, id: str, part: Annotated[Part, Depends()]) -> Iterator[Crawl]:
+    with registry.open(id) as crawl:
+        if part:
+            key = crawl.path, crawl.analysed_at or time_ns(), part
+            crawl.file.narrow(_views.get(key, partial(crawl.view_of, part)))
+        yield crawl
+
+
+Narrowed = Annotated[Crawl, Depends(_narrowed, scope="function")]
+"""The crawl, or the part of it that `segment`, `folder` and `where` choose."""
 
 
 @router.get("/overview")
-def read_overview(registry: RegistryDep, id: str) -> Row:
+def read_overview(crawl: Narrowed) -> Row:
     """Counts, health, charts, what to fix first, and what was not measured."""
-    with registry.open(id) as crawl:
-        return overview(crawl)
+    return overview(crawl)
 
 
 @router.get("/layout")
-def layout(registry: RegistryDep, id: str) -> Row:
+def layout(crawl: Narrowed) -> Row:
     """Its tabs, columns, segments and reports."""
-    with registry.open(id) as crawl:
-        return {
-            "origin": crawl.origin,
-            "tabs": crawl.tabs(),
-            "columns": [
-                {**asdict(column), "type": column.type.__name__}
-                for column in columns_of(crawl.config).values()
-            ],
-            "segments": list(dict.fromkeys(segment.name for segment in crawl.config.segments)),
-            "templates": template_segments(crawl.file),
-            "has_source": crawl.config.store_html,
-            "reports": [{"name": r.name, "help": r.help} for r in REPORTS.values()],
-        }
+    origin = crawl.origin
+    return {
+        "origin": origin,
+        "readable_origin": origin and readable_origin(origin),
+        "tabs": crawl.tabs(),
+        "columns": [
+            {**asdict(column), "type": column.type.__name__}
+            for column in columns_of(crawl.config).values()
+        ],
+        "segments": list(dict.fromkeys(segment.name for segment in crawl.config.segments)),
+        "templates": template_segments(crawl.file),
+        "has_source": crawl.config.store_html,
+        "reports": [{"name": r.name, "help": r.help} for r in REPORTS.values()],
+        "formats": ["csv", "xlsx", "json", *["parquet"] * (not missing("duckdb", "parquet"))],
+        "prints": find_chromium(crawl.config) is not None,
+    }
 
 
 @router.get("/plan")
-def plan(registry: RegistryDep, id: str, order: Order = "priority") -> Row:
+def plan(crawl: Narrowed, order: Order = "priority") -> Row:
     """The causes, without their details."""
-    with registry.open(id) as crawl:
-        return {"formula": FORMULA, "items": Plan(crawl).items(order)}
+    return {"formula": FORMULA, "items": Plan(crawl).items(order)}
 
 
 @router.get("/plan/{item}")
-def ticket(registry: RegistryDep, id: str, item: str) -> Row:
+def ticket(crawl: Narrowed, item: str) -> Row:
     """One cause, with examples, remedies and a command to confirm the repair."""
-    with registry.open(id) as crawl:
-        return Plan(crawl).ticket(item)
+    return Plan(crawl).ticket(item)
 
 
 @router.get("/rules")
-def rules(registry: RegistryDep, id: str) -> list[Row]:
+def rules(crawl: Narrowed) -> list[Row]:
     """Every rule with its outcomes. `urls` is null where it was not measured."""
-    with registry.open(id) as crawl:
-        return crawl.rules()
+    return crawl.rules()
+
+
+@router.get("/totals")
+def totals(crawl: Narrowed) -> dict[str, int]:
+    """The findings of each severity. One fault that raises several on a URL counts once."""
+    return severity_counts(crawl.file)
 
 
 @router.get("/tabs/{tab}")
-def filters(registry: RegistryDep, id: str, tab: str) -> list[Row]:
+def filters(crawl: Narrowed, tab: str) -> list[Row]:
     """A tab's filters, with their counts."""
-    with registry.open(id) as crawl:
-        return crawl.filters(tab)
+    return crawl.filters(tab)
 
 
 @router.get("/rows")
@@ -99,17 +125,17 @@ def rows(
     """A window of a table."""
     with registry.open(id) as crawl:
         table = crawl.table(selection, names(columns))
-        as_of, ids = _ids(crawl, table, selection, as_of)
-        window = ids[offset : offset + limit]
-        found = list(table.rows(window))
-        unmeasured = zip(found, crawl.unmeasured(window, table.keys), strict=True)
+        as_of, (ids, left_out) = _ids(crawl, table, selection, as_of)
+        found = list(table.rows_with_gaps(ids[offset : offset + limit]))
         return {
             "total": len(ids),
+            "left_out": left_out,
             "as_of": as_of,
-            "labels": table.labels,
+            "labels": _as_shown(table),
             "slice": selection.slice and find_slice(selection.slice)[0],
-            "rows": found,
-            "unmeasured": [[key for key in keys if row[key] is None] for row, keys in unmeasured],
+            "rule": table.rule,
+            "rows": [row for row, _ in found],
+            "unmeasured": [keys for _, keys in found],
         }
 
 
@@ -121,12 +147,65 @@ def export(
     columns: str = "",
     format: Format = "csv",
     as_of: str = "",
+    links: Direction | None = None,
 ) -> Response:
-    """The whole of that table, as a file."""
+    """The whole of that table, as a file. With `links`, the inlinks or outlinks of its rows."""
     with registry.open(id) as crawl:
         table = crawl.table(selection, names(columns))
-        _, ids = _ids(crawl, table, selection, as_of)
-        return download(Sheet(table.name, table.labels, table.rows(ids)), format)
+        _, (ids, _) = _ids(crawl, table, selection, as_of)
+        if links:
+            name = f"{table.name}_{links}links"
+            sheet = Sheet(name, crawl.headings("links"), crawl.links_of_all(ids, links))
+        else:
+            found = (table.spelt_out if format in ("csv", "xlsx") else table.rows)(ids)
+            sheet = Sheet(table.name, _as_shown(table), found)
+        return download(sheet, format)
+
+
+def _as_shown(table: UrlTable) -> dict[str, str]:
+    """The evidence comes straight after the address."""
+    first = {key: "" for key in ("address", "detail", "match") if key in table.labels}
+    return first | table.labels
+
+
+@router.get("/condition")
+def check_condition(registry: RegistryDep, id: str, where: str) -> dict[str, list[str]]:
+    """The columns that a condition reads, by view. One that is wrong gets an error."""
+    with registry.open(id) as crawl:
+        return read_by(where, crawl.config)
+
+
+@router.get("/sql")
+def sql(registry: RegistryDep, id: str, statement: str, limit: Limit = 1000) -> Row:
+    """The first rows of one SELECT on the views urls, links and findings."""
+    with registry.open(id) as crawl:
+        keys, found = run_sql(crawl.file, statement)
+        with closing(found):
+            first = list(islice(found, limit + 1))
+        return {"keys": keys, "rows": first[:limit], "has_more": len(first) > limit}
+
+
+@router.get("/sql/views")
+def sql_views(registry: RegistryDep, id: str) -> dict[str, list[str]]:
+    """The columns of each view."""
+    with registry.open(id) as crawl:
+        return public_views(crawl.config)
+
+
+@router.get("/sql/export")
+def sql_export(registry: RegistryDep, id: str, statement: str, format: Format = "csv") -> Response:
+    """All its rows, as a file."""
+    with registry.open(id) as crawl:
+        keys, found = run_sql(crawl.file, statement, _EXPORT_SECONDS)
+        with closing(found):
+            return download(Sheet("sql", dict(zip(keys, keys, strict=True)), found), format)
+
+
+@router.get("/link-suggestions")
+def link_suggestions(registry: RegistryDep, id: str) -> list[Row]:
+    """The first rows of that report."""
+    with registry.open(id) as crawl:
+        return list(islice(crawl.report("link_suggestions"), 500))
 
 
 @router.get("/reports/{name}")
@@ -136,7 +215,7 @@ def report(registry: RegistryDep, id: str, name: str, format: Format = "csv") ->
         if crawl.analysed_at is None:
             raise HTTPException(409, "Reports need the analysis. Stop the crawl, or wait for it.")
         if name in DOCUMENTS:
-            return attachment(DOCUMENTS[name].file, "".join(DOCUMENTS[name].render(crawl)))
+            return attachment(DOCUMENTS[name].file, DOCUMENTS[name].render(crawl))
         return download(Sheet(name, crawl.headings(name), crawl.report(name)), format)
 
 
@@ -163,10 +242,11 @@ def links(
     direction: Direction,
     offset: Offset = 0,
     limit: Limit = 100,
+    kinds: Kinds = "all",
 ) -> Row:
     """A window of what points to a URL, or of what it points to."""
     with registry.open(id) as crawl:
-        return crawl.links_of(url, direction, offset, limit)
+        return crawl.links_of(url, direction, offset, limit, kinds)
 
 
 @router.get("/source")
@@ -195,23 +275,24 @@ def screenshot(
 
 @router.get("/folders")
 def folders(
-    registry: RegistryDep, id: str, folder: str = "", colour: Colour = "indexability"
+    crawl: Narrowed, folder: str = "", colour: Colour = "indexability", offset: Offset = 0
 ) -> Row:
     """What lies directly in a folder, for the treemap."""
-    with registry.open(id) as crawl:
-        return crawl.folders(folder, colour)
+    return crawl.folders(folder, colour, offset)
 
 
 @router.get("/graph")
-def graph(registry: RegistryDep, id: str, centre: str = "", colour: Colour = "indexability") -> Row:
+def graph(crawl: Narrowed, centre: str = "", colour: Colour = "indexability") -> Row:
     """The 2,000 pages nearest to one, with up to 40 links of each."""
-    with registry.open(id) as crawl:
-        return crawl.link_graph(centre, colour)
+    return crawl.link_graph(centre, colour)
 
 
 def _ids(
     crawl: Crawl, table: UrlTable, selection: Selection, as_of: str
-) -> tuple[str, Sequence[int]]:
-    """While a crawl runs, `as_of` holds a table still under the reader."""
+) -> tuple[str, tuple[Sequence[int], int]]:
+    """While a crawl runs, `as_of` holds a table still under the reader.
+
+    With its ids comes the number of URLs that its condition could not judge.
+    """
     as_of = crawl.analysed_at or as_of or str(time_ns())
-    return as_of, _kept.get((crawl.path, as_of, selection), table.ids)
+    return as_of, _kept.get((crawl.path, as_of, selection), lambda: (table.ids(), table.left_out))

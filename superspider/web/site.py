@@ -11,6 +11,7 @@ from superspider.results.knowledge_graph.store import SiteGraph
 from superspider.results.query.urls import Row
 from superspider.web.crawl_registry import CrawlRegistry, RegistryDep
 from superspider.web.files import streamed
+from superspider.web.saved import Store
 from superspider.workflows.graph import graph_of
 from superspider.workflows.site_report.api import analyze_site, build_site_report
 from superspider.workflows.site_report.render import report_html
@@ -30,6 +31,7 @@ class SiteSample(Site):
     pages: int = 5
     rate: Annotated[float, Field(gt=0)] = 1
     with_html: bool = False
+    keep: bool = Field(False, description="Keep it among the saved site reports.")
 
 
 @router.post("/site/analysis")
@@ -41,11 +43,14 @@ def analysis(site: Site) -> Row:
 
 
 @router.post("/site/report")
-def report(site: SiteSample) -> Row:
+def report(registry: RegistryDep, site: SiteSample) -> Row:
     """Read a sample of a site, and score it for AI agents. It takes about a minute."""
     fetch, render = {"no_external": site.no_external, "rate": site.rate}, {"render": site.render}
     found = build_site_report(site.url, pages=site.pages, fetch_config=fetch, render_config=render)
-    return found.as_dict() | ({"html": report_html(found)} if site.with_html else {})
+    answer = found.as_dict() | ({"html": report_html(found)} if site.with_html else {})
+    if site.keep and not found.refusal:
+        Store(registry.root, "site-reports").put(found.host, report=answer)
+    return answer
 
 
 @router.get("/crawls/{id}/analysis")

@@ -40,6 +40,11 @@ def resume(crawl: str | Path | None = None, **settings: Any) -> Crawl:
     return _run("resume", None if crawl is None else str(crawl), settings)
 
 
+def again(crawl: str | Path | None = None, **settings: Any) -> Crawl:
+    """Crawl the same target with the same settings, and compare with that crawl."""
+    return _run("again", None if crawl is None else str(crawl), settings)
+
+
 def _run(command: str, source: str | list[str] | None, settings: dict[str, Any]) -> Crawl:
     if not validate(merge(settings)).save_crawl:
         raise InputError("save_crawl cannot be off here: the result is read from the crawl file.")

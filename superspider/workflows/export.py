@@ -1,25 +1,31 @@
 """Write reports from a stored crawl, as it is or judged again."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from superspider.audit.rejudge import judge_again
 from superspider.crawler.start.baseline import with_baseline_for
-from superspider.crawler.start.checks import check
+from superspider.crawler.start.checks import check, with_checked_logo
 from superspider.finish.opening import open_crawl
 from superspider.finish.run import finish
-from superspider.inputs.config.load import IMPLIED_BY_SHORTCUTS, flag, merge, validate
+from superspider.inputs.config.load import IMPLIED_BY_SHORTCUTS, flag, layered, merge, validate
 from superspider.inputs.config.model import OPTIONS, Config, Effect, Group, settings_that
-from superspider.model.errors import InputError
+from superspider.model.errors import InputError, unknown
+from superspider.results.export.documents import DOCUMENTS
 from superspider.results.export.export import Export, refuse_to_replace
 from superspider.results.export.folder import OutputFolder
+from superspider.results.plan.tickets import Plan
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.summary import Summary
 from superspider.store.file import NAME, CrawlFile, locate, storage_errors
+from superspider.workflows.stored_pages import extract_again, need_pages_for
 
+CLIENT_SETTINGS = tuple(name for name, o in OPTIONS.items() if o.group is Group.CLIENT)
+_CUSTOM = ("custom_extractors", "custom_searches")
 EXPORT_SETTINGS = (
+    *CLIENT_SETTINGS,
     "output",
     "overwrite",
     "quiet",
@@ -31,24 +37,30 @@ AUDIT_SETTINGS = (
     "baseline",
     "map_host",
     "fail_on",
+    *_CUSTOM,
     *(name for name, option in OPTIONS.items() if Effect.JUDGING in option.effect),
 )
 # To ask `audit` for one of these is a mistake. The rest of a crawl's config file, and what --all
 # implies, simply has no effect there.
 _NEED_A_CRAWL = sorted(
     name
-    for name in settings_that(Effect.MEASURING) - IMPLIED_BY_SHORTCUTS
+    for name in settings_that(Effect.MEASURING) - IMPLIED_BY_SHORTCUTS - {*_CUSTOM}
     if OPTIONS[name].group not in (Group.REQUESTS, Group.PROVIDERS)
 )
 
 
 def export(stored: str | None, given: Mapping[str, Any]) -> tuple[OutputFolder, bool]:
     """Returns what was written, and whether the crawl had run to its end."""
-    asked = validate(merge(given))
+    settings = merge(given)
+    asked = with_checked_logo(validate(settings), settings)
     with open_crawl(stored) as crawl, storage_errors(crawl.path):
-        config = crawl.config.model_copy(
-            update={name: getattr(asked, name) for name in EXPORT_SETTINGS}
+        # The client report looks as it was last set up, unless this says otherwise.
+        taken = (
+            name for name in EXPORT_SETTINGS if name in settings or name not in CLIENT_SETTINGS
         )
+        config = crawl.config.model_copy(update={name: getattr(asked, name) for name in taken})
+        crawl.file.config = config
+        _check_tickets(crawl, settings)
         wanted = Export(config, with_defaults=False)
         folder = config.output or crawl.path.parent
         _make_room(config, folder, crawl.path, wanted.file_names())
@@ -58,13 +70,38 @@ def export(stored: str | None, given: Mapping[str, Any]) -> tuple[OutputFolder, 
         return output, crawl.ran_to_end
 
 
-def audit(stored: str | Path | None, given: Mapping[str, Any]) -> Summary:
-    """With --output, a copy is judged and the stored crawl stays as it was."""
+def _check_tickets(crawl: Crawl, settings: Mapping[str, Any]) -> None:
+    if "report_tickets" in settings:
+        known = [item["id"] for item in Plan(crawl).items()]
+        for id in set(validate(settings).report_tickets or ()).difference(known):
+            raise unknown("ticket", id, known or ["none"])
+
+
+def set_up_client_report(path: Path, settings: Mapping[str, Any]) -> None:
+    """Keep its look with the crawl. A setting that is None goes back to its default."""
+    given = merge(settings)
+    asked = with_checked_logo(validate(given), given)
+    with storage_errors(path), closing(CrawlFile.open(path, write=True)) as file:
+        _check_tickets(crawl := Crawl(file), given)
+        file.change_settings(asked.model_dump(mode="json", include=set(settings)))
+        file.commit()
+        if (report := DOCUMENTS["audit_html"]).file in file.meta.reports:
+            folder = OutputFolder(path.parent, is_private=file.meta.had_login)
+            folder.text(report.file, report.render(crawl))
+
+
+def audit(
+    stored: str | Path | None, given: Mapping[str, Any], unmute: Sequence[str] = ()
+) -> Summary:
+    """With --output, a copy is judged and the stored crawl stays as it was.
+
+    Each of `unmute` is a rule's code, and perhaps a space and the pattern of one of its mutes.
+    """
     settings = merge(given)
     path = locate(stored)
     with storage_errors(path):
         with open_crawl(path) as crawl:
-            config = _audit_config(crawl.config, settings)
+            config = _audit_config(_unmuted(crawl.config, unmute), settings)
             if "baseline" in settings:
                 config = with_baseline_for(path, config)
             if config.output and config.output.resolve() != path.parent.resolve():
@@ -77,19 +114,29 @@ def audit(stored: str | Path | None, given: Mapping[str, Any]) -> Summary:
                 with closing(CrawlFile.open(path)) as original:
                     path = original.copy_to(config.output / NAME)
         with closing(CrawlFile.open(path, write=True)) as file:
+            extract_again(file, config)
             file.save_config(config)
             judge_again(file)
             finish(file, config, file.meta.status, file.meta.problem, lambda _: None)
             return Crawl(file).summary()
 
 
+def _unmuted(config: Config, lifted: Sequence[str]) -> Config:
+    mutes = config.mute
+    for written in lifted:
+        code, _, pattern = written.strip().partition(" ")
+        rest = tuple(m for m in mutes if m.code != code or pattern not in ("", m.pattern))
+        if rest == mutes:
+            listed = "; ".join(f"{m.code} {m.pattern}" for m in mutes) or "none"
+            raise InputError(f"There is no mute {written!r}. The crawl has: {listed}.")
+        mutes = rest
+    return config.model_copy(update={"mute": mutes})
+
+
 def _audit_config(stored: Config, settings: dict[str, Any]) -> Config:
-    config = validate(
-        {
-            **stored.model_dump(exclude={"output", "overwrite", "quiet"}, exclude_none=True),
-            **settings,
-        }
-    )
+    kept = stored.model_dump(exclude={"output", "overwrite", "quiet"}, exclude_none=True)
+    config = validate(layered(kept, settings))
+    need_pages_for(config, stored)
     for name in _NEED_A_CRAWL:
         if getattr(config, name) != getattr(stored, name):
             raise InputError(

@@ -17,6 +17,7 @@ from superspider.model.urls.address import host_of, path_of, typed
 from superspider.model.urls.hosts import looks_like_host
 from superspider.results.query.summary import Summary
 from superspider.store.status import Mode
+from superspider.workflows.again import again
 from superspider.workflows.local_site.demo import SETTINGS, demo_site
 from superspider.workflows.local_site.folder import folder_site
 from superspider.workflows.local_site.server import serving
@@ -48,6 +49,8 @@ def run_job(
     on_progress: Callable[[Progress], None],
     on_start: Callable[[Run], None] = lambda _: None,
 ) -> Summary:
+    if command == "again":
+        command, source, given = again(None if source is None else str(source), given)
     with ExitStack() as stack:
         _check_cluster(command, source, given)
         run = _prepare(command, source, given, stack)

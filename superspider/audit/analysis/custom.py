@@ -1,7 +1,7 @@
 """Hold the user's searches, extractors and assertions against what was measured."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from superspider.inputs.config.custom import Assertion
@@ -10,21 +10,18 @@ from superspider.model.facts.registry import FACTS
 from superspider.store.file import CrawlFile
 
 STORED_COLUMNS = {column.key: column for fact in FACTS.values() for column in fact.columns}
+SegmentsOf = Callable[[int, str], list[str]]
 Result = tuple[str, int, str, Any]
 
 
-def check_custom(file: CrawlFile) -> None:
+def check_custom(file: CrawlFile, segments_of: SegmentsOf) -> None:
     file.db.execute("DELETE FROM custom_results")
-    results = (_from_values(file), *(_asserted(file, a) for a in file.config.custom_assertions))
-    for rows in results:
+    asserted = (_asserted(file, each, segments_of) for each in file.config.custom_assertions)
+    for rows in (_from_values(file, segments_of), *asserted):
         file.db.executemany("INSERT INTO custom_results VALUES (?, ?, ?, ?)", rows)
 
 
-def _in_segment(file: CrawlFile, segment: str | None, address: str) -> bool:
-    return segment is None or segment in file.config.segments_of(address)
-
-
-def _from_values(file: CrawlFile) -> Iterator[Result]:
+def _from_values(file: CrawlFile, segments_of: SegmentsOf) -> Iterator[Result]:
     searches = {search.name: search for search in file.config.custom_searches}
     required = {e.name: e.segment for e in file.config.custom_extractors if e.required}
     sql = "SELECT url_id, address, name, value, error FROM custom_values JOIN urls ON id = url_id"
@@ -33,11 +30,11 @@ def _from_values(file: CrawlFile) -> Iterator[Result]:
             yield "error", url_id, name, error
         elif name in searches and (searches[name].mode == "contains") == (value != "0"):
             yield searches[name].mode, url_id, name, value
-        elif name in required and value == "[]" and _in_segment(file, required[name], address):
+        elif value == "[]" and required.get(name, "") in (None, *segments_of(url_id, address)):
             yield "empty", url_id, name, None
 
 
-def _asserted(file: CrawlFile, assertion: Assertion) -> Iterator[Result]:
+def _asserted(file: CrawlFile, assertion: Assertion, segments_of: SegmentsOf) -> Iterator[Result]:
     """A URL that lacks the column's fact is not judged: the fact has a gap, or does not apply."""
     column = STORED_COLUMNS.get(assertion.column)
     source = "(SELECT url_id, value FROM custom_values WHERE name = :name AND error IS NULL)"
@@ -49,7 +46,7 @@ def _asserted(file: CrawlFile, assertion: Assertion) -> Iterator[Result]:
         f" FROM urls LEFT JOIN {source} ON url_id = id WHERE internal AND profile_id",
         {"name": assertion.column, "fact": column.table if column else "title"},
     ):
-        if not _in_segment(file, assertion.segment, address):
+        if assertion.segment and assertion.segment not in segments_of(url_id, address):
             continue
         if has_gap:
             yield "unmeasured", url_id, assertion.name, None

@@ -1,6 +1,6 @@
 """Find the earlier crawl that --baseline and --incremental mean."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from superspider.inputs.config.model import Config
 from superspider.model.errors import InputError
 from superspider.model.urls.address import host_of, origin_of
 from superspider.store.file import NAME, CrawlFile, meta_of
-from superspider.store.status import Status
+from superspider.store.status import Mode, Status
 
 LAST = "last"
 
@@ -27,7 +27,7 @@ def with_baseline(
     if config.baseline not in (None, LAST):
         path = named_baseline(str(config.baseline), own)
     elif config.baseline or config.incremental:
-        path = _last(target.mode, label, own)
+        path = last_crawl(target.mode, label, own, hosts=set(map(host_of, addresses)))
     if path and config.baseline:
         origins = {host_of(address): origin_of(address) for address in addresses}
         with closing(CrawlFile.open(path)) as old:
@@ -41,7 +41,9 @@ def with_baseline_for(stored: Path, config: Config) -> Config:
     """The same, for a crawl that exists already."""
     with closing(CrawlFile.open(stored)) as file:
         if config.baseline == LAST:
-            path = _last(file.meta.mode, file.meta.target, stored.resolve(), file.meta.started_at)
+            path = last_crawl(
+                file.meta.mode, file.meta.target, stored.resolve(), file.meta.started_at
+            )
         else:
             path = named_baseline(str(config.baseline), stored.resolve())
         if path:
@@ -60,13 +62,20 @@ def named_baseline(written: str, own: Path | None) -> Path:
     return path
 
 
-def _last(mode: str, label: str, own: Path | None, before: str = "9") -> Path | None:
-    """The newest finished crawl of the same target, under reports/ or beside the output."""
+def last_crawl(
+    mode: str, label: str, own: Path | None, before: str = "9", hosts: Collection[str] = ()
+) -> Path | None:
+    """The newest finished crawl of the same target, under reports/ or beside the output.
+
+    Lists of two sites may have one name, so a list must share one of these `hosts`.
+    """
     beside = own.parent.parent.glob(f"*/{NAME}") if own else ()
     found = []
     for path in {path.resolve() for path in (*Path("reports").glob(f"**/{NAME}"), *beside)} - {own}:
         with suppress(InputError), meta_of(path) as meta:
             is_alike = (meta.mode, meta.target, meta.status) == (mode, label, Status.FINISHED)
+            if is_alike and hosts and mode == Mode.LIST:
+                is_alike = any(host in hosts for (host,) in meta.db.execute("SELECT * FROM hosts"))
             if is_alike and meta.started_at < before:
                 found.append((meta.started_at, path))
     return max(found)[1] if found else None

@@ -7,14 +7,17 @@ from superspider.audit.rule_settings import Choices
 from superspider.inputs.config.browser_files import axe_source
 from superspider.inputs.config.load import flag
 from superspider.inputs.config.model import OPTIONS, Config
+from superspider.inputs.files.logo import read_logo
 from superspider.inputs.files.search_console_export import read_search_export
 from superspider.inputs.files.word_list import read_word_list
 from superspider.model.errors import InputError, unknown
 from superspider.providers.jev import read_questions
 from superspider.providers.provider import missing
 from superspider.results.export.export import Export
-from superspider.results.query.columns import SOURCES
+from superspider.results.query.columns import COLUMNS, SOURCES
+from superspider.results.query.views import read_by
 
+_OF_FINDINGS = {column.key for column in COLUMNS if column.group == "Issues"}
 _PROVIDER_FILES = ("search_console_file", "google_credentials", "jev_questions", "amp_validator")
 
 
@@ -31,20 +34,23 @@ def check(config: Config, named: Container[str] = OPTIONS) -> Config:
         )
     if config.redis:
         need_cluster()
-    config = _with_provider_files(config, named)
+    config = with_checked_logo(_with_provider_files(config, named), named)
     names = [each.name for each in (*config.custom_extractors, *config.custom_searches)]
+    lowered = [name.lower() for name in names]
     for name in names:
-        if name in (*SOURCES, "detail") or names.count(name) > 1:
+        if name.lower() in (*SOURCES, "detail") or lowered.count(name.lower()) > 1:
             raise InputError(f"There is a column called {name!r} already. Choose another name.")
     segments = [segment.name for segment in config.segments]
     used = [each.segment for each in config.custom_extractors]
-    for segment in (*used, *(each.segment for each in config.custom_assertions)):
+    used += [each.segment for each in config.custom_assertions]
+    for segment in used:
         if segment is not None and segment not in segments:
             raise (
                 unknown("segment", segment, segments)
                 if segments
                 else InputError(f"There is no segment {segment!r}.")
             )
+    _check_conditions(config, used)
     for assertion in config.custom_assertions:
         if assertion.column not in (*STORED_COLUMNS, *names):
             raise unknown("measured column", assertion.column, [*STORED_COLUMNS, *names])
@@ -54,6 +60,29 @@ def check(config: Config, named: Container[str] = OPTIONS) -> Config:
     path = config.word_list.resolve()
     read_word_list(path)
     return config.model_copy(update={"word_list": path})
+
+
+def _check_conditions(config: Config, checked: Container[str | None]) -> None:
+    for segment in config.segments:
+        if segment.match_type != "where":
+            continue
+        try:
+            read = read_by(segment.pattern, config)
+        except InputError as error:
+            raise InputError(f"Bad value for --segments, {segment.name!r}: {error}") from None
+        if "segments" in read.get("urls", ()):
+            raise InputError(f"The segment {segment.name!r} cannot depend on the segments column.")
+        if segment.name in checked and ("findings" in read or _OF_FINDINGS & set(read["urls"])):
+            raise InputError(
+                f"The segment {segment.name!r} depends on findings, so no check can depend on it."
+            )
+
+
+def with_checked_logo(config: Config, named: Container[str]) -> Config:
+    if config.report_logo is None or "report_logo" not in named:
+        return config
+    read_logo(config.report_logo)
+    return config.model_copy(update={"report_logo": config.report_logo.resolve()})
 
 
 def need_cluster() -> None:

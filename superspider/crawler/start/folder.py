@@ -24,7 +24,7 @@ def make_folder(config: Config, name: str, reports: list[str], target: Target) -
         if any(map(target.is_read_from, paths)) or any(
             target.is_read_from(folder / f"{r}.{kind}")
             for r in REPORTS
-            for kind in ("csv", "json", "xlsx")
+            for kind in ("csv", "json", "xlsx", "parquet")
         ):
             raise InputError(f"A report would replace {target.source}. Choose another --output.")
         if not config.overwrite:

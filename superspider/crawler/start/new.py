@@ -163,6 +163,8 @@ def _seed(file: CrawlFile, config: Config, target: Target, urls: UrlList) -> Non
     file.db.executemany("INSERT OR IGNORE INTO hosts VALUES (?)", added)
     file.db.executemany("INSERT INTO rejected_lines VALUES (?, ?)", urls.rejected)
     frontier = frontier_of(file, config)
+    passed_over = [(frontier.addresses.id_of(address),) for address in target.passed_over]
+    file.db.executemany("UPDATE urls SET state = 'skipped' WHERE id = ?", passed_over)
     if target.mode is Mode.SITEMAP:
         frontier.sitemaps.add(urls.addresses[0], "given")
     else:

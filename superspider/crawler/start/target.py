@@ -51,6 +51,8 @@ class Target:
     """Those that the user named for that site, with whether each was public."""
     credential_origins: Sequence[str] = ()
     """Where credentials may go, if not to the hosts that the source names."""
+    passed_over: Sequence[str] = ()
+    """Addresses that are not to be fetched, as another crawl has them."""
     survey: dict[str, int] | None = None
     """Read only the root, this many more `pages`, and sitemaps up to a `sitemap_limit`."""
 

@@ -67,7 +67,9 @@ def with_saved_cookies(settings: dict[str, Any], names: Iterable[str]) -> dict[s
 
 def _read(path: Path) -> tuple[list[tuple[str, str]], dict[str, dict[str, str]]]:
     try:
-        state = json.loads(read_text(path, 20 * MB))
+        text = read_text(path, 20 * MB)
+        state = json.loads(text) if text.lstrip().startswith(("{", "[")) else _cookies_txt(text)
+        state = {"cookies": state} if isinstance(state, list) else state
         cookies = [(str(c["domain"]), f"{c['name']}={c['value']}") for c in state["cookies"]]
         storage = {
             str(origin["origin"]): {
@@ -76,5 +78,15 @@ def _read(path: Path) -> tuple[list[tuple[str, str]], dict[str, dict[str, str]]]
             for origin in state.get("origins", ())
         }
     except (ValueError, LookupError, TypeError, RecursionError):
-        raise InputError(f"{path} is not a storage state as Playwright saves one.") from None
+        raise InputError(
+            f"{path} is not a storage state as Playwright saves one, a JSON list of cookies, or a"
+            " cookies.txt."
+        ) from None
     return cookies, storage
+
+
+def _cookies_txt(text: str) -> list[dict[str, str]]:
+    """Netscape's format, which browser extensions and curl write."""
+    lines = (line.removeprefix("#HttpOnly_") for line in text.splitlines())
+    rows = [line.split("\t") for line in lines if line.strip() and not line.startswith("#")]
+    return [{"domain": row[0], "name": row[5], "value": "".join(row[6:7])} for row in rows]

@@ -20,8 +20,9 @@ class _Named(_Record):
 
 
 class Segment(_Named):
-    match_type: Literal["starts", "contains", "regex"] = "starts"
+    match_type: Literal["starts", "contains", "regex", "where"] = "starts"
     pattern: str
+    """For `where`, a condition on the columns of `urls`."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -30,7 +31,7 @@ class Segment(_Named):
         return self
 
     def holds(self, address: str) -> bool:
-        """`starts` and an anchored `regex` may begin at the scheme or at the path."""
+        """Not for `where`. `starts` and an anchored `regex` begin at the scheme or the path."""
         if self.match_type == "contains":
             return self.pattern in address
         if self.match_type == "starts":

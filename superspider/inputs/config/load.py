@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from superspider.inputs.config.model import OPTIONS, Config
-from superspider.inputs.text import read_text
+from superspider.inputs.text import read_text, text_of
 from superspider.model.errors import InputError, unknown
 
 _NAMES = {alias: name for name, option in OPTIONS.items() for alias in (name, *option.aliases)}
@@ -33,8 +33,18 @@ def merge(given: Mapping[str, Any]) -> dict[str, Any]:
     """The settings under their own names. Those given directly win over the `config` file's."""
     direct = dict(given)
     file = direct.pop("config", None)
-    stored = _named(_read_config(Path(file).expanduser())) if file else {}
-    return {**_expanded(stored), **_expanded(_named(direct))}
+    stored = _named(_parsed(path := Path(file).expanduser(), read_text(path))) if file else {}
+    return layered(_expanded(stored), _expanded(_named(direct)))
+
+
+def layered(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """The later settings win, except that mutes add up."""
+    settings = {**under, **over}
+    if "mute" in under and "mute" in over:
+        mutes = (mute for given in (under, over) for mute in validate({"mute": given["mute"]}).mute)
+        by_place = {(mute.code, mute.pattern): mute for mute in mutes}
+        settings["mute"] = [mute.model_dump() for mute in by_place.values()]
+    return settings
 
 
 def _expanded(settings: dict[str, Any]) -> dict[str, Any]:
@@ -74,8 +84,17 @@ def _named(settings: Mapping[str, Any]) -> dict[str, Any]:
     return named
 
 
-def _read_config(path: Path) -> dict[str, Any]:
-    text, kind = read_text(path), "TOML"
+def read_profile(name: str, content: bytes) -> dict[str, Any]:
+    """The settings of a config file that was uploaded."""
+    try:
+        text = text_of(content)
+    except InputError as error:
+        raise InputError(f"Cannot use {name}: {error}.") from None
+    return _expanded(_named(_parsed(Path(name), text)))
+
+
+def _parsed(path: Path, text: str) -> dict[str, Any]:
+    kind = "TOML"
     try:
         if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
             kind = "JSON"

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from superspider.inputs.config import values
 from superspider.inputs.config.custom import Assertion, Extractor, Mute, Search, Segment
+from superspider.model.robots.bots import USER_AGENTS
 from superspider.model.version import VERSION
 
 MB = 1024 * 1024
@@ -19,6 +20,7 @@ class Group(StrEnum):
     SHORTCUTS = "Shortcuts"
     OUTPUT = "Output"
     EXPORT = "Export"
+    CLIENT = "Client report"
     SCOPE = "Scope"
     LIMITS = "Limits"
     REQUESTS = "Requests"
@@ -102,8 +104,10 @@ Selector = Annotated[str, AfterValidator(values.selector)]
 Login = Annotated[str, AfterValidator(values.login)]
 Proxy = Annotated[str, AfterValidator(values.proxy)]
 OneLine = Annotated[str, AfterValidator(values.one_line)]
+Colour = Annotated[str, AfterValidator(values.colour)]
+UserAgent = Annotated[str, AfterValidator(values.user_agent)]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
-Format = Annotated[Literal["csv", "json", "xlsx"], BeforeValidator(values.lower)]
+Format = Annotated[Literal["csv", "json", "xlsx", "parquet"], BeforeValidator(values.lower)]
 Gravity = Annotated[Literal["error", "warning", "opportunity"], BeforeValidator(values.lower)]
 BaseUrl = Annotated[str, AfterValidator(values.base_url)]
 
@@ -151,7 +155,9 @@ class Config(BaseModel):
 
     save_report: Names = setting((), Group.EXPORT, "Also write these reports.", "A,B")
     save_all_reports: bool = setting(False, Group.EXPORT, "Write every report.")
-    export_format: Format = setting("csv", Group.EXPORT, "csv, json or xlsx.", "FORMAT", "format")
+    export_format: Format = setting(
+        "csv", Group.EXPORT, "csv, json, xlsx or parquet.", "FORMAT", "format"
+    )
     export_tabs: Names = setting(
         (), Group.EXPORT, "Write the rows of these filters.", "TAB:FILTER,..."
     )
@@ -167,6 +173,21 @@ class Config(BaseModel):
     )
     create_hreflang_sitemap: bool = setting(
         False, Group.EXPORT, "Write a sitemap of the indexable pages and their hreflang alternates."
+    )
+
+    report_logo: UserPath | None = setting(
+        None, Group.CLIENT, "Your logo: a PNG, JPEG, GIF, WebP or SVG file of up to 2 MB.", "FILE"
+    )
+    report_colour: Colour = setting("#2b53c9", Group.CLIENT, "Your colour.", "#RRGGBB")
+    report_author: OneLine | None = setting(None, Group.CLIENT, "Who prepared the report.", "NAME")
+    report_summary: str | None = setting(
+        None, Group.CLIENT, "Your own summary. A blank line starts a paragraph.", "TEXT"
+    )
+    report_tickets: Names | None = setting(
+        None,
+        Group.CLIENT,
+        "The ids of the plan's tickets to show, in this order. By default, the first ten.",
+        "ID,...",
     )
 
     include: Patterns = setting(
@@ -321,10 +342,10 @@ class Config(BaseModel):
         "SECONDS",
         ge=0,
     )
-    user_agent: OneLine = setting(
+    user_agent: UserAgent = setting(
         f"SuperSpider/{VERSION}",
         Group.REQUESTS,
-        "The User-Agent header.",
+        f"The User-Agent header, or one of {', '.join(USER_AGENTS)}.",
         "TEXT",
         effect=Effect.MEASURING,
     )
@@ -332,6 +353,12 @@ class Config(BaseModel):
     cookie: Cookies = setting((), Group.REQUESTS, "Send a cookie.", "NAME=VALUE", repr=False)
     auth: Login | None = setting(
         None, Group.REQUESTS, "Log in with HTTP Basic.", "USER:PASSWORD", repr=False
+    )
+    storage_state: UserPath | None = setting(
+        None,
+        Group.REQUESTS,
+        "Log in with a saved session: Playwright's storage state, or exported cookies.",
+        "FILE",
     )
     credential_host: Hosts = setting(
         (), Group.REQUESTS, "Also send the login, cookies and headers to this host.", "HOST"
@@ -444,10 +471,6 @@ class Config(BaseModel):
         "The browser to render with. By default, one on the PATH, or else Playwright's own.",
         "FILE",
     )
-    storage_state: UserPath | None = setting(
-        None, Group.RENDERING, "Log in with a storage state that Playwright saved.", "FILE"
-    )
-
     allow_post: Patterns = setting(
         (),
         Group.RENDERING,
@@ -671,9 +694,6 @@ class Config(BaseModel):
     @property
     def renders_phone(self) -> bool:
         return self.render_mobile or self.screenshots
-
-    def segments_of(self, address: str) -> list[str]:
-        return list(dict.fromkeys(s.name for s in self.segments if s.holds(address)))
 
 
 OPTIONS: dict[str, Option] = {

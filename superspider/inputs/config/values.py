@@ -8,6 +8,7 @@ from typing import Any
 from ada_url import URL
 
 from superspider.inputs.config.patterns import checked, compile_pattern
+from superspider.model.robots.bots import USER_AGENTS
 from superspider.model.urls.address import absolute, host_of, typed
 from superspider.model.urls.hosts import name_of
 
@@ -25,6 +26,17 @@ def one_line(text: str) -> str:
     if _CONTROL.search(text):
         raise ValueError("must be one line, with no control characters")
     return text
+
+
+def user_agent(text: str) -> str:
+    return USER_AGENTS.get(text.strip().lower(), one_line(text))
+
+
+def colour(text: str) -> str:
+    digits = text.strip().removeprefix("#").lower()
+    if not re.fullmatch(r"[0-9a-f]{3}|[0-9a-f]{6}", digits):
+        raise ValueError("write it as #RRGGBB, such as #0a7d5a")
+    return "#" + (digits if len(digits) == 6 else "".join(digit * 2 for digit in digits))
 
 
 def names(value: object) -> tuple[str, ...]:

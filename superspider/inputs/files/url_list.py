@@ -25,6 +25,7 @@ _HEADER = re.compile(
 _WRAPPING = " \t\xa0\u200b\u200e\u200f\"'“”‘’<>"
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 _FULL_URL = re.compile(r"https?://", re.IGNORECASE)
+_BEFORE_ANOTHER = re.compile(r"(?<!=)[,;] ?(?=https?://)", re.IGNORECASE)
 _BARE_HOST = re.compile(
     r"(?://)?(?:(?:[\w-]+\.)+[^\W\d][\w-]*\.?|(?:\d+\.){3}\d+|localhost|\[[\da-f:]+\])"
     r"(?::\d+)?(?:[/?#]|$)",
@@ -76,15 +77,22 @@ def read_url_list(
         if header and row.cells == header.cells:
             continue
         is_data = index < len(row.cells) and row.number >= sample[first].number
-        url = url_in(row.cells[index]) if is_data else None
-        if url is None:
+        urls = list(map(url_in, _apart(row.cells[index]))) if is_data else [None]
+        if None in urls:
             text = _LOGIN.sub(r"\1", " ".join(filter(None, row.cells)))
             found.rejected.append((row.number, text[:200]))
         else:
-            found.add(*url)
+            for url in filter(None, urls):
+                found.add(*url)
             if not encoding and "utf" not in codec and not row.cells[index].isascii():
                 found.guessed_encoding = codec.removeprefix("whatwg-")
     return found
+
+
+def _apart(cell: str) -> list[str]:
+    """URLs that a comma or a semicolon joins. In a query, the second is a parameter's value."""
+    pieces = _BEFORE_ANOTHER.split(cell) if cell.count("://") > 1 else [cell]
+    return [cell] if any("://" in piece.partition("?")[2] for piece in pieces[:-1]) else pieces
 
 
 def url_in(cell: str) -> tuple[str, str | None] | None:

@@ -78,4 +78,9 @@ def similarity(one: set[int], other: set[int]) -> float:
 def around(text: str, start: int, end: int) -> str:
     """An excerpt of one line, to quote as evidence."""
     before = text[max(start - 25, 0) : start].rpartition("\n")[2]
-    return (before + text[start : end + 25].partition("\n")[0]).replace(STAND_IN, "…")[:120]
+    after = text[end : end + 26].partition("\n")[0]
+    # Without the parts of words at its ends.
+    before = before.partition(" ")[2] if len(before) == 25 and " " in before else before
+    after = after.rpartition(" ")[0] if len(after) == 26 and " " in after else after
+    found = text[start:end].partition("\n")[0]
+    return (before + found + after).replace(STAND_IN, "…")[:120]

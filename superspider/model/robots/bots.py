@@ -36,3 +36,18 @@ BOTS = (
     Bot("CCBot", "Common Crawl", "training"),
     Bot("Bytespider", "ByteDance", "training"),
 )
+
+_WEBKIT = "AppleWebKit/537.36 (KHTML, like Gecko"
+_CHROME = "Chrome/141.0.0.0"
+_GOOGLEBOT = "compatible; Googlebot/2.1; +http://www.google.com/bot.html"
+USER_AGENTS = {
+    "googlebot": f"Mozilla/5.0 {_WEBKIT}; {_GOOGLEBOT}) {_CHROME} Safari/537.36",
+    "googlebot-smartphone": f"Mozilla/5.0 (Linux; Android 6.0.1; Nexus 5X Build/MMB29P) {_WEBKIT})"
+    f" {_CHROME} Mobile Safari/537.36 ({_GOOGLEBOT})",
+    "bingbot": f"Mozilla/5.0 {_WEBKIT}; compatible; bingbot/2.0; +http://www.bing.com/bingbot.htm)"
+    f" {_CHROME} Safari/537.36",
+    "chrome": f"Mozilla/5.0 (Windows NT 10.0; Win64; x64) {_WEBKIT}) {_CHROME} Safari/537.36",
+    "iphone": "Mozilla/5.0 (iPhone; CPU iPhone OS 18_6 like Mac OS X) AppleWebKit/605.1.15"
+    " (KHTML, like Gecko) Version/18.6 Mobile/15E148 Safari/604.1",
+}
+"""The presets of --user-agent."""

@@ -2,7 +2,6 @@
 
 import re
 from base64 import b64encode
-from collections import Counter
 from datetime import datetime
 from functools import cache
 from hashlib import sha256
@@ -10,42 +9,56 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from superspider.inputs.files.logo import read_logo
+from superspider.model.phrases import clipped, readable
 from superspider.model.version import VERSION
+from superspider.results.export.client_words import for_client, not_checked
 from superspider.results.export.overview import overview
 from superspider.results.export.writers import printable
+from superspider.results.plan.tickets import Plan
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.urls import Row
 
 if TYPE_CHECKING:
     from jinja2 import Template
 
-_FOR_THE_OPERATOR = re.compile(r"[;,] (?:see|in) the \w+ report$")
-_OPTION = re.compile(r"(?<!\S)--([a-z-]+)")
+_LEAST_CONTRAST = 4.5
 
 
 def client_report(crawl: Crawl, comparison: Row | None = None) -> str:
     """It tells what changed by this comparison's summary, or else since the crawl's baseline."""
-    summary = crawl.summary()
+    summary, config, found = crawl.summary(), crawl.config, overview(crawl)
     # A folder's path says where the auditor keeps things, which is not for the client.
     target = summary.target if "://" in summary.target else Path(summary.target).name
+    if config.report_tickets is not None:
+        plan = Plan(crawl)
+        known = {item["id"] for item in plan.items()}
+        # A ticket that has been fixed since it was chosen is no longer in the plan.
+        found["fix_first"] = [plan.ticket(id, 0) for id in config.report_tickets if id in known]
+    logo = config.report_logo
     return html_document(
         __package__,
         "client.html",
-        **overview(crawl),
+        config.report_colour,
+        **found,
         name=summary.project_name or re.sub(r"^https?://([^/]+)/$", r"\1", target),
         target=target,
         mode=summary.mode,
         cut_short=not crawl.ran_to_end,
-        problem=summary.problem,
         started_at=crawl.started_at,
         comparison=comparison or summary.comparison,
         first_example=lambda code: crawl.examples(code)[0],
-        coverage=_coverage(crawl),
+        not_checked=not_checked(summary, crawl.tabs(), renders=config.renders),
+        logo=read_logo(logo) if logo and logo.is_file() else None,
+        author=config.report_author,
+        own_summary=re.split(r"\n\s*\n", (config.report_summary or "").strip()),
+        is_chosen=config.report_tickets is not None,
     )
 
 
-def html_document(package: str, template: str, /, **values: object) -> str:
+def html_document(package: str, template: str, colour: str = "#2b53c9", /, **values: object) -> str:
     style = files(__package__).joinpath("client.css").read_text(encoding="utf-8")
+    style += f":root {{ --brand: {colour}; --ink: {_dark_enough(colour)}; }}\n"
     return compiled(package, template).render(
         values,
         style=style,
@@ -54,41 +67,35 @@ def html_document(package: str, template: str, /, **values: object) -> str:
     )
 
 
+def _dark_enough(colour: str) -> str:
+    """The colour, darkened until text in it can be read on white (WCAG 2, contrast ratio)."""
+    channels = bytes.fromhex(colour[1:])
+
+    def linear(share: float) -> float:
+        return share / 12.92 if share <= 0.04045 else float(((share + 0.055) / 1.055) ** 2.4)
+
+    while True:
+        red, green, blue = (linear(channel / 255) for channel in channels)
+        if 1.05 / (0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05) >= _LEAST_CONTRAST:
+            return f"#{channels.hex()}"
+        channels = bytes(int(channel * 0.95) for channel in channels)
+
+
 @cache
 def compiled(package: str, template: str) -> "Template":
     from jinja2 import Environment, StrictUndefined  # Slow to import.
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters.update(
-        number="{:,}".format, text=printable, for_client=_for_client, day=_day
+        number="{:,}".format,
+        text=lambda text: readable(printable(text)),
+        for_client=for_client,
+        clipped=clipped,
+        day=_day,
     )
     return environment.from_string(files(package).joinpath(template).read_text("utf-8"))
-
-
-def _coverage(crawl: Crawl) -> list[Row]:
-    def verdict(rule: Row) -> str:
-        if rule["urls"] is None:
-            return "not_measured"
-        if rule["urls"]:
-            return "found"
-        if rule["not_measured"] or rule["error"] or rule["passed"] is None:
-            return "partly"
-        return "passed" if rule["passed"] else "not_applicable"
-
-    counts = Counter((rule["tab"], verdict(rule)) for rule in crawl.rules())
-    verdicts = ("found", "passed", "partly", "not_measured", "not_applicable")
-    return [
-        {**tab, "counts": [counts[tab["id"], verdict] for verdict in verdicts]}
-        for tab in crawl.tabs()
-    ]
 
 
 def _day(moment: str) -> str:
     date = datetime.fromisoformat(moment)
     return f"{date.day} {date:%B %Y}"
-
-
-def _for_client(line: str) -> str:
-    """The reader has neither the other reports nor the command line."""
-    line = _FOR_THE_OPERATOR.sub("", line)
-    return _OPTION.sub(lambda option: f"the “{option[1].replace('-', ' ')}” setting", line)

@@ -8,6 +8,8 @@ from superspider.inputs.config.model import Config
 from superspider.model.errors import InputError, unknown
 from superspider.results.export.documents import DOCUMENTS
 from superspider.results.export.folder import OutputFolder
+from superspider.results.export.parquet import need_duckdb, write_parquet
+from superspider.results.export.pdf import need_chromium
 from superspider.results.export.server_rules import write_server_rules
 from superspider.results.export.sitemaps import write_sitemaps
 from superspider.results.export.workbook import write_xlsx
@@ -39,6 +41,10 @@ class Export:
             for name in names:
                 if name not in known:
                     raise unknown(kind, name, known)
+        if config.export_format == "parquet":
+            need_duckdb()
+        if "audit_pdf" in config.save_report:
+            need_chromium(config)
         views = (find_view(written, config) for written in config.export_tabs)
         self._views = {f"{view.tab.id}_{view.filter}": view for view in views}
         self._sitemaps = [
@@ -48,7 +54,7 @@ class Export:
         self._documents = [
             document
             for name, document in DOCUMENTS.items()
-            if config.save_all_reports or name in config.save_report
+            if (config.save_all_reports and document.is_among_all) or name in config.save_report
         ]
         self._reports = [
             name
@@ -67,7 +73,7 @@ class Export:
         ]
         names = [f"{name}.{config.export_format}" for name in tables]
         if config.consolidate_spreadsheets and names:
-            names = [WORKBOOK, *(names if config.export_format == "json" else ())]
+            names = [WORKBOOK, *(names if config.export_format in ("json", "parquet") else ())]
         return [
             *names,
             *(document.file for document in self._documents),
@@ -117,6 +123,8 @@ def _told(sheet: Sheet, announce: Callable[[str], None]) -> Sheet:
 def write_sheet(path: Path, sheet: Sheet) -> Path:
     if path.suffix == ".xlsx":
         write_xlsx(path, [sheet])
+    elif path.suffix == ".parquet":
+        write_parquet(path, sheet)
     else:
         (write_json if path.suffix == ".json" else write_csv)(path, sheet)
     return path

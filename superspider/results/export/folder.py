@@ -25,7 +25,7 @@ class OutputFolder:
             yield draft
             self._put(draft, name)
 
-    def text(self, name: str, text: Iterable[str]) -> Path:
+    def text(self, name: str, text: Iterable[str] | bytes) -> Path:
         with self.file(name) as draft:
             write_text(draft, text)
         return self.written[-1]

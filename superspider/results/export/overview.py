@@ -1,6 +1,6 @@
 """What the dashboard's first page and the client report say about a crawl."""
 
-from superspider.results.export.summary import limit_lines, not_measured_lines
+from superspider.results.export.summary import input_lines, limit_lines, not_measured_lines
 from superspider.results.plan.tickets import Plan
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.urls import Row
@@ -43,6 +43,7 @@ def overview(crawl: Crawl) -> Row:
         "other_causes": len(causes[_FIRST:]),
         "faults": faults,
         "charts": {name: chart for name, chart in charts.items() if name != "health"},
+        "input": [text.strip() for text, _ in input_lines(summary)],
         "limits": [text for text, _ in limit_lines(summary)],
         "not_measured": gaps + [_NO_SCRIPTS] * (not crawl.config.renders),
     }

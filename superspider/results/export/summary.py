@@ -46,7 +46,7 @@ def closing_lines(summary: Summary) -> list[Line]:
         ("Since the baseline", _since(summary)),
         ("Limits hit: the results cover only part of the site", limit_lines(summary)),
         ("Not measured", not_measured_lines(summary)),
-        ("Input", _input(summary)),
+        ("Input", input_lines(summary)),
         (f"Files in {summary.folder}", _files(summary)),
     ):
         if body := list(section):
@@ -176,7 +176,7 @@ def not_measured_lines(summary: Summary) -> Iterator[Line]:
         yield f"The rule {code} failed to run; see the coverage report", "warning"
 
 
-def _input(summary: Summary) -> Iterator[Line]:
+def input_lines(summary: Summary) -> Iterator[Line]:
     if encoding := summary.guessed_encoding:
         yield f"Read as {encoding}. If accents are wrong, give --list-encoding", "plain"
     if summary.duplicate_lines:

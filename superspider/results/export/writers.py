@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 from uuid import uuid4
 
 from superspider.model.errors import SuperSpiderError
@@ -42,7 +42,10 @@ def draft_for(path: Path, *, is_private: bool = False) -> Iterator[Path]:
             draft.unlink()
 
 
-def write_text(path: Path, text: Iterable[str]) -> Path:
+def write_text(path: Path, text: Iterable[str] | bytes) -> Path:
+    if isinstance(text, bytes):
+        path.write_bytes(text)
+        return path
     with path.open("w", encoding="utf-8", newline="") as file:
         file.writelines([text] if isinstance(text, str) else text)
     return path
@@ -79,16 +82,24 @@ def cell(value: object) -> object:
 def write_csv(path: Path, sheet: Sheet) -> None:
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(cell, sheet.labels.values()))
-        for row in sheet.rows:
-            values = map(row.__getitem__, sheet.labels)
-            writer.writerow([cell(v) if type(v) in _TEXTUAL else v for v in values])
+        stream_csv(file, sheet)
+
+
+def stream_csv(file: TextIO, sheet: Sheet) -> None:
+    writer = csv.writer(file)
+    writer.writerow(map(cell, sheet.labels.values()))
+    for row in sheet.rows:
+        values = map(row.__getitem__, sheet.labels)
+        writer.writerow([cell(v) if type(v) in _TEXTUAL else v for v in values])
 
 
 def write_json(path: Path, sheet: Sheet) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write("[")
-        for number, row in enumerate(sheet.rows):
-            file.write((",\n" if number else "\n") + _to_json(row))
-        file.write("\n]\n")
+        stream_json(file, sheet)
+
+
+def stream_json(file: TextIO, sheet: Sheet) -> None:
+    file.write("[")
+    for number, row in enumerate(sheet.rows):
+        file.write((",\n" if number else "\n") + _to_json(row))
+    file.write("\n]\n")

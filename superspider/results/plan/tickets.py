@@ -6,12 +6,13 @@ import shlex
 import subprocess
 from array import array
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from superspider.model.errors import InputError, unknown
+from superspider.model.phrases import clipped, readable
 from superspider.results.plan.remedies import KEYS, Subject, remedies
 from superspider.results.query.crawl import Crawl
-from superspider.results.query.findings import detail_of
+from superspider.results.query.findings import example, link_detail
 from superspider.results.query.urls import Row, rows_by_id
 from superspider.rules.registry import RULES, UNITS, SiteRule
 
@@ -30,6 +31,8 @@ class Plan:
         self._file = crawl.file
         rows = self._file.db.execute("SELECT rank, item FROM plan ORDER BY rank")
         self._items = [{"rank": rank, **json.loads(item)} for rank, item in rows]
+        if self._file.view:
+            self._items = [item for item in map(self._narrowed, self._items) if item["url_count"]]
 
     def items(self, order: Order = "priority") -> list[Row]:
         """Without their details. Quick wins are the easy ones, by impact for their effort."""
@@ -52,13 +55,10 @@ class Plan:
             **self._described(item),
             "why": rule.why,
             "examples": [
-                {
-                    "address": row["address"],
-                    "detail": detail_of(rule.says, len(hits), json.dumps(hits)),
-                }
+                example(row["address"], rule.says, len(hits), hits)
                 for _, row, hits in subjects[:_EXAMPLES]
             ]
-            + self._links_to(ids[0], ids[item["findings"] :]),
+            + self._links_to(int(self._all_ids(id)[0][0]), ids[item["findings"] :]),
             "also_affected": others,
             "remedies": made[:most_remedies],
             "verify": self._verify(item, [s.row["address"] for s in subjects[:_EXAMPLES]], others),
@@ -71,8 +71,27 @@ class Plan:
     def _ids(self, id: str) -> Sequence[int]:
         import numpy as np
 
-        packed = self._file.scalar("SELECT url_ids FROM plan WHERE id = ?", id)
-        return array("I", np.frombuffer(packed, "<u4").astype(np.uint32).tobytes())
+        ids, is_within = self._all_ids(id)
+        return array("I", ids[is_within].astype(np.uint32).tobytes())
+
+    def _all_ids(self, id: str) -> tuple[Any, Any]:
+        """An item's URLs, and for each whether it is in the part that is looked at."""
+        import numpy as np
+
+        ids = np.frombuffer(self._file.scalar("SELECT url_ids FROM plan WHERE id = ?", id), "<u4")
+        view = self._file.view
+        return ids, np.frombuffer(view.mask, np.bool_)[ids] if view else np.ones(len(ids), np.bool_)
+
+    def _narrowed(self, item: Row) -> Row:
+        """Its rank stays that in the whole site. Its own title would name URLs of other parts."""
+        _, is_within = self._all_ids(item["id"])
+        if is_within.all():
+            return item
+        findings = int(is_within[: item["findings"]].sum())
+        narrowed = {**item, "url_count": int(is_within.sum()), "findings": findings, "folded": {}}
+        if item["findings"] > 1:
+            narrowed["title"] = self._file.rules[item["code"]].title
+        return narrowed
 
     def _addresses(self, ids: Sequence[int]) -> Iterator[str]:
         sql = "SELECT address FROM json_each(?) CROSS JOIN urls ON urls.id = value"
@@ -89,18 +108,11 @@ class Plan:
 
     def _links_to(self, target: int, sources: Sequence[int]) -> list[Row]:
         """Where in their pages the first links to a broken URL stand."""
-        sql = (
-            "SELECT source.address, line, anchor, target.address FROM links"
-            " JOIN urls AS source ON source.id = source_id JOIN urls AS target ON target.id = ?2"
-            " WHERE source_id = ?1 AND +target_id = ?2 AND line"
-        )
-        found = (self._file.db.execute(sql, (each, target)).fetchone() for each in sources[:3])
+        details = (link_detail(self._file, each, target) for each in sources[:3])
         return [
-            {
-                "address": page,
-                "detail": f"Link{f' “{anchor}”' if anchor else ''} to {to}, on line {line}",
-            }
-            for page, line, anchor, to in filter(None, found)
+            {"address": page, "detail": detail, "sentences": [detail]}
+            for page, detail in zip(self._addresses(sources[:3]), details, strict=True)
+            if detail
         ]
 
     def _described(self, item: Row) -> Row:
@@ -121,6 +133,8 @@ class Plan:
         count, others = item["findings"], item["url_count"] - item["findings"]
         if self._file.rules[item["code"]].scope in ("site", "host"):
             return "the whole site" if count == 1 else f"{count} hosts"
+        if not count:
+            return f"linked from {others:,} URL{'s' * (others > 1)} here"
         where = f"{count:,} URLs" + (f" like {item['pattern']}" if item["pattern"] else "")
         if count == 1:
             where = self._short(next(self.urls(item["id"], 0, 1)))
@@ -136,7 +150,7 @@ class Plan:
     def _short(self, text: str) -> str:
         origin = self._crawl.origin
         text = text.removeprefix(origin) if origin and text.startswith(f"{origin}/") else text
-        return text if len(text) <= 100 else f"{text[:99]}…"
+        return clipped(readable(text), 100)
 
     def _verify(self, item: Row, own: list[str], others: list[str]) -> str:
         """A broken link may be fixed at either end, so it is checked on the pages that hold it."""
@@ -151,27 +165,10 @@ class Plan:
             or rule.needs_map
             or rule.tab == "sitemaps"
         )
-        if linking and others and item["findings"] == 1:
+        if linking and others and item["findings"] <= 1:
             words = ["recheck", *others, "--rule", ",".join(linking), "--load-crawl", folder]
         elif not needs_crawl:
-            words = ["recheck", *own, "--rule", rule.code, "--load-crawl", folder]
+            words = ["recheck", *(own or others), "--rule", rule.code, "--load-crawl", folder]
         else:
-            words = [*self._crawl_again(), "--baseline", folder]
+            words = ["again", folder]
         return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["superspider", *words])
-
-    def _crawl_again(self) -> list[str]:
-        file, config = self._file, self._file.config
-        hosted, mode, target = file.meta.hosted, file.meta.mode, file.meta.target
-        words = [{"site": "crawl"}.get(mode, mode), target]
-        if file.scalar("SELECT 1 FROM map_rows"):
-            words = ["redirects", target]
-        elif hosted and hosted["folder"]:
-            words = [hosted["folder"], *["--base-url", target] * ("://" in target)]
-        elif hosted:
-            words = ["demo"]
-        elif mode == "list" and "://" in target:
-            given = file.db.execute(
-                "SELECT address FROM urls WHERE listed NOT NULL ORDER BY listed"
-            )
-            words = ["page", *(address for (address,) in given.fetchmany(50))]
-        return [*words, *["--no-external"] * config.no_external]

@@ -1,8 +1,10 @@
 """A ticket's own title, which says what is wrong and where."""
 
 import json
+import re
 from urllib.parse import unquote
 
+from superspider.model.phrases import clipped
 from superspider.model.urls.address import origin_of
 from superspider.results.plan.cause import Cause
 from superspider.results.plan.site import Site
@@ -86,5 +88,7 @@ class Titles:
         if self._origin and text.startswith(f"{self._origin}/"):
             text = unquote(text.removeprefix(self._origin))
         text = " ".join(text.split())
-        half = _LONGEST // 2
-        return text if len(text) <= _LONGEST else f"{text[:half]}…{text[-half:]}"
+        if len(text) <= _LONGEST or " " in text:
+            return clipped(text, _LONGEST)
+        half = _LONGEST // 2  # An address is told from its neighbours by its end.
+        return clipped(text, half) + (re.sub(r"^[^/?&_-]*", "", text[-half:]) or text[-half:])

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from copy import copy
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -12,7 +13,7 @@ T = TypeVar("T")
 _CACHED: dict[str, Callable[[CrawlFile], Any]] = {}
 
 
-def cached_in_file(compute: Callable[[CrawlFile], T]) -> Callable[[CrawlFile], T]:
+def cached_for_the_whole(compute: Callable[[CrawlFile], T]) -> Callable[[CrawlFile], T]:
     """For a function that returns bytes, or what JSON holds. A running crawl is asked anew."""
     _CACHED[compute.__name__] = compute
 
@@ -22,6 +23,21 @@ def cached_in_file(compute: Callable[[CrawlFile], T]) -> Callable[[CrawlFile], T
         if stored is None or file.meta.status == Status.RUNNING:
             return compute(file)
         return stored if isinstance(stored, bytes) else json.loads(stored)
+
+    return recall
+
+
+def cached_in_file(compute: Callable[[CrawlFile], T]) -> Callable[[CrawlFile], T]:
+    """The same, for a function that counts only what is `within` the part that is looked at."""
+    of_the_whole = cached_for_the_whole(compute)
+
+    @wraps(compute)
+    def recall(file: CrawlFile) -> Any:
+        if file.view is None:
+            return of_the_whole(file)
+        if compute not in file.view.answers:
+            file.view.answers[compute] = compute(file)
+        return copy(file.view.answers[compute])
 
     return recall
 

@@ -1,6 +1,7 @@
 """Ways to slice the site's URLs. One expression both counts a bar and selects its rows."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -23,8 +24,12 @@ class Chart:
     """Each with its label and its tone: good, fair, poor, bad, plain or unknown."""
 
 
-def has(severity: str) -> str:
-    return f"EXISTS (SELECT 1 FROM findings WHERE url_id = urls.id AND severity = '{severity}')"
+def has(severity: str, but: Iterable[str] = ()) -> str:
+    """`but` are the codes of rules that do not count."""
+    return (
+        f"EXISTS (SELECT 1 FROM findings WHERE url_id = urls.id AND severity = '{severity}'"
+        f" AND code NOT IN ({', '.join(map(repr, but))}))"
+    )
 
 
 CHARTS = {
@@ -97,11 +102,19 @@ CHARTS = {
     ),
 }
 OF_THE_SITE = f"{ROWS} AND urls.internal"
+# In the treemap and the link graph, images, scripts and styles would drown the pages.
+IS_PICTURED = f"{OF_THE_SITE} AND ({CHARTS['indexability'].sql}) NOT NULL"
+_OF_TILES = {
+    "pictured": ("Without images, scripts and styles", IS_PICTURED),
+    "no_template": ("Of no template", f"{IS_PICTURED} AND templating.template IS NULL"),
+}
 _SLICES = {f"{name}:{bar}": (chart, bar) for name, chart in CHARTS.items() for bar in chart.bars}
 
 
 def find_slice(written: str) -> tuple[str, str]:
     """The label and the condition of a bar, such as `status:4xx`."""
+    if written in _OF_TILES:
+        return _OF_TILES[written]
     if written not in _SLICES:
         raise unknown("slice", written, _SLICES)
     chart, bar = _SLICES[written]
@@ -114,7 +127,8 @@ def bar_counts(file: CrawlFile) -> dict[str, int]:
     bars = ", ".join(f"{chart.sql} AS by_{name}" for name, chart in CHARTS.items())
     # Under an aggregate SQLite would keep the unused joins. The LIMIT keeps the two apart.
     for *found, urls in file.db.execute(
-        f"SELECT *, count(*) FROM (SELECT {bars} FROM urls {JOINS} WHERE {OF_THE_SITE} LIMIT -1)"
+        f"SELECT *, count(*) FROM (SELECT {bars} FROM urls {JOINS}"
+        f" WHERE {file.within()} AND {OF_THE_SITE} LIMIT -1)"
         f" GROUP BY {', '.join(f'by_{name}' for name in CHARTS)}"
     ):
         counts.update({f"{name}:{bar}": urls for name, bar in zip(CHARTS, found, strict=True)})

@@ -33,7 +33,7 @@ def _rule_order(code: str) -> int:
     return _RULE_ORDER.get(code, len(_RULE_ORDER))
 
 
-def _list(stored: str) -> list[Any]:
+def read_list(stored: str) -> list[Any]:
     return [] if stored == "[]" else json.loads(stored)
 
 
@@ -69,7 +69,7 @@ _from_address(
 )
 _add(
     Column("segments", "Segments", "Those of the user's that hold it.", "Address", list),
-    "urls.address",
+    "urls.id || ' ' || urls.address",
 )
 _add(
     Column("issues", "Issues", "Codes of the findings on this URL.", "Issues", list),
@@ -91,7 +91,7 @@ for _severity in Severity:
     )
 for _fact in FACTS.values():
     for _column in _fact.columns:
-        _readers: dict[type, Reader] = {bool: bool, list: _list}
+        _readers: dict[type, Reader] = {bool: bool, list: read_list}
         _sql = f"{_column.table}.{_column.key}"
         if _fact.cls is Outside and _column.key.endswith("_state"):
             _sql = f"coalesce({_sql}, '{State.OFF}')"

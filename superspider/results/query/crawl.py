@@ -1,7 +1,8 @@
 """A stored crawl, as Python callers and every front end see it."""
 
+import json
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -18,18 +19,21 @@ from superspider.results.query.catalogue.links import LINK_KEYS, links_sql, path
 from superspider.results.query.catalogue.registry import query
 from superspider.results.query.charts import charts
 from superspider.results.query.columns import columns_of
-from superspider.results.query.details import Direction, details, links_of
-from superspider.results.query.gaps import unmeasured_keys
+from superspider.results.query.details import Direction, Kinds, details, links_of
+from superspider.results.query.guard import SECONDS
 from superspider.results.query.health import health
+from superspider.results.query.part import Part, members_of
 from superspider.results.query.selection import Selection, UrlTable, decoded_source
 from superspider.results.query.site_analysis import SiteAnalysis, analyse
 from superspider.results.query.sitemap_entries import Listed, listed
 from superspider.results.query.summary import Summary, summarise
 from superspider.results.query.tabs import find_view
-from superspider.results.query.urls import Row
+from superspider.results.query.urls import ROWS, Row
+from superspider.results.query.views import run_sql
 from superspider.rules.registry import Outcome
+from superspider.rules.thresholds import thresholds_of
 from superspider.store import tables
-from superspider.store.file import CrawlFile
+from superspider.store.file import CrawlFile, View
 from superspider.store.robots_files import SiteFiles
 from superspider.store.status import Status
 
@@ -83,12 +87,29 @@ class Crawl:
         landing = "SELECT origin_of(address) FROM urls WHERE id = ?"
         return origin or self._file.scalar(landing, self._file.meta.landing_id)
 
-    def urls(self, columns: Sequence[str] | None = None) -> Iterator[Row]:
+    def urls(self, columns: Sequence[str] | None = None, where: str | None = None) -> Iterator[Row]:
+        """`where` is a condition on the columns, such as `word_count < 300 AND inlinks < 2`."""
         known = columns_of(self.config)
         for key in columns or ():
             if key not in known:
                 raise unknown("column", key, known)
-        return urls.url_rows(self._file, keys=columns)
+        if where is None or not where.strip():
+            return urls.url_rows(self._file, f"{ROWS} AND {self._file.within()}", keys=columns)
+        ids = self.table(Selection(where=where)).ids()
+        return (row for _, row in urls.rows_by_id(self._file, ids, columns or list(known)))
+
+    def sql(self, statement: str, seconds: float = SECONDS) -> Generator[Row, None, None]:
+        """One SELECT on the views `urls`, `links` and `findings`, which ends within `seconds`."""
+        return run_sql(self._file, statement, seconds).rows
+
+    def narrow(self, part: Part) -> Self:
+        """From now on, URLs, findings, counts and the plan are those of this part alone."""
+        if part:
+            self._file.narrow(self.view_of(part))
+        return self
+
+    def view_of(self, part: Part) -> View:
+        return View(members_of(self._file, part).mask)
 
     def url(self, address: str) -> Row:
         return next(urls.url_rows(self._file, "urls.id = :id", {"id": self._id(address)}))
@@ -99,9 +120,6 @@ class Crawl:
     def table(self, selection: Selection, columns: Sequence[str] | None = None) -> UrlTable:
         return UrlTable(self._file, selection, columns)
 
-    def unmeasured(self, ids: Sequence[int], keys: Sequence[str]) -> list[list[str]]:
-        return unmeasured_keys(self._file, ids, keys)
-
     def tabs(self) -> list[Row]:
         return filters.tab_rows(self._file)
 
@@ -110,6 +128,11 @@ class Crawl:
 
     def rules(self) -> list[Row]:
         return list(filters.rule_rows(self._file).values())
+
+    def thresholds(self) -> dict[str, list[str]]:
+        """By code, the settings that a rule is judged by."""
+        named = {code: thresholds_of(rule) for code, rule in self._file.rules.items()}
+        return {code: settings for code, settings in named.items() if settings}
 
     def site_analysis(self) -> SiteAnalysis:
         return analyse(self._file)
@@ -127,11 +150,23 @@ class Crawl:
     def details(self, address: str) -> Row:
         return details(self._file, self._id(address))
 
-    def links_of(self, address: str, direction: Direction, offset: int, limit: int) -> Row:
-        return links_of(self._file, self._id(address), direction, offset, limit)
+    def links_of(
+        self, address: str, direction: Direction, offset: int, limit: int, kinds: Kinds = "all"
+    ) -> Row:
+        return links_of(self._file, self._id(address), direction, offset, limit, kinds)
 
-    def folders(self, folder: str, colour: treemap_and_graph.Colour) -> Row:
-        return treemap_and_graph.folders(self._file, folder, colour)
+    def links_of_all(self, ids: Sequence[int], direction: Direction) -> Iterator[Row]:
+        """What points to these URLs, or what they point to, as in the `links` report."""
+        own = "target_id" if direction == "in" else "source_id"
+        where = f"{own} IN (SELECT value FROM json_each(?))"
+        if direction == "in":
+            sql = links_sql(f"{where} AND source_id <> target_id", f"target.address, {urls.ORDER}")
+        else:
+            sql = links_sql(where)
+        return query(self._file, LINK_KEYS, sql, json.dumps(list(ids)))
+
+    def folders(self, folder: str, colour: treemap_and_graph.Colour, offset: int = 0) -> Row:
+        return treemap_and_graph.folders(self._file, folder, colour, offset)
 
     def link_graph(self, centre: str | None, colour: treemap_and_graph.Colour) -> Row:
         return treemap_and_graph.link_graph(

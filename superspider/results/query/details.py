@@ -1,25 +1,32 @@
 """All that is known about one URL."""
 
 import json
-from bisect import bisect
 from typing import Any, Literal, TypeVar
 
-from superspider.extract.pixels import width
 from superspider.model.facts.browser import Console, Traffic
 from superspider.model.facts.crawl import Fetch
 from superspider.model.facts.markup import StructuredData
-from superspider.model.facts.page import Headings, Images
+from superspider.model.facts.page import RESOURCE_KINDS, Headings, Images
+from superspider.model.facts.skip import Skip
 from superspider.results.query.catalogue.links import path_to
 from superspider.results.query.catalogue.registry import query
 from superspider.results.query.columns import columns_of
 from superspider.results.query.findings import BY_SEVERITY, sentence
-from superspider.results.query.gaps import unmeasured_keys
+from superspider.results.query.gaps import Gaps
+from superspider.results.query.snippets import edit_of, preview
 from superspider.results.query.urls import Row, rows_by_id
 from superspider.store import tables
 from superspider.store.file import CrawlFile
 
 T = TypeVar("T")
 Direction = Literal["in", "out"]
+Kinds = Literal["all", "links", "resources"]
+_RESOURCES = ", ".join(map(repr, sorted(RESOURCE_KINDS)))
+_OF_KINDS = {
+    "all": "",
+    "links": f" AND kind NOT IN ({_RESOURCES})",
+    "resources": f" AND kind IN ({_RESOURCES})",
+}
 _MEMBERS = 100
 _HOPS = 21
 _LINK_KEYS = "address kind anchor rel position line status_code known?"
@@ -38,7 +45,7 @@ def details(file: CrawlFile, url_id: int) -> Row:
     )
     return {
         "row": row,
-        "unmeasured": unmeasured_keys(file, [url_id], keys)[0],
+        "unmeasured": Gaps(file).keys_of([url_id], keys)[0],
         "findings": _findings(file, url_id),
         "redirects": _redirects(file, row),
         "path": path_to(file, url_id),
@@ -57,20 +64,19 @@ def details(file: CrawlFile, url_id: int) -> Row:
             )
         ],
         "duplicates": _duplicates(file, row),
-        "preview": {
-            "title": _fitted(row["title"], 20, file.config.title_max_pixels),
-            "description": _fitted(
-                row["meta_description"], 14, file.config.meta_description_max_pixels
-            ),
-        },
+        "preview": preview(file.config, row["title"], row["meta_description"]),
+        "edit": edit_of(file, row["address"]),
         "has_source": bool(file.scalar("SELECT 1 FROM sources WHERE url_id = ?", url_id)),
     }
 
 
-def links_of(file: CrawlFile, url_id: int, direction: Direction, offset: int, limit: int) -> Row:
+def links_of(
+    file: CrawlFile, url_id: int, direction: Direction, offset: int, limit: int, kinds: Kinds
+) -> Row:
     """A window of the links, resources and annotations that point to it, or that it holds."""
     own, other = ("target_id", "source_id") if direction == "in" else ("source_id", "target_id")
     where = f"{own} = ?1" + (" AND source_id <> ?1" if direction == "in" else "")
+    where += _OF_KINDS[kinds]
     rows = query(
         file,
         _LINK_KEYS,
@@ -112,14 +118,18 @@ def _findings(file: CrawlFile, url_id: int) -> list[Row]:
 
 def _redirects(file: CrawlFile, row: Row) -> list[Row]:
     sql = (
-        "SELECT address, status_code, redirect_type, redirect_url FROM urls"
+        "SELECT address, status_code, redirect_type, redirect_url, response.status, skip FROM urls"
         " LEFT JOIN response ON response.url_id = id LEFT JOIN redirect ON redirect.url_id = id"
         " WHERE address = ?"
     )
     hops: dict[str, Row] = {}
     at = row["address"] if row["redirect_url"] else None
     while at and at not in hops and len(hops) < _HOPS:
-        hops[at] = next(query(file, "address status_code redirect_type redirect_url", sql, at))
+        keys = "address status_code redirect_type redirect_url status skip_reason"
+        hop = hops[at] = next(query(file, keys, sql, at))
+        if hop["status"] is None:
+            skip = hop["skip_reason"]
+            hop["skip_reason"] = Skip(skip).text if skip else "the crawl has not got to it"
         at = hops[at]["redirect_url"]
     return list(hops.values())
 
@@ -135,12 +145,3 @@ def _duplicates(file: CrawlFile, row: Row) -> list[Row]:
     """
     cluster, address = row["duplicate_cluster"], row["address"]
     return list(query(file, "address exact?", sql, cluster, address, _MEMBERS))
-
-
-def _fitted(text: str | None, font_px: int, most: int) -> str | None:
-    """Cut at a word, as a search result does."""
-    if text is None or width(text, font_px) <= most:
-        return text
-    ends = range(min(len(text), most))
-    kept = text[: bisect(ends, most, key=lambda end: width(f"{text[:end]} …", font_px))]
-    return f"{kept.rpartition(' ')[0] or kept[:-1]} …"

@@ -5,7 +5,7 @@ from superspider.audit.rule_settings import Choices
 from superspider.results.query.findings import finding_counts
 from superspider.results.query.tabs import View, views_of
 from superspider.results.query.urls import JOINS, Row
-from superspider.rules.registry import TABS, PageRule, Severity, Tab
+from superspider.rules.registry import TABS, PageRule, Rule, Severity, SiteRule, Tab
 from superspider.store.file import CrawlFile
 from superspider.store.status import Status
 
@@ -21,6 +21,7 @@ def rule_rows(file: CrawlFile) -> dict[str, Row]:
     found = finding_counts(file)
     stored = {} if running else {row["code"]: row for row in coverage_rows(file)}
     not_run = {} if running else rules_not_run(file)
+    is_map = bool(file.scalar("SELECT 1 FROM map_rows"))
     rows = {}
     for code, rule in file.rules.items():
         urls: int | None = found[code][1] if code in found else 0
@@ -36,9 +37,14 @@ def rule_rows(file: CrawlFile) -> dict[str, Row]:
             **{key: getattr(rule, key) for key in ("code", "tab", "filter", "title", "why", "fix")},
             "severity": choices.severity(rule),
             "urls": urls if urls or judged else None,
+            "is_off": bool(choices.why_off(rule)) or (_needs_map(rule) and not is_map),
             **outcomes,
         }
     return rows
+
+
+def _needs_map(rule: Rule) -> bool:
+    return isinstance(rule, SiteRule) and rule.needs_map
 
 
 def tab_rows(file: CrawlFile) -> list[Row]:
@@ -79,9 +85,8 @@ def _counts(file: CrawlFile, views: list[View]) -> list[int]:
         f"({v.where.replace(':name', f'?{n}')}) IS TRUE AS v{n}" for n, v in enumerate(views, 1)
     )
     sums = ", ".join(f"total(v{n})" for n in range(1, len(views) + 1))
-    sql = (
-        f"SELECT {sums}, ?{len(views)} FROM (SELECT {', '.join(tests)} FROM urls {JOINS} LIMIT -1)"
-    )
+    rows = f"SELECT {', '.join(tests)} FROM urls {JOINS} WHERE {file.within()} LIMIT -1"
+    sql = f"SELECT {sums}, ?{len(views)} FROM ({rows})"
     return list(map(int, file.db.execute(sql, [view.name for view in views]).fetchone()[:-1]))
 
 

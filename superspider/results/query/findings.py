@@ -23,10 +23,14 @@ BY_SEVERITY = (
 
 def detail_of(says: str, hits: int, evidence: str) -> str:
     """`says` is the rule's sentence."""
-    sentences = [sentence(says, hit) for hit in json.loads(evidence)[:_HITS_IN_DETAIL]]
-    if hits > len(sentences):
-        sentences.append(f"And {hits - len(sentences):,} more.")
-    return " | ".join(sentences)
+    return " | ".join(sentences_of(says, hits, json.loads(evidence)))
+
+
+def sentences_of(says: str, count: int, hits: Sequence[Hit]) -> list[str]:
+    sentences = [sentence(says, hit) for hit in hits[:_HITS_IN_DETAIL]]
+    if count > len(sentences):
+        sentences.append(f"And {count - len(sentences):,} more.")
+    return sentences
 
 
 _often_said = lru_cache(maxsize=256)(detail_of)
@@ -47,7 +51,8 @@ def sentence(says: str, hit: Hit) -> str:
 
 
 def finding_rows(file: CrawlFile, codes: Sequence[str] = ()) -> Iterator[Row]:
-    where = f"WHERE code IN ({', '.join('?' * len(codes))})" if codes else ""
+    where = f"WHERE {file.within()}"
+    where += f" AND code IN ({', '.join('?' * len(codes))})" if codes else ""
     for code, severity, address, hits, evidence in file.db.execute(
         "SELECT code, severity, address, hits, evidence FROM findings JOIN urls ON id = url_id"
         f" {where} ORDER BY {BY_SEVERITY}, code, {ORDER}",
@@ -84,12 +89,12 @@ def finding_counts(file: CrawlFile) -> dict[str, tuple[str, int, list[int]]]:
     """By code: the severity, the URLs, and the first few. The most severe and widest come first."""
     totals: dict[str, tuple[str, int, list[int]]] = {}
     for code, severity, urls in file.db.execute(
-        f"SELECT code, severity, count(*) FROM findings GROUP BY code"
-        f" ORDER BY {BY_SEVERITY}, count(*) DESC, code"
+        f"SELECT code, severity, count(*) FROM findings WHERE {file.within('url_id')}"
+        f" GROUP BY code ORDER BY {BY_SEVERITY}, count(*) DESC, code"
     ):
         first = file.db.execute(
             "SELECT id FROM findings JOIN urls ON id = url_id WHERE code = ?"
-            f" ORDER BY {ORDER} LIMIT {_EXAMPLES}",
+            f" AND {file.within()} ORDER BY {ORDER} LIMIT {_EXAMPLES}",
             (code,),
         )
         totals[code] = severity, urls, [url_id for (url_id,) in first]
@@ -117,7 +122,8 @@ def is_repeat(file: CrawlFile) -> str:
 @cached_in_file
 def severity_counts(file: CrawlFile) -> dict[str, int]:
     """Each fault once."""
-    sql = f"SELECT severity, count(*) FROM findings WHERE NOT {is_repeat(file)} GROUP BY 1"
+    counted = f"{file.within('url_id')} AND NOT {is_repeat(file)}"
+    sql = f"SELECT severity, count(*) FROM findings WHERE {counted} GROUP BY 1"
     return dict.fromkeys(map(str, Severity), 0) | dict(file.db.execute(sql))
 
 
@@ -128,14 +134,30 @@ def examples(file: CrawlFile, code: str, ids: Sequence[int]) -> list[Row]:
     )
     found = (file.db.execute(sql, (url_id, code)).fetchone() for url_id in ids)
     says = file.rules[code].says
-    return [{"address": address, "detail": detail_of(says, *rest)} for address, *rest in found]
+    return [example(address, says, hits, json.loads(kept)) for address, hits, kept in found]
+
+
+def example(address: str, says: str, count: int, hits: Sequence[Hit]) -> Row:
+    sentences = sentences_of(says, count, hits)
+    return {"address": address, "detail": " | ".join(sentences), "sentences": sentences}
+
+
+def link_detail(file: CrawlFile, source_id: int, target_id: int) -> str | None:
+    """Where in a page its first link to a URL stands."""
+    found = file.db.execute(
+        "SELECT line, anchor, address FROM links JOIN urls ON id = ?2"
+        " WHERE source_id = ?1 AND +target_id = ?2 AND line",
+        (source_id, target_id),
+    ).fetchone()
+    line, anchor, address = found or (None, None, None)
+    return f"Link{f' “{anchor}”' if anchor else ''} to {address}, on line {line}" if found else None
 
 
 def summary_rows(file: CrawlFile) -> Iterator[Row]:
     analysed = file.meta.status != Status.RUNNING
     passes = dict(file.db.execute("SELECT code, passed FROM coverage"))
     for code, (severity, urls, first) in finding_counts(file).items():
-        example = file.scalar("SELECT address FROM urls WHERE id = ?", first[0])
+        address = file.scalar("SELECT address FROM urls WHERE id = ?", first[0])
         rule = file.rules[code]
         yield {
             "code": code,
@@ -145,9 +167,9 @@ def summary_rows(file: CrawlFile) -> Iterator[Row]:
             "title": rule.title,
             "urls": urls,
             "percent_of_checked": round(100 * urls / (urls + passes[code]), 1)
-            if analysed
+            if analysed and file.view is None
             else None,
-            "example": example,
+            "example": address,
             "why": rule.why,
             "fix": rule.fix,
         }

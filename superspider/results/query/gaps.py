@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 from superspider.model.facts.browser import FROM_A_RENDER, RenderAttempt
 from superspider.model.facts.providers import FROM_PROVIDERS
@@ -13,46 +14,64 @@ from superspider.store.status import Mode, Status
 
 _OF_THE_WHOLE = {fact.table for fact in FACTS.values() if fact.stage is Stage.ANALYSIS}
 _FROM_A_PAGE = {"duplicates", "spelling", "carbon", "versioning", "paging", "accessibility"}
+NOT_MEASURED = "not measured"
+_FROM_A_RESPONSE = {"indexing", "chain", "image_file"}
 
 
-def unmeasured_keys(file: CrawlFile, ids: Sequence[int], keys: Sequence[str]) -> list[list[str]]:
-    """For each URL, the keys whose value was not measured if it is null."""
-    config, mode = file.config, file.meta.mode
-    everywhere = {"lab_inp_ms"}
-    everywhere |= set() if mode == Mode.SITE else {"crawl_depth", "link_score", "pagerank"}
-    tables = set(_OF_THE_WHOLE) if file.meta.status == Status.RUNNING else set()
-    for table, measured in (
-        ("listing", file.meta.sitemaps_complete),
-        ("carbon", config.carbon),
-        ("accessibility", config.accessibility),
-        ("phone", config.renders_phone),
-        *((FACTS[kind].table, config.renders) for kind in (RenderAttempt, *FROM_A_RENDER)),
-        ("spelling", config.word_list),
-    ):
-        tables |= set() if measured else {table}
-    gaps: dict[int, set[str]] = defaultdict(set)
-    for url_id, fact in file.db.execute(
-        "SELECT id, fact FROM urls JOIN gaps USING (profile_id)"
-        " WHERE id IN (SELECT value FROM json_each(?))",
-        (json.dumps(list(ids)),),
-    ):
-        gaps[url_id] |= {fact, *(_FROM_A_PAGE if fact == "content" else ())}
-        if fact == "response":
-            gaps[url_id] |= {"indexing", "chain", "image_file"}
-    for provider, kind in FROM_PROVIDERS.items():
-        for (url_id,) in file.db.execute(
-            "SELECT value FROM json_each(?) LEFT JOIN outside ON url_id = value"
-            f" WHERE coalesce({provider}_state, 'off') NOT IN ('collected', 'not_applicable')",
-            (json.dumps(list(ids)),),
+class Gaps:
+    def __init__(self, file: CrawlFile) -> None:
+        self._file, self._columns = file, columns_of(file.config)
+        config, meta = file.config, file.meta
+        self._everywhere = {"lab_inp_ms"}
+        if meta.mode != Mode.SITE:
+            self._everywhere |= {"crawl_depth", "link_score", "pagerank"}
+        self._tables = set(_OF_THE_WHOLE) if meta.status == Status.RUNNING else set()
+        for table, measured in (
+            ("listing", meta.sitemaps_complete),
+            ("carbon", config.carbon),
+            ("accessibility", config.accessibility),
+            ("phone", config.renders_phone),
+            *((FACTS[kind].table, config.renders) for kind in (RenderAttempt, *FROM_A_RENDER)),
+            ("spelling", config.word_list),
         ):
-            gaps[url_id].add(FACTS[kind].table)
-    columns = columns_of(config)
-    sources = {k: "title" if columns[k].group == "Custom" else columns[k].table for k in keys}
-    return [
-        [
-            k
-            for k, table in sources.items()
-            if k in everywhere or table in tables or gaps[i] & {table, f"{table}.{k}"}
+            self._tables |= set() if measured else {table}
+        self._profiles: dict[str, set[int]] = defaultdict(set)
+        following = {"content": _FROM_A_PAGE, "response": _FROM_A_RESPONSE}
+        for profile_id, fact in file.db.execute("SELECT profile_id, fact FROM gaps"):
+            for name in (fact, *following.get(fact, ())):
+                self._profiles[name].add(profile_id)
+
+    def sql(self, key: str) -> str:
+        """A test on `urls`: if this column is null there, it was not measured."""
+        is_custom = self._columns[key].group == "Custom"
+        table = "title" if is_custom else self._columns[key].table
+        if key in self._everywhere or table in self._tables:
+            return "1"
+        ids = self._profiles[str(table)] | self._profiles[f"{table}.{key}"]
+        tests = [f"urls.profile_id IN ({', '.join(map(str, sorted(ids)))})"] * bool(ids)
+        if is_custom:
+            tests.append(
+                "EXISTS (SELECT 1 FROM custom_values WHERE url_id = urls.id AND error NOT NULL)"
+            )
+        tests += [
+            "NOT EXISTS (SELECT 1 FROM outside WHERE url_id = urls.id"
+            f" AND {provider}_state IN ('collected', 'not_applicable'))"
+            for provider, kind in FROM_PROVIDERS.items()
+            if FACTS[kind].table == table
         ]
-        for i in ids
-    ]
+        return f"({' OR '.join(tests)})" if tests else "0"
+
+    def keys_of(self, ids: Sequence[int], keys: Sequence[str]) -> list[list[str]]:
+        """For each URL, the keys whose value was not measured if it is null."""
+        tests = {key: self.sql(key) for key in keys}
+        places = {sql: place for place, sql in enumerate(dict.fromkeys(["0", *tests.values()]))}
+        rows = self._file.db.execute(
+            f"SELECT {', '.join(places)} FROM json_each(?) CROSS JOIN urls ON urls.id = value",
+            (json.dumps(list(ids)),),
+        )
+
+        @cache
+        def lacking(row: tuple[int, ...]) -> list[str]:
+            return [key for key, sql in tests.items() if row[places[sql]]]
+
+        return list(map(lacking, rows))

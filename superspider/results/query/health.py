@@ -27,7 +27,7 @@ def health_score(file: CrawlFile) -> int | None:
     points = _POINTS.format(is_repeat=is_repeat(file))
     mean = file.scalar(
         f"SELECT avg(points) FROM (SELECT {points} AS points FROM urls {JOINS}"
-        f" WHERE {OF_THE_SITE} AND ({CHARTS['health'].sql}) NOT NULL LIMIT -1)"
+        f" WHERE {file.within()} AND {OF_THE_SITE} AND ({CHARTS['health'].sql}) NOT NULL LIMIT -1)"
     )
     return None if mean is None else int(mean)
 

@@ -7,21 +7,24 @@ import zlib
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 from urllib.parse import unquote
 
+from superspider.audit.outcomes import Outcomes
 from superspider.extract.dom import codec_of
 from superspider.model.errors import InputError, unknown
 from superspider.model.facts.text import unpack
-from superspider.results.query.cache import cached_in_file
+from superspider.results.query.cache import cached_for_the_whole
 from superspider.results.query.charts import find_slice
 from superspider.results.query.columns import columns_of
-from superspider.results.query.findings import detail_of
+from superspider.results.query.findings import detail_of, link_detail
+from superspider.results.query.gaps import NOT_MEASURED, Gaps
+from superspider.results.query.part import Part, members_of
 from superspider.results.query.tabs import find_view
-from superspider.results.query.urls import JOINS, ORDER, Row, rows_by_id, source_of
+from superspider.results.query.urls import JOINS, ORDER, ROWS, Row, rows_by_id, source_of
 from superspider.store.file import CrawlFile
 
-TEMPLATE_SEGMENT = "template:"
 _BATCH = 5000
 _AROUND = 60
 _SEARCHED = ("urls.address", "title.title", "meta_description", "headings.h1")
@@ -33,7 +36,8 @@ _BODIES = {
 
 @dataclass(frozen=True)
 class Selection:
-    tab: str = "internal"
+    tab: str | None = None
+    """By default `internal`; or with a condition or a gap, every URL."""
     filter: str = "all"
     search: str = ""
     search_in: Literal["fields", "text", "source"] = "fields"
@@ -47,13 +51,21 @@ class Selection:
     """The id of an item of the plan."""
     sort: str | None = None
     descending: bool = False
+    where: str | None = None
+    """A condition on the columns of `urls`."""
+    gap: str | None = None
+    """A rule's code, for the URLs on which it was not measured."""
+
+    @property
+    def part(self) -> Part:
+        return Part(self.segment, self.folder, self.where)
 
 
 def decoded_source(packed: bytes, encoding: str | None) -> str:
     return zlib.decompress(packed).decode(codec_of(encoding or "utf-8"), "replace")
 
 
-@cached_in_file
+@cached_for_the_whole
 def usual_order(file: CrawlFile) -> bytes:
     import numpy as np
 
@@ -68,7 +80,8 @@ class UrlTable:
         """Refuses an unknown name."""
         self._file = file
         self._selection = selection
-        self._view = find_view(f"{selection.tab}:{selection.filter}", file.config, file.rules)
+        tab = selection.tab or "internal"
+        self._view = find_view(f"{tab}:{selection.filter}", file.config, file.rules)
         known = columns_of(file.config)
         self.keys = list(dict.fromkeys(["address", *(columns or self._view.keys(file.config))]))
         for key in (*self.keys, selection.sort or "address"):
@@ -77,11 +90,13 @@ class UrlTable:
         self._pattern = re.compile(r"\s+".join(map(re.escape, selection.search.split())), re.I)
         self._in_body = bool(self._pattern.pattern) and selection.search_in in _BODIES
         self._where = " AND ".join(f"({part})" for part in self._conditions())
+        self.left_out = 0
+        """After `ids`: the URLs that a condition could not judge, for want of a measurement."""
         self.name = f"{self._view.tab.id}_{self._view.filter}"
-        self.rule = self._view.name if self._view.is_rule else None
+        self.rule = self._view.name if self._view.is_rule else self._rule_of_item()
         self.labels = {
             **{key: known[key].label for key in self.keys},
-            **({"detail": "Detail"} if self._view.is_rule else {}),
+            **({"detail": "Detail"} if self.rule or selection.gap else {}),
             **({"match": "Match"} if self._in_body else {}),
         }
 
@@ -89,7 +104,13 @@ class UrlTable:
         """The costly part. A front end keeps it, and asks for the rows of a few at a time."""
         import numpy as np
 
-        sql, bound = f"SELECT urls.id FROM urls {JOINS} WHERE {self._where}", self._bound()
+        within = self._file.within()
+        if part := self._selection.part:
+            mask, self.left_out = members_of(self._file, part)
+            self._file.db.create_function("is_selected", 1, mask.__getitem__)
+            within += f" AND urls.id < {len(mask)} AND is_selected(urls.id)"
+        sql = f"SELECT urls.id FROM urls {JOINS} WHERE {within} AND {self._where}"
+        bound = {"name": self._view.name, "sort": self._selection.sort}
         if self._selection.sort:
             sql += f" ORDER BY {self._sorted_by(self._selection.sort)} NULLS LAST, {ORDER}"
         ids = np.fromiter((row[0] for row in self._file.db.execute(sql, bound)), np.uint32)
@@ -108,41 +129,36 @@ class UrlTable:
                     row["match"] = self._match(url_id)
                 yield row
 
-    def _bound(self) -> dict[str, object]:
-        chosen = self._selection
-        return {
-            "name": self._view.name,
-            "folder": chosen.folder,
-            "sort": chosen.sort,
-            "template": (chosen.segment or "").removeprefix(TEMPLATE_SEGMENT),
-        }
+    def rows_with_gaps(self, ids: Sequence[int]) -> Iterator[tuple[Row, list[str]]]:
+        """Each row, and the keys that are null in it because they were not measured."""
+        gaps = Gaps(self._file)
+        for start in range(0, len(ids), _BATCH):
+            batch = ids[start : start + _BATCH]
+            for row, keys in zip(self.rows(batch), gaps.keys_of(batch, self.keys), strict=True):
+                yield row, [key for key in keys if row[key] is None]
+
+    def spelt_out(self, ids: Sequence[int]) -> Iterator[Row]:
+        """For a spreadsheet, where a blank would read as "absent"."""
+        for row, lacking in self.rows_with_gaps(ids):
+            yield row | dict.fromkeys(lacking, NOT_MEASURED)
 
     def _conditions(self) -> Iterator[str]:
         chosen, config, db = self._selection, self._file.config, self._file.db
-        # An item's URLs may lie in several tabs, so with no filter it shows them all.
-        yield "1" if chosen.item and chosen.filter == "all" else self._view.where
+        if chosen.filter != "all":
+            yield self._view.where
+        elif chosen.item or chosen.gap:  # Their URLs may lie in several tabs.
+            yield "1"
+        else:
+            yield ROWS if chosen.where is not None and not chosen.tab else self._view.where
+        if chosen.gap:
+            if chosen.gap not in self._file.rules:
+                raise unknown("rule", chosen.gap, self._file.rules)
+            yield Outcomes(self._file).unmeasured_sql(chosen.gap)
         if chosen.item:
-            packed = self._file.scalar("SELECT url_ids FROM plan WHERE id = ?", chosen.item)
-            if packed is None:
-                raise InputError(f"The plan has no item {chosen.item!r}.")
-            ids = {url_id for (url_id,) in struct.iter_unpack("<I", packed)}
-            db.create_function("in_item", 1, ids.__contains__)
+            db.create_function("in_item", 1, set(self._item_ids).__contains__)
             yield "in_item(urls.id)"
         if chosen.slice:
             yield find_slice(chosen.slice)[1]
-        if chosen.folder:
-            yield "urls.address >= :folder AND urls.address < :folder || char(127)"
-        if chosen.segment and chosen.segment.startswith(TEMPLATE_SEGMENT):
-            if chosen.segment not in template_segments(self._file):
-                raise unknown("segment", chosen.segment, template_segments(self._file) or ["none"])
-            yield "templating.template = :template"
-        elif chosen.segment:
-            segments = [s for s in config.segments if s.name == chosen.segment]
-            if not segments:
-                names = ", ".join(s.name for s in config.segments) or "none"
-                raise InputError(f"There is no segment {chosen.segment!r}. The crawl has: {names}.")
-            db.create_function("in_segment", 1, lambda a: any(s.holds(a) for s in segments))
-            yield "in_segment(urls.address)"
         if self._in_body:
             if chosen.search_in == "source" and not config.store_html:
                 raise InputError("This crawl kept no HTML. Crawl with --store-html to search it.")
@@ -174,8 +190,30 @@ class UrlTable:
 
     def _detail(self, url_id: int) -> str | None:
         sql = "SELECT hits, evidence FROM findings WHERE url_id = ? AND code = ?"
-        found = self._file.db.execute(sql, (url_id, self._view.name)).fetchone()
-        return detail_of(self._file.rules[str(self.rule)].says, *found) if found else None
+        found = self._file.db.execute(sql, (url_id, self.rule)).fetchone()
+        if found:
+            return detail_of(self._file.rules[str(self.rule)].says, *found)
+        if self._selection.gap:
+            return self._outcomes.of(url_id, self._selection.gap)[1]
+        # The item's other URLs suffer from the first.
+        target = self._item_ids[0] if self._selection.item else None
+        return link_detail(self._file, url_id, target) if target else None
+
+    @cached_property
+    def _outcomes(self) -> Outcomes:
+        return Outcomes(self._file)
+
+    @cached_property
+    def _item_ids(self) -> list[int]:
+        item = self._selection.item
+        if (packed := self._file.scalar("SELECT url_ids FROM plan WHERE id = ?", item)) is None:
+            raise InputError(f"The plan has no item {item!r}.")
+        return [url_id for (url_id,) in struct.iter_unpack("<I", packed)]
+
+    def _rule_of_item(self) -> str | None:
+        sql = "SELECT json_extract(item, '$.code') FROM plan WHERE id = ?"
+        code: str | None = self._file.scalar(sql, self._selection.item)
+        return code
 
     def _sorted_by(self, key: str) -> str:
         sql, reader = source_of(self._file, key, ":sort")
@@ -189,9 +227,3 @@ class UrlTable:
         self._file.db.create_function("as_shown", 1, as_shown)
         direction = "DESC" if self._selection.descending else "ASC"
         return f"{sql if reader in (None, bool) else f'as_shown({sql})'} COLLATE NOCASE {direction}"
-
-
-def template_segments(file: CrawlFile) -> list[str]:
-    """Each template is a segment too. The largest come first."""
-    sql = "SELECT template FROM templating GROUP BY 1 ORDER BY count(*) DESC, 1"
-    return [TEMPLATE_SEGMENT + name for (name,) in file.db.execute(sql)]

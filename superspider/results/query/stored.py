@@ -31,7 +31,7 @@ def describe(path: Path) -> Row:
 
 
 def _describe(file: CrawlFile) -> Row:
-    meta = file.meta
+    meta, config = file.meta, file.config
     status = meta.status
     analysed = status != Status.RUNNING
     figures = {**_NO_FIGURES, **file.meta.figures}
@@ -40,7 +40,7 @@ def _describe(file: CrawlFile) -> Row:
     return {
         "folder": str(file.path.parent),
         "status": status if analysed or is_locked(file.path) else "killed",
-        "project_name": file.config.project_name,
+        "project_name": config.project_name,
         "target": meta.target,
         "mode": meta.mode,
         "started_at": meta.started_at,
@@ -50,5 +50,9 @@ def _describe(file: CrawlFile) -> Row:
         "findings": severity_counts(file) if analysed else None,
         "incomplete": why_incomplete(file) if analysed else None,
         "health": health(file)["score"],
-        "secrets": list(file.meta.secrets),
+        "secrets": [name for name in meta.secrets if name != "cookie" or not config.storage_state],
+        "has_source": config.store_html,
+        "is_hosted": bool(meta.hosted),
+        "baseline": config.baseline,
+        "hosts": [host for (host,) in file.db.execute("SELECT host FROM hosts LIMIT 100")],
     }

@@ -139,11 +139,11 @@ def at_least(severity: str | None, rows: list[Row]) -> list[Row]:
 @cached_in_file
 def tally(file: CrawlFile) -> dict[str, Any]:
     fetched, outside, pages, indexable = file.db.execute(
-        """
+        f"""
         SELECT count(*), total(NOT internal), total(page),
                total(page AND indexability = 'indexable')
         FROM (SELECT id, internal, internal AND kind = 'html' AND status_code = 200 AS page
-              FROM urls JOIN response ON url_id = id)
+              FROM urls JOIN response ON url_id = id WHERE {file.within()})
         LEFT JOIN indexing ON url_id = id
         """
     ).fetchone()
@@ -223,7 +223,8 @@ def _affected(file: CrawlFile) -> int:
     import numpy as np
 
     lists = [np.frombuffer(ids, "<u4") for (ids,) in file.db.execute("SELECT url_ids FROM plan")]
-    return int(np.count_nonzero(np.bincount(np.concatenate(lists)))) if lists else 0
+    ids = np.flatnonzero(np.bincount(np.concatenate(lists))) if lists else np.empty(0, int)
+    return int(np.frombuffer(file.view.mask, np.bool_)[ids].sum()) if file.view else len(ids)
 
 
 def _first(file: CrawlFile, sql: str) -> list[Row]:

@@ -1,89 +1,113 @@
 """The site's folders and its link graph, reduced to what a screen can show."""
 
-import json
 from collections import Counter, defaultdict, deque
-from dataclasses import replace
 from typing import Literal
 
-from superspider.results.query.charts import CHARTS, OF_THE_SITE, has
+from superspider.results.query.charts import CHARTS, IS_PICTURED, has
+from superspider.results.query.findings import finding_counts
+from superspider.results.query.guard import quoted
+from superspider.results.query.summary import tally
 from superspider.results.query.urls import JOINS, ORDER, Row
 from superspider.store.file import CrawlFile
 
 Colour = Literal["indexability", "findings"]
 MAX_NODES = 2000
 _MAX_FOLDERS = 200
-_MAX_SINGLES = 60
+_MAX_SINGLES = 400
 _LINKS_A_NODE = 40
-# Images, scripts and styles would drown the pages. That chart leaves them out too.
-_IS_SHOWN = f"{OF_THE_SITE} AND ({CHARTS['indexability'].sql}) NOT NULL"
-_FINDINGS = f"""
-    CASE WHEN {has("error")} THEN 'errors' WHEN {has("warning")} THEN 'warnings'
-    WHEN urls.profile_id NOT IN (SELECT profile_id FROM gaps WHERE fact = 'content')
-    THEN 'clean' END
-"""
-_COLOURS = {
-    "indexability": CHARTS["indexability"],
-    "findings": replace(CHARTS["health"], sql=_FINDINGS),
-}
+_SITE_WIDE_PAGES = 10
 
 
-def _state(colour: Colour) -> str:
-    return f"coalesce({_COLOURS[colour].sql}, 'unknown')"
+class _Colouring:
+    """A fault of most of the site would paint all of it, and so does not count."""
+
+    def __init__(self, file: CrawlFile, colour: Colour) -> None:
+        pages = tally(file)["pages"]
+        self._chart = CHARTS["indexability" if colour == "indexability" else "health"]
+        self._site_wide = {
+            code: file.rules[code].title
+            for code, (severity, urls, _) in finding_counts(file).items()
+            if colour == "findings"
+            and severity in ("error", "warning")
+            and urls > max(pages / 2, _SITE_WIDE_PAGES)
+        }
+        errors, warnings = (has(severity, self._site_wide) for severity in ("error", "warning"))
+        by_findings = f"""
+            CASE WHEN {errors} THEN 'errors' WHEN {warnings} THEN 'warnings'
+            WHEN urls.profile_id NOT IN (SELECT profile_id FROM gaps WHERE fact = 'content')
+            THEN 'clean' END
+        """
+        state = by_findings if colour == "findings" else self._chart.sql
+        self.sql = f"coalesce({state}, 'unknown')"
+
+    def key(self, used: set[str]) -> Row:
+        bars = {**self._chart.bars, "unknown": ("Not measured", "unknown")}
+        if self._site_wide:
+            bars["clean"] = "No other error or warning", "good"
+        legend = [
+            {"state": state, "label": label, "tone": tone}
+            for state, (label, tone) in bars.items()
+            if state in used
+        ]
+        return {"legend": legend, "site_wide": list(self._site_wide.values())}
 
 
-def _legend(colour: Colour, used: set[str]) -> list[Row]:
-    bars = {**_COLOURS[colour].bars, "unknown": ("Not measured", "unknown")}
-    return [
-        {"state": state, "label": label, "tone": tone}
-        for state, (label, tone) in bars.items()
-        if state in used
-    ]
+def folders(file: CrawlFile, folder: str, colour: Colour, offset: int) -> Row:
+    """What lies directly in a folder. The top is "", whose folders are the site's origins.
 
-
-def folders(file: CrawlFile, folder: str, colour: Colour) -> Row:
-    """What lies directly in a folder. The top is "", whose folders are the site's origins."""
+    With an `offset`, only the folders after that many of the largest.
+    """
+    colouring = _Colouring(file, colour)
     start = len(folder) + 1 if folder else len("https://") + 1
     rest = f"substr(urls.address, {start})"
     slash = f"instr({rest}, '/')"
-    tiles: dict[str, Counter[str]] = defaultdict(Counter)
-    more: Counter[str] = Counter()
-    for child, states in file.db.execute(
+    is_deeper = f"{slash} AND {slash} < instr({rest} || '?', '?')"
+    inside = (
+        f"FROM urls {JOINS} WHERE {file.within()} AND {IS_PICTURED}"
+        " AND urls.address >= ?1 AND urls.address < ?1 || char(127)"
+    )
+    children: dict[str, Counter[str]] = defaultdict(Counter)
+    loose: dict[str | None, Counter[str]] = defaultdict(Counter)
+    for child, template, state, urls in file.db.execute(
         f"""
-        SELECT child, json_group_object(state, urls) FROM (
-            SELECT child, state, count(*) AS urls FROM (
-                SELECT iif({slash} AND {slash} < instr({rest} || '?', '?'),
-                           substr(urls.address, 1, {start - 1} + {slash}), '') AS child,
-                       {_state(colour)} AS state
-                FROM urls {JOINS} WHERE {_IS_SHOWN}
-                AND urls.address >= ?1 AND urls.address < ?1 || char(127) LIMIT -1
-            ) GROUP BY 1, 2
-        ) GROUP BY 1 ORDER BY child = '' DESC, sum(urls) DESC, 1
+        SELECT child, iif(child = '', template, NULL), state, count(*) FROM (
+            SELECT iif({is_deeper}, substr(urls.address, 1, {start - 1} + {slash}), '') AS child,
+                   templating.template, {colouring.sql} AS state {inside} LIMIT -1
+        ) GROUP BY 1, 2, 3
         """,
         (folder,),
     ):
-        (tiles[child] if len(tiles) <= _MAX_FOLDERS else more).update(json.loads(states))
-    if not folder and len(tiles) == 1:
-        return folders(file, next(iter(tiles)), colour)
-    loose = tiles.pop("", Counter())
-    found = [_tile("folder", child, states) for child, states in tiles.items()]
-    if loose.total() > _MAX_SINGLES:
-        found.append(_tile("pages", folder, loose))
+        (children[child] if child else loose[template])[state] += urls
+    if not folder and len(children) == 1:
+        return folders(file, next(iter(children)), colour, offset)
+    largest = sorted(children, key=lambda child: (-children[child].total(), child))[offset:]
+    found = [_tile("folder", child, children[child]) for child in largest[:_MAX_FOLDERS]]
+    if smaller := largest[_MAX_FOLDERS:]:
+        more = sum((children[child] for child in smaller), Counter[str]())
+        found.append(_tile("more_folders", folder, more) | {"offset": offset + _MAX_FOLDERS})
+    if offset:
+        loose.clear()
+    if sum(states.total() for states in loose.values()) > _MAX_SINGLES:
+        found += (_pages_tile(folder, template, states) for template, states in loose.items())
     elif loose:
-        found += [
-            _tile("page", address, Counter([state]))
-            for address, state in file.db.execute(
-                f"SELECT urls.address, {_state(colour)} FROM urls {JOINS} WHERE {_IS_SHOWN}"
-                " AND urls.address >= ?1 AND urls.address < ?1 || char(127)"
-                f" AND NOT ({slash} AND {slash} < instr({rest} || '?', '?')) ORDER BY 1",
-                (folder,),
-            )
-        ]
-    if more:
-        found.append(_tile("more_folders", folder, more))
+        sql = f"SELECT urls.address, {colouring.sql} {inside} AND NOT ({is_deeper}) ORDER BY 1"
+        singles = file.db.execute(sql, (folder,))
+        found += (_tile("page", address, Counter([state])) for address, state in singles)
     return {
         "folder": folder,
         "tiles": sorted(found, key=lambda tile: -tile["urls"]),
-        "legend": _legend(colour, {state for tile in found for state in tile["states"]}),
+        **colouring.key({state for tile in found for state in tile["states"]}),
+    }
+
+
+def _pages_tile(folder: str, template: str | None, states: Counter[str]) -> Row:
+    """The pages of one template that lie directly in the folder, and the condition for them."""
+    direct = f"substr(address, {len(folder) + 1}) NOT REGEXP '^[^?]*/'"
+    own = "template = " + quoted(template, "'") if template else None
+    return _tile("pages", folder, states) | {
+        "template": template,
+        "slice": "pictured" if template else "no_template",
+        "where": list(filter(None, (direct, own))),
     }
 
 
@@ -93,7 +117,8 @@ def _tile(kind: str, address: str, states: Counter[str]) -> Row:
 
 def link_graph(file: CrawlFile, centre: int | None, colour: Colour) -> Row:
     """The pages nearest to one, by default the start page, and the links among them."""
-    everything = f"SELECT urls.id FROM urls {JOINS} WHERE {_IS_SHOWN}"
+    everything = f"SELECT urls.id FROM urls {JOINS} WHERE {file.within()} AND {IS_PICTURED}"
+    colouring = _Colouring(file, colour)
     first = centre or file.scalar(f"{everything} ORDER BY {ORDER} LIMIT 1")
     parents, links = _walk(file, first) if first else ({}, {})
     if centre is None and len(parents) < MAX_NODES:
@@ -102,7 +127,7 @@ def link_graph(file: CrawlFile, centre: int | None, colour: Colour) -> Row:
                 parents.setdefault(unreached, None)
     places = {url_id: place for place, url_id in enumerate(parents)}
     sql = (
-        f"SELECT urls.address, title.title, {_state(colour)}, unique_inlinks FROM urls {JOINS}"
+        f"SELECT urls.address, title.title, {colouring.sql}, unique_inlinks FROM urls {JOINS}"
         " WHERE urls.id = ?"
     )
     nodes = []
@@ -123,7 +148,7 @@ def link_graph(file: CrawlFile, centre: int | None, colour: Colour) -> Row:
     return {
         "nodes": nodes,
         "left_out": max(total - len(nodes), 0),
-        "legend": _legend(colour, {node["state"] for node in nodes}),
+        **colouring.key({node["state"] for node in nodes}),
     }
 
 
@@ -131,7 +156,8 @@ def _walk(file: CrawlFile, first: int) -> tuple[dict[int, int | None], dict[int,
     sql = (
         f"SELECT urls.id FROM links CROSS JOIN urls ON urls.id = target_id {JOINS}"
         " WHERE source_id = ?1 AND target_id <> ?1"
-        f" AND links.kind IN ('link', 'redirect', 'refresh') AND {_IS_SHOWN} ORDER BY ordinal"
+        f" AND links.kind IN ('link', 'redirect', 'refresh') AND {IS_PICTURED}"
+        f" AND {file.within()} ORDER BY ordinal"
     )
     parents: dict[int, int | None] = {first: None}
     links = {}

@@ -86,7 +86,9 @@ def source_of(file: CrawlFile, key: str, name: str) -> tuple[str, Reader | None]
     custom = f"(SELECT value FROM custom_values WHERE url_id = urls.id AND name = {name})"
     sql, reader = SOURCES.get(key) or (custom, json.loads)
     if key == "segments":
-        return sql, file.config.segments_of
+        from superspider.results.query.part import segments_reader  # It reads other columns.
+
+        return sql, segments_reader(file)
     return sql, _gap_reader(file) if key == "not_measured" else reader
 
 

@@ -11,14 +11,32 @@ export async function get(path, values, signal) {
   return (await send(withQuery(path, values), { signal })).json();
 }
 
-export async function post(path, body = {}) {
+function posting(body, signal) {
   const headers = { "Content-Type": "application/json" };
-  return (await send(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+  return { method: "POST", headers, body: JSON.stringify(body), signal };
+}
+
+export async function post(path, body = {}, signal = undefined) {
+  return (await send(path, posting(body, signal))).json();
+}
+
+const MAX_UPLOAD = 200 * 1024 * 1024;
+
+/** A file that the user chose, as the API takes it. */
+export function encoded(file) {
+  if (file.size > MAX_UPLOAD) throw new Error(`${file.name} is over the limit of 200 MB.`);
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () =>
+      resolve({ name: file.name, content: reader.result.split(";base64,")[1] ?? "" });
+    reader.onerror = () => reject(new Error(`${file.name} cannot be read. Choose it again.`));
+    reader.readAsDataURL(file);
+  });
 }
 
 /** Not a plain link, which would leave the dashboard for an error and show no progress. */
-export async function download(path, values) {
-  const response = await send(withQuery(path, values));
+export async function download(path, values, body) {
+  const response = await send(withQuery(path, values), body && posting(body));
   save(
     await response.blob(),
     response.headers.get("Content-Disposition").match(/filename="(.+)"/)[1],
@@ -43,5 +61,6 @@ async function send(address, options) {
   }
   if (response.ok) return response;
   const body = await response.json().catch(() => ({}));
-  throw new Error(body.error ?? `The server answered ${response.status}. Its terminal says why.`);
+  const message = body.message ?? `The server answered ${response.status}. Its terminal says why.`;
+  throw Object.assign(new Error(message), { field: body.field, forTerminal: body.error });
 }

@@ -3,21 +3,26 @@
 import { get } from "./api.js";
 import { Crawl, nameOf } from "./crawl.js";
 import { byId, h, redraw } from "./dom.js";
-import { go, parameters } from "./history.js";
+import { go, here, parameters } from "./history.js";
 import { Live } from "./live.js";
+import { isNarrowed, partForApi, WHOLE } from "./part.js";
 import { state } from "./parts.js";
 import { drawSide } from "./side.js";
 import { analysis, ask } from "./views/ask.js";
+import { clientReport } from "./views/client_report.js";
 import { compare } from "./views/compare.js";
 import { crawls } from "./views/crawls.js";
 import { coverage, findings } from "./views/findings.js";
 import { folders } from "./views/folders.js";
 import { graph } from "./views/graph.js";
+import { linkSuggestions } from "./views/link_suggestions.js";
 import { newCrawl } from "./views/new.js";
 import { overview } from "./views/overview.js";
 import { plan } from "./views/plan.js";
 import { reports } from "./views/reports.js";
+import { settings } from "./views/settings.js";
 import { site } from "./views/site.js";
+import { sql } from "./views/sql.js";
 import { tab } from "./views/tab.js";
 import { templates } from "./views/templates.js";
 import { url } from "./views/url.js";
@@ -38,6 +43,10 @@ const VIEWS = new Map(
     analysis,
     ask,
     reports,
+    sql,
+    settings,
+    "link-suggestions": linkSuggestions,
+    "client-report": clientReport,
     tabs: tab,
     url,
   }),
@@ -50,7 +59,9 @@ let loading = new AbortController();
 
 async function show({ anew = false } = {}) {
   if (!anew && current?.path === location.pathname && current.update) {
-    return current.update(parameters());
+    drawSide(crawl);
+    await current.update(parameters());
+    return countInPart();
   }
   loading.abort();
   loading = new AbortController();
@@ -71,6 +82,17 @@ async function show({ anew = false } = {}) {
     .join(" · ");
   if (!stays && !byId("side").contains(document.activeElement)) main.focus({ preventScroll: true });
   view.shown?.();
+  countInPart();
+}
+
+/** The marks beside the tabs. They come last, as counting in a large crawl takes a while. */
+async function countInPart() {
+  const [counted, wanted] = [crawl, JSON.stringify(partForApi())];
+  if (!counted || (counted.countedIn ?? "{}") === wanted) return;
+  const layout = await counted.getPart("/layout").catch(() => null);
+  if (!layout || counted !== crawl || wanted !== JSON.stringify(partForApi())) return;
+  Object.assign(crawl, { layout, countedIn: wanted });
+  drawSide(crawl);
 }
 
 async function build(signal, anew) {
@@ -105,7 +127,9 @@ async function openNewest(signal) {
 
 function failure(error) {
   const retry = h("button", { type: "button", onclick: () => show({ anew: true }) }, "Try again");
-  const away = h("a.button", { href: crawl?.path ?? "/crawls" }, crawl ? "Overview" : "All crawls");
+  const away = isNarrowed()
+    ? h("a.button", { href: here(WHOLE) }, "Show the whole site")
+    : h("a.button", { href: crawl?.path ?? "/crawls" }, crawl ? "Overview" : "All crawls");
   const node = h(
     "div.page",
     h("h1", "This cannot be shown"),
@@ -118,7 +142,7 @@ async function refresh() {
   if (main.ariaBusy) return;
   if (current?.follows) return show({ anew: true });
   const following = crawl;
-  following.layout = await following.get("/layout");
+  following.layout = await following.getPart("/layout");
   if (following !== crawl) return;
   drawSide(crawl);
   await current?.refresh?.();
@@ -144,6 +168,13 @@ addEventListener("keydown", (event) => {
     byId("search").focus();
   }
 });
-addEventListener("popstate", () => show());
+byId("menu").addEventListener("click", ({ currentTarget: button }) => {
+  button.ariaExpanded = document.body.classList.toggle("menu-open");
+});
+addEventListener("popstate", () => {
+  byId("menu").ariaExpanded = document.body.classList.toggle("menu-open", false);
+  show();
+});
+addEventListener("changed", () => show({ anew: true }));
 setTheme(localStorage.theme);
 show();

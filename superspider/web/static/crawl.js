@@ -1,8 +1,9 @@
 // One open crawl: its state, its layout, and the addresses of its views.
 
-import { get, withQuery } from "./api.js";
+import { get, post, withQuery } from "./api.js";
 import { h } from "./dom.js";
-import { isWebAddress, shortened } from "./format.js";
+import { isWebAddress, readable, shortened, withPaths } from "./format.js";
+import { part, partForApi } from "./part.js";
 
 export const GOING = new Set(["running", "paused", "stopping"]);
 
@@ -32,8 +33,18 @@ export class Crawl {
     return get(this.path + path, values, signal);
   }
 
+  post(path, body, signal) {
+    return post(this.path + path, body, signal);
+  }
+
+  /** For a route that counts only the part of the site that is looked at. */
+  getPart(path, values, signal) {
+    return this.get(path, { ...partForApi(), ...values }, signal);
+  }
+
+  /** The part that is looked at goes along. */
   href(path, values) {
-    return withQuery(this.path + path, values);
+    return withQuery(this.path + path, { ...part(), ...values });
   }
 
   ruleHref(rule) {
@@ -44,10 +55,19 @@ export class Crawl {
     return shortened(address, this.layout.origin);
   }
 
+  whole(address) {
+    const { origin, readable_origin } = this.layout;
+    return readable(origin ? address.replace(origin, readable_origin) : address);
+  }
+
+  sentence(text) {
+    return withPaths(text, this.layout.origin);
+  }
+
   /** A link to what we know about an address. Anything else stays text. */
   urlLink(address, attributes = {}) {
     if (!isWebAddress(address)) return address;
     const href = this.href("/url", { url: address });
-    return h("a.address", { href, title: address, ...attributes }, this.short(address));
+    return h("a.address", { href, title: this.whole(address), ...attributes }, this.short(address));
   }
 }

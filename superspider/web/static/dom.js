@@ -43,7 +43,10 @@ export function byId(id) {
 export function redraw(element, ...children) {
   const focused = element.contains(document.activeElement) && document.activeElement.id;
   const unfolded = [...element.querySelectorAll("details[id][open]")].map(({ id }) => id);
+  const { selectionStart, selectionEnd } = document.activeElement;
   put(element, children);
   for (const id of unfolded) byId(id)?.setAttribute("open", "");
   if (focused) byId(focused)?.focus({ preventScroll: true });
+  if (focused && Number.isInteger(selectionStart))
+    byId(focused)?.setSelectionRange(selectionStart, selectionEnd);
 }

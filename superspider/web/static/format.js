@@ -43,7 +43,25 @@ export function isWebAddress(text) {
 
 /** The site's own origin would fill half of every cell. */
 export function shortened(address, origin) {
-  return origin && address.startsWith(`${origin}/`) ? address.slice(origin.length) : address;
+  const isOwn = origin && address.startsWith(`${origin}/`);
+  return readable(isOwn ? address.slice(origin.length) : address);
+}
+
+/** A sentence with the site's addresses as paths. */
+export function withPaths(text, origin) {
+  return readable(origin ? text.replaceAll(`${origin}/`, "/") : text);
+}
+
+/** Addresses in the letters of their own script. Invisible characters could disguise one. */
+export function readable(text) {
+  return text.replace(/(?:%[89a-f][0-9a-f])+/gi, (escaped) => {
+    try {
+      const letters = decodeURIComponent(escaped);
+      return /[\p{C}\p{Z}]/u.test(letters) ? escaped : letters;
+    } catch {
+      return escaped;
+    }
+  });
 }
 
 export function severityBadge(severity) {

@@ -1,6 +1,6 @@
 // A table of any length. Only the rows on screen exist, and they are fetched by windows.
 
-import { h, put, redraw } from "./dom.js";
+import { h, put, redraw, svg } from "./dom.js";
 
 const ROW = 30;
 const HEADER = 34;
@@ -11,7 +11,8 @@ const TALLEST = 8_000_000;
 const widths = JSON.parse(localStorage.widths ?? "{}");
 
 export class Grid {
-  /** `cell(row, key, isUnmeasured)` draws a value. `onSort(key)` and `onOpen(row)` act. */
+  /** `cell(row, key, isUnmeasured)` draws a value. `onSort(key)`, `onFilter(key)`, `onOpen(row)` and
+   * `onSelect(row)` act. */
   constructor(options) {
     Object.assign(this, options, {
       total: 0,
@@ -21,7 +22,10 @@ export class Grid {
       windows: new Map(),
     });
     this.head = h("tr", { "aria-rowindex": 1 });
-    this.body = h("tbody", { onclick: (event) => this.clicked(event) });
+    this.body = h("tbody", {
+      onclick: (event) => this.clicked(event),
+      ondblclick: () => this.open(),
+    });
     const attributes = { role: "grid", id: "rows", tabindex: 0, "aria-label": this.label };
     this.table = h(
       "table",
@@ -31,7 +35,9 @@ export class Grid {
     );
     this.sizer = h("div", this.table);
     this.node = h("div.grid", { onscroll: () => this.scrolled() }, this.sizer);
-    this.observer = new ResizeObserver(() => this.moveTo(this.first));
+    this.observer = new ResizeObserver(() =>
+      this.moveTo(Math.max(this.first, this.active - this.fits + 1)),
+    );
     this.observer.observe(this.node);
   }
 
@@ -88,11 +94,22 @@ export class Grid {
       { type: "button", id: `sort-${column.key}`, title, onclick, onkeydown },
       column.label,
     );
+    const about = { "aria-label": `Filter by ${column.label}`, title: `Filter by ${column.label}` };
+    const filter = h(
+      column.isFiltered ? "button.funnel.on" : "button.funnel",
+      { type: "button", ...about, onclick: () => this.onFilter(column.key) },
+      svg(
+        "svg",
+        { viewBox: "0 0 12 12", "aria-hidden": "true" },
+        svg("path", { d: "M1 1h10L7 6v5L5 9.5V6z" }),
+      ),
+    );
     const handle = h("span.handle", { onpointerdown: (event) => this.drag(event, column) });
     return h(
       column.isNumber ? "th.number" : "th",
       { scope: "col", "aria-sort": column.sorted },
       button,
+      column.sortable && filter,
       handle,
     );
   }
@@ -148,7 +165,9 @@ export class Grid {
     this.first =
       this.range &&
       Math.min(Math.round((this.scrollTop / this.range) * this.lastFirst), this.lastFirst);
-    this.active = Math.min(Math.max(this.active, this.first), this.first + this.fits - 1);
+    // A row that the user has selected stays so while it is scrolled out of sight.
+    if (!this.isSelecting)
+      this.active = Math.min(Math.max(this.active, this.first), this.first + this.fits - 1);
     this.drawRows();
   }
 
@@ -166,6 +185,7 @@ export class Grid {
       active.id = `row-${this.active}`;
       this.table.setAttribute("aria-activedescendant", active.id);
     } else this.table.removeAttribute("aria-activedescendant");
+    if (this.isSelecting) this.select();
     this.fetchMissing();
   }
 
@@ -208,7 +228,23 @@ export class Grid {
     const element = event.target.closest("tr");
     if (!element || String(getSelection())) return;
     this.active = Number(element.ariaRowIndex) - 2;
-    if (!event.target.closest("a")) this.open();
+    if (event.target.closest("a")) return;
+    // In place, since a second click on a row that was drawn anew would be no double click.
+    for (const row of this.body.rows) row.classList.toggle("active", row === element);
+    this.select();
+  }
+
+  /** From now on, `onSelect` is told of each row that becomes the active one. */
+  select() {
+    this.isSelecting = true;
+    this.table.classList.add("selecting");
+    const [row] = this.rowAt(this.active);
+    if (row) this.onSelect(row);
+  }
+
+  unselect() {
+    this.isSelecting = false;
+    this.table.classList.remove("selecting");
   }
 
   open() {
@@ -230,6 +266,7 @@ export class Grid {
     };
     if (!(event.key in steps)) return;
     event.preventDefault();
+    this.isSelecting = true;
     this.active = Math.max(Math.min(this.active + steps[event.key], total - 1), 0);
     this.moveTo(Math.max(Math.min(this.first, this.active), this.active - fits + 1));
   }

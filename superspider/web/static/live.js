@@ -1,10 +1,11 @@
 // The open crawl's name, figures and controls, kept current while it runs.
 
+import { crawlAgain, withCredentials } from "./actions.js";
 import { post } from "./api.js";
 import { GOING, nameOf } from "./crawl.js";
 import { byId, h, put, redraw } from "./dom.js";
 import { duration, number } from "./format.js";
-import { action, dialog, toast } from "./parts.js";
+import { action, toast } from "./parts.js";
 
 const STATUSES = {
   running: ["Running", "opportunity"],
@@ -16,12 +17,6 @@ const STATUSES = {
   killed: ["Cut off", "warning"],
   failed: ["Failed", "error"],
   unreadable: ["Unreadable", "error"],
-};
-const SECRETS = {
-  auth: "Login (user:password)",
-  cookie: "Cookies",
-  header: "Headers",
-  proxy: "Proxy",
 };
 
 export function statusOf(state) {
@@ -117,39 +112,9 @@ export class Live {
     if (controllable && status === "running")
       return [action("Pause", () => order("pause"), { id: "steer" }), stop];
     if (controllable && status === "paused") return [resume(() => order("resume")), stop];
-    if (GOING.has(status) || status === "finished") return null;
-    return resume(() => (secrets.length ? askAgain(secrets, order) : order("resume")));
+    if (GOING.has(status)) return null;
+    if (status === "finished")
+      return action("Crawl again", () => crawlAgain(this.crawl), { id: "again" });
+    return resume(() => withCredentials({ secrets }, "Resume", (given) => order("resume", given)));
   }
-}
-
-function askAgain(secrets, order) {
-  const inputs = secrets.map((name) =>
-    h("textarea", { name, rows: 2, required: true, spellcheck: "false" }),
-  );
-  const problem = h("p.problem", { role: "alert" });
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    const read = ({ name, value }) => [
-      name,
-      ["cookie", "header"].includes(name) ? value.trim().split("\n") : value.trim(),
-    ];
-    try {
-      await order("resume", Object.fromEntries(inputs.map(read)));
-      element.close();
-    } catch (error) {
-      put(problem, error.message);
-    }
-  };
-  const cancel = h("button", { type: "button", onclick: () => element.close() }, "Cancel");
-  const element = dialog(
-    "Give the credentials again",
-    h("p.quiet", "They are never stored with a crawl."),
-    h(
-      "form",
-      { onsubmit },
-      inputs.map((input) => h("label.field", SECRETS[input.name], input)),
-      problem,
-      h("div.row", h("button.primary", "Resume"), cancel),
-    ),
-  );
 }

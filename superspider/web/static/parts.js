@@ -1,6 +1,6 @@
 // Pieces that several views share.
 
-import { download } from "./api.js";
+import { get } from "./api.js";
 import { byId, h, put } from "./dom.js";
 import { here } from "./history.js";
 
@@ -29,14 +29,92 @@ export function action(label, work, attributes = {}) {
   return button;
 }
 
-export function clientReportButton(crawl) {
-  const work = () => download(`${crawl.path}/reports/audit_html`);
-  return action("Download client report", work, { class: "primary", id: "client-report" });
+/** A button that unfolds a list of others. */
+export function menu(label, id, ...items) {
+  const list = h("div.menu", { popover: "auto", id: `menu-${id}` }, items);
+  const button = h("button", { type: "button", id, popovertarget: list.id }, `${label} ▾`);
+  list.addEventListener("beforetoggle", () => {
+    const { right, bottom } = button.getBoundingClientRect();
+    list.style.inset = `${bottom + 4}px ${Math.max(Math.min(innerWidth - right, innerWidth - 330), 8)}px auto auto`;
+  });
+  list.addEventListener("click", ({ target }) => {
+    if (target.closest("a, button") && list.matches(":popover-open")) list.hidePopover();
+  });
+  return [button, list];
 }
 
-export function page(title, { about, tools } = {}, ...content) {
+/** A button for each format. `work` is given the format. */
+export function formats(crawl, what, work) {
+  const buttons = crawl.layout.formats.map((format) => {
+    const label = format === "parquet" ? "Parquet" : format.toUpperCase();
+    return action(label, () => work(format), {
+      "aria-label": `${what} as ${label}`,
+      class: "small",
+    });
+  });
+  return h("div.joined", buttons);
+}
+
+/** A dialog that closes once `work` has succeeded, and otherwise says why it did not. */
+export function formDialog(title, verb, work, ...content) {
+  const problem = h("p.problem", { role: "alert" });
+  const submit = h("button.primary", verb);
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    if (submit.ariaBusy) return;
+    submit.ariaBusy = "true";
+    put(problem);
+    try {
+      await work(event.target);
+      element.close();
+    } catch (error) {
+      put(problem, error.message);
+    } finally {
+      submit.ariaBusy = null;
+    }
+  };
+  const cancel = h("button", { type: "button", onclick: () => element.close() }, "Cancel");
+  const element = dialog(
+    title,
+    h("form", { onsubmit }, content, problem, h("div.row", submit, cancel)),
+  );
+  return element;
+}
+
+/** Asks a route again and again, and draws each answer that differs. Returns what stops it. */
+export async function keptCurrent(path, isBusy, draw, signal) {
+  let timer;
+  let drawn;
+  const load = async () => {
+    clearTimeout(timer);
+    const found = await get(path, {}, signal);
+    if (drawn !== JSON.stringify(found)) draw(found, load);
+    drawn = JSON.stringify(found);
+    const again = () => load().catch((error) => signal.aborted || toast(error.message));
+    clearTimeout(timer);
+    timer = setTimeout(again, isBusy(found) ? 1000 : 3000);
+  };
+  await load();
+  return () => clearTimeout(timer);
+}
+
+/** Calls `work` with a signal, a moment after the last call. An earlier call's work is aborted. */
+export function debounced(work, milliseconds) {
+  let timer;
+  let running = new AbortController();
+  return () => {
+    clearTimeout(timer);
+    running.abort();
+    running = new AbortController();
+    const { signal } = running;
+    const run = () => work(signal).catch((error) => signal.aborted || toast(error.message));
+    timer = setTimeout(run, milliseconds);
+  };
+}
+
+export function page(title, { about, tools, part } = {}, ...content) {
   const heading = h("div.heading", h("div", h("h1", title), about && h("p.quiet", about)), tools);
-  return h("div.page", heading, content);
+  return h("div.page", heading, part, content);
 }
 
 export function card(title, ...content) {
@@ -52,6 +130,7 @@ export function table(headings, rows) {
   const kind = (place) => (headings[place].startsWith("#") ? ".number" : "");
   return h(
     "table.plain",
+    { tabindex: matchMedia("(max-width: 760px)").matches && 0 },
     h(
       "thead",
       h(

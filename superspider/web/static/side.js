@@ -12,9 +12,13 @@ const VIEWS = [
   ["/templates", "Templates"],
   ["/folders", "Folders"],
   ["/graph", "Link graph"],
+  ["/link-suggestions", "Link suggestions"],
   ["/analysis", "Site analysis"],
   ["/ask", "Ask"],
+  ["/sql", "SQL"],
+  ["/client-report", "Client report"],
   ["/reports", "Reports"],
+  ["/settings", "Settings"],
 ];
 
 export function drawSide(crawl) {
@@ -23,7 +27,7 @@ export function drawSide(crawl) {
   if (!crawl) return;
   const link = (path, ...content) => {
     const href = crawl.href(path);
-    const isHere = location.pathname === href;
+    const isHere = location.pathname === crawl.path + path;
     return h("a", { href, id: `side${path}`, "aria-current": isHere && "page" }, content);
   };
   redraw(

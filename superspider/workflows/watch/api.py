@@ -4,22 +4,24 @@ import logging
 import re
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from superspider.crawler.start.baseline import last_crawl
 from superspider.crawler.start.checks import check
 from superspider.finish.baseline import compare_files
 from superspider.finish.opening import open_crawl
 from superspider.inputs.config.credentials import secrets_in
-from superspider.inputs.config.load import flag, merge, validate
+from superspider.inputs.config.load import flag, layered, merge, validate
 from superspider.inputs.config.model import FROM_THE_ENVIRONMENT, OPTIONS, Group
 from superspider.model.errors import InputError, SuperSpiderError
 from superspider.model.urls.address import typed
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.urls import Row
+from superspider.store.status import Mode
 from superspider.workflows.subprocess_job import Job
 from superspider.workflows.watch.events import change_events, event, failing_pages, is_outage
 from superspider.workflows.watch.memory import Recall, sound_states
@@ -34,6 +36,7 @@ SETTINGS = tuple(
     if option.group not in (Group.CHANGE, Group.CLUSTER)
     and name not in ("output", "overwrite", "save_crawl", "base_url")
 )
+_VERDICTS = [n for n, o in OPTIONS.items() if o.group in (Group.RULES, Group.THRESHOLDS)]
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _EARLY = 0.02
 """A share of the interval. Cron's hourly call comes a moment before the hour is over."""
@@ -55,6 +58,9 @@ def create_watch(
     if start is None or (webhook and (hook is None or "://" not in webhook)):
         raise InputError("A watch's site and its webhook must be http or https URLs.")
     settings = merge(settings)
+    if audited := last_crawl(Mode.SITE, start[0], None):
+        with open_crawl(audited) as crawl:
+            settings = layered(_verdicts_of(crawl, "mute"), settings)
     for setting in settings.keys() - SETTINGS:
         raise InputError(f"A watch sets {flag(setting)} itself.")
     config = check(validate(settings))
@@ -76,11 +82,20 @@ def create_watch(
     return watch
 
 
-def run_watch(watch: str | Watch, *, root: Root = ROOT) -> list[Row]:
-    """Crawl now, and return the new events. Raises AlreadyRunning rather than overlap a run."""
+def _verdicts_of(crawl: Crawl, *names: str) -> dict[str, Any]:
+    return crawl.config.model_dump(mode="json", include=set(names), exclude_defaults=True)
+
+
+def run_watch(
+    watch: str | Watch, *, root: Root = ROOT, on_job: Callable[[Job], None] = lambda _: None
+) -> list[Row]:
+    """Crawl now, and return the new events. Raises AlreadyRunning rather than overlap a run.
+
+    `on_job` is given the crawl as it starts, to follow it or to stop it.
+    """
     watch = _opened(watch, root)
     with watch.alone():
-        return _run(watch)
+        return _run(watch, on_job)
 
 
 def stream_watch(*watches: str | Watch, root: Root = ROOT) -> Iterator[Row]:
@@ -146,7 +161,7 @@ def _seconds(every: str | int) -> int:
     return seconds
 
 
-def _run(watch: Watch) -> list[Row]:
+def _run(watch: Watch, on_job: Callable[[Job], None] = lambda _: None) -> list[Row]:
     started, runs = datetime.now(UTC), watch.runs()
     sound = (watch.folder / run["folder"] / "crawl.db" for run in runs if not run["is_outage"])
     earlier = next(filter(Path.exists, sound), None)
@@ -154,7 +169,12 @@ def _run(watch: Watch) -> list[Row]:
     reuse = {"baseline": earlier, "incremental": True} if earlier else {}
     # A 304 cannot show a new X-Robots-Tag, and a watch is there to notice one on any page.
     settings = {**watch.settings, **reuse, "trust_304": False, "output": folder, "overwrite": True}
+    if earlier:  # The user may have muted a finding there, or lifted a mute.
+        with open_crawl(earlier) as crawl:
+            kept = {name: value for name, value in settings.items() if name not in _VERDICTS}
+            settings = kept | _verdicts_of(crawl, *_VERDICTS)
     with Job("crawl", [watch.url], settings) as job:
+        on_job(job)
         path = job.begun()
         job.wait()
     with open_crawl(path) as crawl:

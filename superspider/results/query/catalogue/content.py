@@ -3,9 +3,11 @@
 from superspider.results.query.catalogue.registry import (
     fields,
     items,
+    report,
     sql_report,
     url_report,
 )
+from superspider.results.query.snippets import EDIT_KEYS, edit_rows
 from superspider.results.query.urls import ORDER
 from superspider.rules.content import ACCIDENTS
 from superspider.rules.registry import PAGES
@@ -147,4 +149,10 @@ url_report(
     "og_title og_description og_type og_url og_image twitter_card twitter_title twitter_description"
     " twitter_image",
     PAGES,
+)
+report(
+    "snippet_edits",
+    "The titles and descriptions that you drafted in the dashboard, beside the live ones.",
+    EDIT_KEYS,
+    edit_rows,
 )

@@ -9,6 +9,7 @@ from superspider.results.query.catalogue.registry import (
     sql_report,
     url_report,
 )
+from superspider.results.query.link_suggestions import link_suggestions
 from superspider.results.query.urls import ORDER, Row
 from superspider.rules.registry import PAGES
 from superspider.store.file import CrawlFile
@@ -172,4 +173,10 @@ url_report(
     "The redirects that take several hops or loop, with each hop.",
     "status_code redirect_hops redirect_loop redirect_chain final_url final_status_code inlinks",
     "(redirect_hops > 1 OR redirect_loop)",
+)
+report(
+    "link_suggestions",
+    "Links that content pages could have, each with the sentence and the words to link. Inferred.",
+    "source target similarity words sentence target_inlinks",
+    link_suggestions,
 )

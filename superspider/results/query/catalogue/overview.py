@@ -14,6 +14,7 @@ from superspider.results.query.catalogue.registry import (
     url_report,
 )
 from superspider.results.query.columns import columns_of
+from superspider.results.query.mutes import mute_rows
 from superspider.results.query.summary import TRAPS, summarise
 from superspider.results.query.urls import ORDER, ROWS, Row, url_rows
 from superspider.rules.registry import PAGES, Severity
@@ -201,4 +202,10 @@ sql_report(
     "address name value[] error",
     "SELECT address, name, value, error FROM custom_values JOIN urls ON id = url_id"
     f" ORDER BY {ORDER}, name",
+)
+report(
+    "mutes",
+    "The mutes in force, each with the number of findings that it sets aside.",
+    "code title pattern reason findings",
+    mute_rows,
 )

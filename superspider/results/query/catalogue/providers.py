@@ -46,9 +46,3 @@ url_report(
     " jev_kind_confidence jev_undecided jev_model",
     "decisions.url_id",
 )
-sql_report(
-    "link_suggestions",
-    "Related pages that do not link yet, inferred from embeddings.",
-    "source target similarity",
-    f"SELECT address, {fields(0, 1)} FROM {items('semantics', 'unlinked')} ORDER BY {ORDER}",
-)

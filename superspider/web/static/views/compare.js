@@ -1,10 +1,12 @@
 // A crawl beside an earlier one, under the trends of its site.
 
-import { download, get } from "../api.js";
+import { crawlAgain } from "../actions.js";
+import { download, get, withQuery } from "../api.js";
 import { GOING, nameOf } from "../crawl.js";
 import { h } from "../dom.js";
 import { capitalised, count, moment, number, severityBadge, shown } from "../format.js";
 import { go, here } from "../history.js";
+import { chip } from "../part.js";
 import { action, card, diffView, page, state, table } from "../parts.js";
 import { trends } from "./trends.js";
 
@@ -26,10 +28,11 @@ export async function compare(crawl, given, signal) {
     ({ status, figures }) => figures && !GOING.has(status),
   );
   const own = crawl.state;
-  const runs = stored.filter(({ target, mode }) => target === own.target && mode === own.mode);
+  const runs = stored.filter((run) => isOfOneSite(run, own));
   const others = stored.filter(({ id }) => id !== own.id);
   const old =
     given.old ??
+    own.baseline_id ??
     runs.find((run) => run.started_at < own.started_at && run.status === "finished")?.id;
   const tools = others.length > 0 && chooser(others, runs, old, given.map_host);
   const show = (...content) => ({
@@ -45,10 +48,21 @@ export async function compare(crawl, given, signal) {
         state(
           "There is no earlier crawl of this site",
           advice,
-          h("a.button", { href: "/new" }, "New crawl"),
+          action("Crawl again", () => crawlAgain(crawl)),
         ),
       ),
     );
+  }
+  const other = stored.find(({ id }) => id === old);
+  if (other?.started_at > own.started_at && !given.backwards) {
+    const forwards = h(
+      "a.button.primary",
+      { href: withQuery(`/crawls/${old}/compare`, { old: own.id }) },
+      "Show what changed since this crawl",
+    );
+    const backwards = h("a.button", { href: here({ backwards: true }) }, "Compare backwards");
+    const advice = `It is of ${moment(other.started_at)}, so a fix would read as a new fault.`;
+    return show(card(null, state("That crawl is the later one", advice, forwards, backwards)));
   }
   const path = `/compare/${encodeURIComponent(old)}`;
   const ask = (more, values) =>
@@ -72,11 +86,16 @@ export async function compare(crawl, given, signal) {
         h("span.number", number(summary.counts[each])),
       );
     });
-    const report = action("Client report with these changes", () => save("/report"));
+    const report = [
+      action("Client report with these changes", () => save("/report")),
+      crawl.layout.prints && action("The same as a PDF", () => save("/report", { format: "pdf" })),
+    ];
     const detail = given.url
       ? await diff(crawl, given, ask)
       : await rows({ crawl, given, summary, kind, ask, save });
     return show(
+      given.backwards &&
+        h("p.notice.warning", "This runs backwards: from the later crawl to the earlier one."),
       setup(summary),
       h(
         "div.changes",
@@ -86,7 +105,7 @@ export async function compare(crawl, given, signal) {
     );
   } catch (error) {
     signal.throwIfAborted();
-    const hosts = error.message.match(/--map-host (\S+=\S+)$/)?.[1];
+    const hosts = error.forTerminal?.match(/--map-host (\S+=\S+)$/)?.[1];
     const remedy =
       hosts && h("a.button.primary", { href: here({ map_host: hosts }) }, "Take them for one site");
     return show(
@@ -96,6 +115,12 @@ export async function compare(crawl, given, signal) {
       ),
     );
   }
+}
+
+/** Lists of two sites may have one name. */
+function isOfOneSite(run, own) {
+  const sharesHost = run.mode !== "list" || run.hosts.some((host) => own.hosts.includes(host));
+  return run.target === own.target && run.mode === own.mode && sharesHost;
 }
 
 function chooser(others, runs, old, hosts) {
@@ -120,7 +145,7 @@ function chooser(others, runs, old, hosts) {
   );
   return h(
     "div.row",
-    hosts && h("a.chip", { href: here({ map_host: null }), title: "Remove" }, `${hosts} ×`),
+    hosts && chip(hosts, here({ map_host: null })),
     h("label.row.whole", "Compared with", select),
   );
 }

@@ -1,21 +1,28 @@
 // The list of stored crawls.
 
-import { get } from "../api.js";
-import { nameOf } from "../crawl.js";
-import { h } from "../dom.js";
+import { GOING, nameOf } from "../crawl.js";
+import { h, redraw } from "../dom.js";
 import { moment, number } from "../format.js";
 import { statusOf } from "../live.js";
-import { card, page, sieve, state, table } from "../parts.js";
+import { card, keptCurrent, page, sieve, state, table } from "../parts.js";
 
 export async function crawls(signal) {
-  const stored = (await get("/crawls", {}, signal)).crawls;
+  const node = h("div");
+  const isBusy = (found) => found.crawls.some(({ status }) => GOING.has(status));
+  const close = await keptCurrent(
+    "/crawls",
+    isBusy,
+    (found) => redraw(node, listed(found.crawls)),
+    signal,
+  );
+  return { title: "Crawls", node, close };
+}
+
+function listed(stored) {
   const start = h("a.button.primary", { href: "/new" }, "Start a crawl");
   if (!stored.length) {
     const advice = "Crawls are kept under reports/, in the folder where the dashboard was started.";
-    return {
-      title: "Crawls",
-      node: page("Crawls", {}, card(null, state("No crawl yet", advice, start))),
-    };
+    return page("Crawls", {}, card(null, state("No crawl yet", advice, start)));
   }
   const list = table(
     ["Site", "Started", "Kind", "Status", "#URLs", "#Errors", "#Warnings", "#Health"],
@@ -23,7 +30,7 @@ export async function crawls(signal) {
   );
   const none = state("No crawl matches", "Try part of a host, a project's name or a status.");
   const tools = h("div.row", sieve("Filter crawls", [...list.tBodies[0].rows], none), start);
-  return { title: "Crawls", node: page("Crawls", { tools }, card(null, list, none)) };
+  return page("Crawls", { tools }, card(null, list, none));
 }
 
 function cells(crawl) {

@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { number, SEVERITIES, severityBadge } from "../format.js";
 import { here } from "../history.js";
+import { isNarrowed } from "../part.js";
 
 const ORDER = Object.keys(SEVERITIES);
 
@@ -51,11 +52,10 @@ export function filterPanel(crawl, tab, filters, chosen) {
 }
 
 function explanation(rule) {
-  const outcomes = {
-    passed: rule.passed,
-    failed: rule.urls,
-    "not measured": rule.not_measured + rule.error,
-  };
+  // Passes are counted for the whole site only.
+  const outcomes = isNarrowed()
+    ? { failed: rule.urls }
+    : { passed: rule.passed, failed: rule.urls, "not measured": rule.not_measured + rule.error };
   const tally = Object.entries(outcomes)
     .filter(([, urls]) => urls)
     .map(([name, urls]) => `${number(urls)} ${name}`);
@@ -67,6 +67,10 @@ function explanation(rule) {
     h("p", rule.why),
     h("h2", "The fix"),
     h("p", rule.fix),
-    h("p.quiet.small", tally.join(" · "), rule.reason && [tally.length > 0 && ": ", rule.reason]),
+    h(
+      "p.quiet.small",
+      tally.join(" · "),
+      rule.reason && !isNarrowed() && [tally.length > 0 && ": ", rule.reason],
+    ),
   );
 }

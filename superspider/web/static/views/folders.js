@@ -1,21 +1,22 @@
 // The site's folders as a treemap.
 
 import { h } from "../dom.js";
-import { count, number } from "../format.js";
+import { count, number, readable } from "../format.js";
 import { here } from "../history.js";
+import { conditions, partBar } from "../part.js";
 import { card, page, state } from "../parts.js";
-import { colourChoice, legend } from "./picture.js";
+import { colourChoice, legend, siteWide } from "./picture.js";
 
 const ASPECT = 1.9;
 
-export async function folders(crawl, { folder, colour }, signal) {
-  const data = await crawl.get("/folders", { folder, colour }, signal);
+export async function folders(crawl, { colour, offset }, signal) {
+  const data = await crawl.getPart("/folders", { colour, offset }, signal);
   const about =
     "Area is the number of URLs, without images, scripts and styles. Choose a folder to go into it.";
   const total = data.tiles.reduce((sum, { urls }) => sum + urls, 0);
   const rows = h(
     "a",
-    { href: crawl.href("/tabs/internal", { folder: data.folder }) },
+    { href: crawl.href("/tabs/internal", { folder: data.folder, slice: "pictured" }) },
     "List this folder",
   );
   const boxes = squarify(data.tiles.map(({ urls }) => (ASPECT * urls) / total));
@@ -25,20 +26,20 @@ export async function folders(crawl, { folder, colour }, signal) {
   );
   const top = h(
     "div.heading",
-    h("div.row", trail(data.folder), h("span.quiet", count(total, "URL")), rows),
-    legend(data.legend),
+    h("div.row", trail(data.folder), h("span.quiet", count(total, "URL")), !offset && rows),
+    legend(data),
   );
   const empty = state(
     "No URL here",
     null,
-    h("a.button", { href: crawl.href("/folders") }, "Go to the top"),
+    h("a.button", { href: `${crawl.path}/folders` }, "Go to the top"),
   );
   return {
     title: "Folders",
     node: page(
       "Folders",
-      { about, tools: colourChoice(colour) },
-      card(null, total ? [top, map] : empty),
+      { about, tools: colourChoice(colour), part: partBar(crawl) },
+      card(null, total ? [top, map, siteWide(data)] : empty),
     ),
   };
 }
@@ -46,25 +47,30 @@ export async function folders(crawl, { folder, colour }, signal) {
 function trail(folder) {
   const steps = folder.match(/^\w+:\/\/[^/]+\/|[^/]*\//g) ?? [];
   const links = steps.map((step, place) =>
-    h("a.strong", { href: here({ folder: steps.slice(0, place + 1).join("") }) }, step),
+    h(
+      "a.strong",
+      { href: here({ folder: steps.slice(0, place + 1).join(""), offset: null }) },
+      readable(step),
+    ),
   );
   return h(
     "nav.trail",
     { "aria-label": "Folder" },
-    h("a", { href: here({ folder: null }) }, "Site"),
+    h("a", { href: here({ folder: null, offset: null }) }, "Site"),
     " › ",
     links,
   );
 }
 
-function tile(crawl, data, { kind, address, urls, states }, { x, y, width, height }) {
-  const name = address.slice(data.folder.length);
-  const rows = crawl.href("/tabs/internal", { folder: address });
+function tile(crawl, data, { kind, address, urls, states, ...more }, { x, y, width, height }) {
+  const name = readable(address.slice(data.folder.length));
+  const where = [...conditions(), ...(more.where ?? [])].join("\n");
+  const rows = crawl.href("/tabs/internal", { folder: address, slice: more.slice, where });
   const [label, href] = {
-    folder: [name, here({ folder: address })],
+    folder: [name, here({ folder: address, offset: null })],
     page: [name || "/", crawl.href("/url", { url: address })],
-    pages: ["Directly in this folder", rows],
-    more_folders: ["Smaller folders", rows],
+    pages: [more.template ? `Like ${readable(more.template)}` : "Other URLs here", rows],
+    more_folders: ["Smaller folders", here({ offset: more.offset })],
   }[kind];
   const parts = data.legend.filter(({ state: key }) => states[key]);
   const title = `${label}: ${parts.map((part) => `${number(states[part.state])} ${part.label.toLowerCase()}`).join(", ")}`;

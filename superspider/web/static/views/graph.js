@@ -3,15 +3,16 @@
 import { h, put, svg } from "../dom.js";
 import { count, number } from "../format.js";
 import { go, here } from "../history.js";
+import { partBar } from "../part.js";
 import { card, page, state } from "../parts.js";
-import { colourChoice, legend } from "./picture.js";
+import { colourChoice, legend, siteWide } from "./picture.js";
 
 const RADIUS = 480;
 const SPACING = 9;
 const LISTED = 12;
 
 export async function graph(crawl, { centre, colour }, signal) {
-  const data = await crawl.get("/graph", { centre, colour }, signal);
+  const data = await crawl.getPart("/graph", { centre, colour }, signal);
   const { nodes } = data;
   const omitted = data.left_out
     ? `; ${count(data.left_out, "URL")} left out, being further away or not linked from here`
@@ -28,7 +29,11 @@ export async function graph(crawl, { centre, colour }, signal) {
   if (!nodes.length)
     return {
       title: "Link graph",
-      node: page("Link graph", {}, card(null, state("No page has been read"))),
+      node: page(
+        "Link graph",
+        { part: partBar(crawl) },
+        card(null, state("No page has been read")),
+      ),
     };
   const states = new Map(data.legend.map((entry) => [entry.state, entry]));
   const rings = layOut(nodes);
@@ -83,10 +88,14 @@ export async function graph(crawl, { centre, colour }, signal) {
   choose(nodes[0]);
   put(highlight);
   const beside = h("div", card(null, chosen), card("Most linked", h("div.hubs", hubs)));
-  const canvas = h("section.card.canvas", picture, zooming(picture), legend(data.legend));
+  const canvas = h("section.card.canvas", picture, zooming(picture), legend(data), siteWide(data));
   return {
     title: "Link graph",
-    node: page("Link graph", { about, tools }, h("div.graph", canvas, beside)),
+    node: page(
+      "Link graph",
+      { about, tools, part: partBar(crawl) },
+      h("div.graph", canvas, beside),
+    ),
   };
 }
 

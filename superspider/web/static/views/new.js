@@ -1,11 +1,13 @@
 // The form that starts a crawl.
 
-import { get, post } from "../api.js";
+import { encoded, get, post } from "../api.js";
 import { nameOf } from "../crawl.js";
 import { h, put } from "../dom.js";
 import { count, moment } from "../format.js";
-import { go } from "../history.js";
+import { go, parameters } from "../history.js";
 import { card, matches, page } from "../parts.js";
+import { field, mark, setValue, typedValue } from "./fields.js";
+import { profilesBar } from "./profiles.js";
 
 const MODES = {
   site: ["Site", "Follow links and sitemaps", "Start URL", "example.com"],
@@ -19,20 +21,28 @@ const MODES = {
   sitemap: ["Sitemap", "The URLs of a sitemap", "Sitemap URL", "https://example.com/sitemap.xml"],
 };
 const COMMON = ["project_name", "max_urls", "store_html", "no_external"];
-const LAST_GROUPS = ["Shortcuts", "Output", "Export"];
-const MAX_UPLOAD = 200 * 1024 * 1024;
+const LAST_GROUPS = ["Shortcuts", "Output", "Export", "Client report"];
 
 export async function newCrawl(signal) {
-  const [settings, { crawls }] = await Promise.all([
+  const { from } = parameters();
+  const [settings, { crawls }, own] = await Promise.all([
     get("/settings", {}, signal),
     get("/crawls", {}, signal),
+    from && get(`/crawls/${encodeURIComponent(from)}/settings`, {}, signal),
   ]);
-  const earlier = crawls
-    .filter(({ status }) => status === "finished")
-    .map((run) => [run.id, `${moment(run.started_at)}, ${nameOf(run)}`]);
+  const finished = crawls.filter(({ status }) => status === "finished");
+  const earlier = finished.map((run) => [run.id, `${moment(run.started_at)}, ${nameOf(run)}`]);
   const baselines = [["", "None"], ["last", "The last crawl of this site"], ...earlier];
-  const fields = settings.map((setting) => field(setting, baselines));
-  const target = targetPart();
+  const model = crawls.find(({ id }) => id === from);
+  const target = targetPart(model);
+  const preview = previewer(finished, () => request(target, fields, from));
+  const fields = settings.map((setting) => field(setting, { baselines, preview }));
+  const fill = (values) => {
+    for (const each of fields)
+      if (!each.secret || each.name in values) setValue(each, values[each.name]);
+    for (const { name, node } of fields)
+      if (name in values) node.closest("details")?.setAttribute("open", "");
+  };
   const problem = h("p.problem", { role: "alert" });
   const start = h("button.primary.large", "Start");
   const onsubmit = async (event) => {
@@ -40,39 +50,74 @@ export async function newCrawl(signal) {
     if (start.ariaBusy) return;
     start.ariaBusy = "true";
     put(problem);
+    for (const each of [...fields, target]) mark(each);
     try {
-      const { id } = await post("/crawls", await request(target, fields));
+      const { id } = await post("/crawls", await request(target, fields, from));
       go(`/crawls/${id}`);
     } catch (error) {
-      put(problem, error.message);
-      const named = error.message.match(/--[\w-]+/)?.[0];
-      reveal(fields.find(({ flag }) => flag === named)?.input);
+      const isOfTarget = /URL|list/.test(error.message) && target;
+      const wrong = fields.find(({ name }) => name === error.field) ?? isOfTarget;
+      if (wrong) mark(wrong, error.message);
+      else put(problem, error.message);
     } finally {
       start.ariaBusy = null;
     }
   };
+  const labelOf = (name) => fields.find((each) => each.name === name)?.label ?? name;
+  const profiles = await profilesBar({ read: () => typedSettings(fields), fill, labelOf }, signal);
   const common = COMMON.map((name) => fields.find((each) => each.name === name));
   const form = h(
     "form",
     { onsubmit, novalidate: true },
     card(
       null,
+      target.modes,
       target.node,
       h(
         "div.fields",
         common.map(({ node }) => node),
       ),
     ),
-    settingsPart(fields.filter((each) => !common.includes(each))),
+    settingsPart(
+      fields.filter((each) => !common.includes(each)),
+      profiles,
+    ),
     h("div.submit", start, problem),
   );
-  const about =
-    "It obeys robots.txt and sends at most 10 requests a second, unless a setting says otherwise.";
+  if (own) fill({ ...own.settings, baseline: from });
+  const about = model
+    ? `With the settings and files of the crawl of ${moment(model.started_at)}.`
+    : "It obeys robots.txt and sends at most 10 requests a second, unless a setting says otherwise.";
   const node = h("div.narrow", page("New crawl", { about }, form));
-  return { title: "New crawl", node, shown: () => target.url.focus() };
+  return { title: "New crawl", node, shown: () => target.input.focus() };
 }
 
-function targetPart() {
+/** Tries records on the site's last crawl, or else on its start page, which is fetched once. */
+function previewer(finished, wanted) {
+  const samples = new Map();
+  return async (settings, signal) => {
+    const body = await wanted();
+    const start = body.target.trim().split(/\s/)[0];
+    const host = start.replace(/^\w+:\/\/|\/.*/g, "");
+    const last = finished.find((run) => run.id === body.based_on || run.hosts.includes(host));
+    const ask = (id) => post(`/crawls/${id}/preview`, { settings }, signal);
+    if (last && (settings.segments || last.has_source))
+      return { ...(await ask(last.id)), note: `In the crawl of ${moment(last.started_at)}:` };
+    if (!start) throw new Error("Give the start URL for a preview.");
+    if (!samples.has(start)) {
+      const sample = post("/samples", {
+        ...body,
+        target: start,
+        files: { ...body.files, list: [] },
+      });
+      samples.set(start, sample);
+      sample.catch(() => samples.delete(start));
+    }
+    return { ...(await ask((await samples.get(start)).id)), note: "On the start page alone:" };
+  };
+}
+
+function targetPart(model) {
   const url = h("input.large", {
     type: "text",
     inputmode: "url",
@@ -82,11 +127,15 @@ function targetPart() {
   const pasted = h("textarea", { rows: 6, spellcheck: "false" });
   const file = h("input", { type: "file" });
   const inputs = h("div");
-  const part = { url, pasted, file };
+  const problem = h("p.problem.small");
+  const part = { url, pasted, file, problem, node: h("div", inputs, problem) };
+  const first = model?.mode ?? "site";
+  if (model && first !== "list" && !model.is_hosted) url.value = model.target;
   const choose = (mode) => {
     const [, , label, placeholder] = MODES[mode];
     part.mode = mode;
-    url.placeholder = pasted.placeholder = placeholder;
+    part.input = mode === "list" ? pasted : url;
+    part.input.placeholder = model && mode === first ? `As before: ${model.target}` : placeholder;
     const upload = h("label.field", "Or a file: text, CSV or XLSX", file);
     put(inputs, h("label.field", label, mode === "list" ? pasted : url), mode === "list" && upload);
   };
@@ -94,20 +143,17 @@ function targetPart() {
     const radio = h("input", {
       type: "radio",
       name: "mode",
-      checked: mode === "site",
+      checked: mode === first,
       onchange: () => choose(mode),
     });
     return h("label", radio, h("span", h("strong", label), h("span.quiet.small", about)));
   });
-  choose("site");
-  part.node = [
-    h("div.modes", { role: "radiogroup", "aria-label": "What to crawl" }, modes),
-    inputs,
-  ];
+  choose(first);
+  part.modes = h("div.modes", { role: "radiogroup", "aria-label": "What to crawl" }, modes);
   return part;
 }
 
-function settingsPart(fields) {
+function settingsPart(fields, profiles) {
   const ordered = fields.toSorted(
     (a, b) => LAST_GROUPS.includes(a.group) - LAST_GROUPS.includes(b.group),
   );
@@ -146,60 +192,16 @@ function settingsPart(fields) {
   return h(
     "section.card",
     h("div.heading", h("h2", "Settings"), search),
+    h("div.heading", profiles),
     groups.map(([details]) => details),
   );
 }
 
-function field(setting, baselines) {
-  const { kind, name, form, secret } = setting;
-  const usual = String(setting.default ?? "");
-  const attributes = {
-    name,
-    "aria-describedby": `help-${name}`,
-    spellcheck: "false",
-    autocomplete: "off",
-  };
-  const placeholder = usual || (/[:=]/.test(form) ? form : "");
-  const input = {
-    switch: () => h("input", { ...attributes, type: "checkbox", checked: setting.default }),
-    file: () => h("input", { ...attributes, type: "file", multiple: name === "word_list" }),
-    choice: () =>
-      h(
-        "select",
-        attributes,
-        setting.choices.map((choice) => h("option", choice)),
-      ),
-    crawl: () =>
-      h(
-        "select",
-        attributes,
-        baselines.map(([value, text]) => h("option", { value }, text)),
-      ),
-    lines: () =>
-      h("textarea", {
-        ...attributes,
-        rows: 2,
-        placeholder: usual || `${form.replaceAll("'", "")}, one a line`,
-      }),
-    json: () => h("textarea", { ...attributes, rows: 2, placeholder: '[{"name": …}]' }),
-    number: () => h("input", { ...attributes, type: "text", inputmode: "decimal", placeholder }),
-    text: () => h("input", { ...attributes, type: secret ? "password" : "text", placeholder }),
-  }[kind]();
-  const label =
-    kind === "switch" ? h("label.switch", input, setting.label) : h("label", setting.label, input);
-  const node = h("div.field", label, h("span.quiet.small", { id: `help-${name}` }, setting.help));
-  return { ...setting, input, node };
+function typedSettings(fields) {
+  return Object.fromEntries(fields.map((each) => [each.name, typedValue(each)]));
 }
 
-/** Undefined for a setting that was left alone. */
-function typedValue({ kind, input, default: usual }) {
-  if (kind === "switch") return input.checked === usual ? undefined : input.checked;
-  const text = input.type === "password" ? input.value : input.value.trim();
-  if (!text || kind === "file") return undefined;
-  return kind === "lines" ? text.split("\n").filter((line) => line.trim()) : text;
-}
-
-async function request({ mode, url, pasted, file }, fields) {
+async function request({ mode, input: typed, file }, fields, from) {
   const uploads = fields
     .filter(({ kind }) => kind === "file")
     .map(({ name, input }) => [name, input]);
@@ -207,22 +209,5 @@ async function request({ mode, url, pasted, file }, fields) {
   for (const [name, input] of mode === "list" ? [...uploads, ["list", file]] : uploads) {
     files[name] = await Promise.all([...input.files].map(encoded));
   }
-  const settings = Object.fromEntries(fields.map((each) => [each.name, typedValue(each)]));
-  return { mode, target: (mode === "list" ? pasted : url).value, settings, files };
-}
-
-function encoded(file) {
-  if (file.size > MAX_UPLOAD) throw new Error(`${file.name} is over the limit of 200 MB.`);
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () =>
-      resolve({ name: file.name, content: reader.result.split(";base64,")[1] ?? "" });
-    reader.onerror = () => reject(new Error(`${file.name} cannot be read. Choose it again.`));
-    reader.readAsDataURL(file);
-  });
-}
-
-function reveal(input) {
-  input?.closest("details")?.setAttribute("open", "");
-  input?.focus();
+  return { mode, target: typed.value, settings: typedSettings(fields), files, based_on: from };
 }

@@ -2,20 +2,26 @@
 
 import { h, svg } from "../dom.js";
 import { count, moment, number, SEVERITIES, severityBadge } from "../format.js";
-import { card, clientReportButton, page, state } from "../parts.js";
+import { isNarrowed, partBar } from "../part.js";
+import { card, page, state } from "../parts.js";
 
 export async function overview(crawl, _, signal) {
-  const data = await crawl.get("/overview", {}, signal);
+  const data = await crawl.getPart("/overview", {}, signal);
   const { started_at, problem, status } = crawl.state;
   const about = [
     `${count(data.fetched, "URL")} fetched`,
     `${count(data.pages, "page")}, ${number(data.indexable_pages)} indexable`,
     `started ${moment(started_at)}`,
   ].join(" · ");
+  const report = h(
+    "a.button.primary",
+    { href: `${crawl.path}/client-report` },
+    "Make the client report",
+  );
   const isPartial = ["interrupted", "stopped"].includes(status);
   const node = page(
     "Overview",
-    { about, tools: data.analysed && clientReportButton(crawl) },
+    { about, tools: data.analysed && report, part: partBar(crawl) },
     problem && h("p.notice.error", problem),
     !data.analysed &&
       h("p.notice.opportunity", "The crawl has not ended. These are the results so far."),
@@ -30,6 +36,8 @@ export async function overview(crawl, _, signal) {
         h("strong", "Limits were hit, so this covers part of the site."),
         list(data.limits),
       ),
+    data.input.length > 0 &&
+      h("div.notice.warning", h("strong", "About your list"), list(data.input)),
     data.things_to_fix > 0 &&
       h(
         "h2",
@@ -153,9 +161,9 @@ function fixFirst(crawl, { fix_first: causes, other_causes: others, faults, anal
 }
 
 function notMeasured(crawl, data) {
-  const more = h("a", { href: crawl.href("/coverage") }, "Coverage, rule by rule");
+  const more = h("a", { href: `${crawl.path}/coverage` }, "Coverage, rule by rule");
   return card(
-    "Not measured",
+    isNarrowed() ? "Not measured, in the whole crawl" : "Not measured",
     h("p.quiet", "What is listed here may still hold faults."),
     list(data.not_measured),
     h("p", more),

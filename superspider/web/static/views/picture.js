@@ -15,9 +15,14 @@ export function colourChoice(colour) {
   );
 }
 
-export function legend(entries) {
+export function legend({ legend: entries }) {
   const items = [...Map.groupBy(entries, ({ tone }) => tone)].map(([tone, alike]) =>
     h("li", h(`span.dot.${tone}`), alike.map(({ label }) => label).join(", ")),
   );
   return h("ul.legend", items);
+}
+
+export function siteWide({ site_wide: titles }) {
+  const note = `Not coloured, as most pages have it: ${titles.join("; ")}.`;
+  return titles.length > 0 && h("p.quiet.small", note);
 }

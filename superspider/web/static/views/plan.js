@@ -1,9 +1,11 @@
 // The action plan: the causes in order, beside the chosen one's ticket.
 
+import { changeRule, fetchAgain, mute } from "../actions.js";
 import { download } from "../api.js";
 import { h } from "../dom.js";
 import { capitalised, count, number, severityBadge } from "../format.js";
 import { here } from "../history.js";
+import { partBar, partForApi } from "../part.js";
 import { action, card, choices, page, state, toast } from "../parts.js";
 
 const URGENCIES = { now: "error", next: "warning", later: "info" };
@@ -16,7 +18,7 @@ export async function plan(crawl, given, signal) {
       title,
       node: page(title, {}, card(null, state("The plan is made when the crawl ends"))),
     };
-  const { items, formula } = await crawl.get("/plan", { order: given.order }, signal);
+  const { items, formula } = await crawl.getPart("/plan", { order: given.order }, signal);
   const downloads = Object.entries(FILES).map(([name, label]) =>
     action(label, () => download(`${crawl.path}/reports/${name}`)),
   );
@@ -39,7 +41,7 @@ export async function plan(crawl, given, signal) {
       title,
       node: page(
         title,
-        { tools },
+        { tools, part: partBar(crawl) },
         card(null, state(given.order ? "No quick win" : "Nothing to fix in what was measured")),
       ),
     };
@@ -60,10 +62,10 @@ export async function plan(crawl, given, signal) {
       h("span", h("strong", item.title), h("span.quiet.small", item.where)),
     ),
   );
-  const detail = ticket(crawl, await crawl.get(`/plan/${chosen.id}`, {}, signal), formula);
+  const detail = ticket(crawl, await crawl.getPart(`/plan/${chosen.id}`, {}, signal), formula);
   const node = page(
     title,
-    { about, tools },
+    { about, tools, part: partBar(crawl) },
     h("div.plan", h("nav.card.causes", { "aria-label": "Causes" }, links), detail),
   );
   return {
@@ -75,8 +77,18 @@ export async function plan(crawl, given, signal) {
 
 function ticket(crawl, item, formula) {
   const { severity, critical_multiplier: multiplier, reach, importance } = item.factors;
-  const short = (text) =>
-    crawl.layout.origin ? text.replaceAll(`${crawl.layout.origin}/`, "/") : text;
+  const short = (text) => crawl.sentence(text);
+  const rule = { code: item.code, title: item.rule_title };
+  const selection = { ...partForApi(), tab: item.tab, item: item.id };
+  const these = item.url_count > 1 ? `its ${count(item.url_count, "URL")}` : "its URL";
+  const act = h(
+    "div.row.wraps",
+    action("Fetch again", () => fetchAgain(crawl, { selection }), {
+      title: `Fetch ${these} again`,
+    }),
+    action("Mute…", () => mute(crawl, rule, { selection, label: `On ${these}` })),
+    action("Change severity or threshold…", () => changeRule(crawl, rule)),
+  );
   const all = h(
     "a",
     { href: crawl.href(`/tabs/${item.tab}`, { item: item.id }) },
@@ -93,6 +105,7 @@ function ticket(crawl, item, formula) {
       h("span.quiet", `Priority ${item.score} · Effort ${item.effort} of 5`),
     ),
     h("p", item.why),
+    act,
     h("h3", "Where"),
     h("p", item.where),
     h(

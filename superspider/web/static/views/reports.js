@@ -2,7 +2,7 @@
 
 import { download } from "../api.js";
 import { h } from "../dom.js";
-import { action, card, clientReportButton, page, sieve, state, table } from "../parts.js";
+import { card, formats, page, sieve, state, table } from "../parts.js";
 
 export function reports(crawl) {
   if (crawl.isGoing) {
@@ -13,29 +13,16 @@ export function reports(crawl) {
     };
   }
   const rows = crawl.layout.reports.map(({ name, help }) => {
-    const buttons = ["csv", "xlsx", "json"].map((format) => {
-      const label = format.toUpperCase();
-      const work = () => download(`${crawl.path}/reports/${name}`, { format });
-      return action(label, work, { "aria-label": `${name} as ${label}`, class: "small" });
-    });
+    const work = (format) => download(`${crawl.path}/reports/${name}`, { format });
+    const buttons = formats(crawl, name, work);
     return [h("code.whole", name), help, h("div.row.end", buttons)];
   });
   const list = table(["Report", "Holds", "#Download"], rows);
   const none = state("No report matches");
   const search = sieve("Filter reports", [...list.tBodies[0].rows], none);
-  const about =
-    "One HTML file with the summary, charts, top causes and coverage. Print it for a PDF.";
   const node = page(
     "Reports",
     { about: `The crawl's files are in ${crawl.state.folder}` },
-    card(
-      null,
-      h(
-        "div.heading",
-        h("div", h("h2", "Client report"), h("p.quiet", about)),
-        clientReportButton(crawl),
-      ),
-    ),
     card(null, h("div.heading", h("h2", "Data"), search), list, none),
   );
   return { title: "Reports", node };

@@ -1,8 +1,8 @@
 // Analyse any site, or score it for AI agents.
 
-import { post, save } from "../api.js";
+import { get, post, save } from "../api.js";
 import { h, put } from "../dom.js";
-import { capitalised, notMeasured, number, shortened } from "../format.js";
+import { capitalised, moment, notMeasured, number, shortened } from "../format.js";
 import { parameters } from "../history.js";
 import { action, card, page, pairs, state, table } from "../parts.js";
 
@@ -17,46 +17,67 @@ const TONES = {
 };
 const badge = (text) => h(`span.badge.${TONES[text]}`, capitalised(text));
 
-export function site() {
+// It outlives the view, so that a report goes on while the user looks elsewhere.
+let reading = null;
+
+export async function site(signal) {
   const title = "Site report";
+  const kept = await get("/saved/site-reports", {}, signal);
+  const { url: given, host } = parameters();
   const url = h("input.wide", {
     "aria-label": "Site",
     placeholder: "example.com",
     required: true,
-    value: parameters().url,
+    value: reading?.url ?? given ?? host,
   });
   const alone = h("input", { type: "checkbox" });
   const result = h("div.stack", { "aria-live": "polite" });
-  const read = async (path, body, wait, show) => {
-    if (!url.reportValidity() || result.ariaBusy) return;
-    result.ariaBusy = "true";
+  const follow = async () => {
+    const { answer, wait, show } = reading;
     put(result, card(null, state("Reading the site…", wait)));
-    const found = post(path, { url: url.value, no_external: alone.checked, ...body });
-    put(result, await found.then(show, (error) => card(null, state(error.message))));
-    result.ariaBusy = null;
+    put(result, await answer.then(show, (error) => card(null, state(error.message))));
+  };
+  const read = (path, body, wait, show) => {
+    if (!url.reportValidity() || reading) return;
+    const answer = post(path, { url: url.value, no_external: alone.checked, ...body }).finally(
+      () => {
+        reading = null;
+      },
+    );
+    reading = { url: url.value, answer, wait, show };
+    return follow();
   };
   const onsubmit = (event) => {
     event.preventDefault();
-    read(
-      "/site/report",
-      { with_html: true },
-      "At one request a second, this takes about a minute.",
-      report,
-    );
+    const wait =
+      "At one request a second, this takes about a minute. You may leave this page: the report is kept.";
+    read("/site/report", { with_html: true, keep: true }, wait, report);
   };
   const analyse = action("Analyse only", () =>
     read("/site/analysis", {}, null, ({ lines }) => card("Analysis", pairs(lines))),
   );
   const form = h(
-    "form.row",
+    "form.row.wraps",
     { onsubmit },
     url,
     h("label.row.whole", alone, "Contact no other host"),
     analyse,
     h("button.primary", "Score it"),
   );
+  const newest = kept.toSorted((a, b) => b.saved_at.localeCompare(a.saved_at));
+  const shown = newest.find(({ name }) => name === host) ?? (!given && newest[0]);
+  const earlier = newest.map((each) =>
+    h(
+      "a",
+      { href: `/site?${new URLSearchParams({ host: each.name })}` },
+      `${each.name}, ${moment(each.saved_at)}`,
+    ),
+  );
+  if (reading) follow();
+  else if (shown) put(result, report(shown.report));
   const about = "What a site shows machines, from its root and five more pages.";
-  return { title, node: page(title, { about }, card(null, form), result) };
+  const others = earlier.length > 0 && h("p.row.wraps.small", h("span.quiet", "Kept:"), earlier);
+  return { title, node: page(title, { about }, card(null, form, others), result) };
 }
 
 function report(found) {

@@ -1,25 +1,18 @@
 // One tab: its toolbar, its rows, and beside them its filters.
 
-import { download } from "../api.js";
 import { h, put, redraw } from "../dom.js";
-import { count, notMeasured, shown } from "../format.js";
+import { count, notMeasured, number, shown } from "../format.js";
 import { Grid } from "../grid.js";
 import { go, here, parameters, remember } from "../history.js";
+import { chip, isNarrowed, part, partBar, partForApi, WHOLE } from "../part.js";
 import { action, state, toast } from "../parts.js";
 import { pickColumns } from "./column_picker.js";
+import { editCondition } from "./conditions.js";
 import { filterPanel } from "./filter_panel.js";
+import { Pane } from "./pane.js";
+import { actionsMenu, exportMenu, viewsMenu } from "./tab_menus.js";
 
-const SELECTING = [
-  "filter",
-  "search",
-  "search_in",
-  "segment",
-  "folder",
-  "slice",
-  "item",
-  "sort",
-  "descending",
-];
+const SELECTING = ["filter", "search", "search_in", "slice", "item", "gap", "sort", "descending"];
 const WIDE =
   /title$|description$|^h[12]$|url$|canonical$|match$|found_on|reason$|issues|not_measured|_image$/;
 
@@ -49,18 +42,33 @@ class TabView {
       label: `URLs of ${about.label}`,
       cell: (row, key, isUnmeasured) => this.cell(row, key, isUnmeasured),
       onSort: (key) => this.sortBy(key),
+      onFilter: (key) => editCondition(crawl, { key }),
       onOpen: (row) => go(this.urlHref(row)),
+      onSelect: (row) => this.pane.show(row.address),
       onError: (error) => toast(error.message),
     });
+    this.pane = new Pane(crawl, () => {
+      this.grid.unselect();
+      this.grid.table.focus();
+    });
     this.heading = h("div.title");
+    this.part = h("div");
     this.message = h("div.message");
     this.panel = h("aside.panel", { "aria-label": "Filters" });
     this.rows = h("div.rows", this.grid.node, this.message);
-    this.node = h("div.tab", h("div.work", this.heading, this.toolbar(), this.rows), this.panel);
+    this.node = h(
+      "div.tab",
+      h("div.work", this.heading, this.toolbar(), this.part, this.rows, this.pane.node),
+      this.panel,
+    );
     this.keepPlace = () =>
-      this.node.isConnected && remember({ first: this.grid.first, active: this.grid.active });
+      this.node.isConnected &&
+      remember({
+        first: this.grid.first,
+        active: this.grid.active,
+        isSelecting: this.grid.isSelecting,
+      });
     addEventListener("leaving", this.keepPlace);
-    this.loadFilters();
   }
 
   close() {
@@ -68,17 +76,20 @@ class TabView {
     clearTimeout(this.typing);
     this.loading.abort();
     this.grid.close();
+    this.pane.hide();
   }
 
   get keys() {
-    const chosen = this.given.columns ?? localStorage[`columns ${this.about.id}`];
-    const known = chosen?.split(",").filter((key) => this.crawl.columns.has(key));
-    return known?.length ? known : this.about.columns;
+    const known = (this.given.columns ?? history.state.columns)
+      .split(",")
+      .filter((key) => this.crawl.columns.has(key));
+    return known.length ? known : this.about.columns;
   }
 
   get query() {
     const selecting = SELECTING.map((name) => [name, this.given[name]]);
-    return { tab: this.about.id, ...Object.fromEntries(selecting), columns: this.keys.join(",") };
+    const columns = this.keys.join(",");
+    return { tab: this.about.id, ...Object.fromEntries(selecting), ...partForApi(), columns };
   }
 
   get filter() {
@@ -86,7 +97,7 @@ class TabView {
   }
 
   toolbar() {
-    const { segments, templates, has_source } = this.crawl.layout;
+    const { has_source } = this.crawl.layout;
     const select = (name, label, options) => {
       const onchange = ({ target }) => go(here({ [name]: target.value }));
       return h(
@@ -95,10 +106,7 @@ class TabView {
         options.map(([value, text]) => h("option", { value }, text)),
       );
     };
-    const search = () => {
-      clearTimeout(this.typing);
-      go(here({ search: this.search.value.trim() }), { replace: Boolean(this.given.search) });
-    };
+    const search = () => this.enterSearch();
     const oninput = () => {
       clearTimeout(this.typing);
       // Reading every page takes too long to do for each letter.
@@ -118,27 +126,24 @@ class TabView {
       has_source && ["source", "in HTML source"],
     ];
     this.searchIn = select("search_in", "Where to search", places.filter(Boolean));
-    this.segment = select("segment", "Segment", [
-      ["", "All segments"],
-      ...segments.map((name) => [name, name]),
-      ...templates.map((name) => [name, name.replace("template:", "Template ")]),
-    ]);
     const columns = () => pickColumns(this.crawl, this.keys, (keys) => this.setColumns(keys));
-    const exports = ["csv", "xlsx", "json"].map((format) => {
-      const work = () =>
-        download(`${this.crawl.path}/export`, { ...this.query, as_of: this.loaded?.as_of, format });
-      return action(format.toUpperCase(), work, {
-        "aria-label": `Export this view as ${format.toUpperCase()}`,
-        title: "Export this view",
-      });
-    });
     return h(
       "div.toolbar",
       h("div.joined.grow", this.search, this.searchIn),
-      segments.length + templates.length > 0 && this.segment,
       h("button", { type: "button", onclick: columns }, "Columns"),
-      h("div.joined", exports),
+      viewsMenu(this),
+      actionsMenu(this),
+      exportMenu(this),
     );
+  }
+
+  /** What has been typed counts from now on, whether or not Enter was pressed. */
+  enterSearch() {
+    clearTimeout(this.typing);
+    const search = this.search.value.trim();
+    if (search === (this.given.search ?? "")) return;
+    this.entered = search;
+    go(here({ search }), { replace: Boolean(this.given.search) });
   }
 
   /** Null brings back the tab's own. */
@@ -159,21 +164,25 @@ class TabView {
     go(here(next));
   }
 
-  update(given) {
+  async update(given) {
     this.given = given;
-    if (
-      this.search.value.trim() !== (given.search ?? "") &&
-      document.activeElement !== this.search
-    ) {
+    // With the entry of the history, so that Back brings the columns that were there.
+    remember({ columns: history.state?.columns ?? localStorage[`columns ${this.about.id}`] ?? "" });
+    // The user may have typed on since entering a search.
+    if (this.entered !== (given.search ?? "")) {
+      clearTimeout(this.typing);
       this.search.value = given.search ?? "";
     }
+    this.entered = null;
     this.search.placeholder = given.search_in ? "Search, then Enter" : "Search";
     this.searchIn.value = given.search_in ?? "";
-    this.segment.value = given.segment ?? "";
     this.loaded = null;
     this.rows.ariaBusy = "true";
     this.drawAround();
-    return this.loadRows({ first: 0, active: 0, ...history.state });
+    if (history.state.isSelecting) this.grid.isSelecting = true;
+    await this.loadRows({ first: 0, active: 0, ...history.state });
+    if (!this.loaded?.total) this.pane.hide();
+    if (this.countedIn !== JSON.stringify(part())) this.loadFilters();
   }
 
   async loadRows({ first, active }) {
@@ -208,8 +217,14 @@ class TabView {
   }
 
   async loadFilters() {
+    const wanted = JSON.stringify(part());
+    this.countedIn = wanted;
+    this.panel.ariaBusy = "true";
     try {
-      this.filters = await this.crawl.get(`/tabs/${this.about.id}`);
+      const filters = await this.crawl.getPart(`/tabs/${this.about.id}`);
+      if (wanted !== this.countedIn) return;
+      this.filters = filters;
+      this.panel.ariaBusy = null;
       this.drawAround();
     } catch (error) {
       put(this.panel, state(error.message));
@@ -218,11 +233,12 @@ class TabView {
 
   columns({ labels }) {
     const { sort, descending } = this.given;
-    const columns = Object.entries(labels).map(([key, label]) => {
+    const read = new Set((this.given.where ?? "").replace(/'[^']*'/g, "").match(/\w+/g));
+    return Object.entries(labels).map(([key, label]) => {
       const column = this.crawl.columns.get(key);
       const isNumber = ["int", "float"].includes(column?.type) && !key.endsWith("status_code");
       const fitted = Math.max(
-        Math.round(label.length * 6.8) + 34,
+        Math.round(label.length * 6.8) + 52,
         column?.type === "str" ? 120 : 104,
       );
       const width =
@@ -234,10 +250,17 @@ class TabView {
               ? 280
               : fitted;
       const sorted = key === sort ? (descending ? "descending" : "ascending") : null;
-      return { key, label, help: column?.help, isNumber, width, sorted, sortable: Boolean(column) };
+      return {
+        key,
+        label,
+        help: column?.help,
+        isNumber,
+        width,
+        sorted,
+        sortable: Boolean(column),
+        isFiltered: read.has(key),
+      };
     });
-    // The evidence comes straight after the address.
-    return [columns[0], ...columns.slice(1).sort((a, b) => a.sortable - b.sortable)];
   }
 
   urlHref({ address }) {
@@ -250,7 +273,7 @@ class TabView {
     if (key === "address")
       return this.crawl.urlLink(row.address, { href: this.urlHref(row), tabindex: -1 });
     const { origin } = this.crawl.layout;
-    if (key === "detail" && origin) return row.detail?.replaceAll(`${origin}/`, "/");
+    if (key === "detail") return this.crawl.sentence(row.detail ?? "");
     return isUnmeasured ? notMeasured() : shown(key, row[key], origin);
   }
 
@@ -258,14 +281,12 @@ class TabView {
     const { given, loaded, filter } = this;
     const narrowed = {
       slice: loaded?.slice,
-      item: given.item && "Of one item of the plan",
-      folder: given.folder && `In ${this.crawl.short(given.folder)}`,
+      item: given.item && "Of one ticket",
+      gap: given.gap && "Not measured by one rule",
     };
     const chips = Object.entries(narrowed)
       .filter(([, text]) => text)
-      .map(([name, text]) =>
-        h("a.chip", { href: here({ [name]: null }), title: "Remove" }, text, " ×"),
-      );
+      .map(([name, text]) => chip(text, here({ [name]: null })));
     const isUnmeasured = filter?.urls === null;
     const total = loaded
       ? isUnmeasured
@@ -276,7 +297,14 @@ class TabView {
       this.about.label,
       given.filter && filter && h("span.quiet", ` / ${filter.title}`),
     ];
-    put(this.heading, h("h1", title), h("span.quiet.whole", { id: "total" }, total), chips);
+    const leftOut =
+      loaded?.left_out > 0 &&
+      h(
+        "span.quiet.small",
+        `${number(loaded.left_out)} left out, as a condition's column was not measured on them`,
+      );
+    put(this.heading, h("h1", title), h("span.quiet.whole", { id: "total" }, total), leftOut);
+    redraw(this.part, partBar(this.crawl, chips));
     if (this.filters) redraw(this.panel, filterPanel(this.crawl, this.about, this.filters, filter));
     if (loaded) put(this.message, loaded.total === 0 && this.empty());
   }
@@ -285,9 +313,13 @@ class TabView {
     const { filter, given } = this;
     if (filter?.urls === null)
       return state("Not measured", `This rule reached no verdict: ${filter.reason}.`);
-    if (["search", "segment", "folder", "slice", "item"].some((name) => given[name])) {
-      const href = here({ search: null, segment: null, folder: null, slice: null, item: null });
-      return state("No URL matches", null, h("a.button", { href }, "Clear the search"));
+    if (isNarrowed() || ["search", "slice", "item", "gap"].some((name) => given[name])) {
+      const href = here({ ...WHOLE, search: null, slice: null, item: null, gap: null });
+      return state(
+        "No URL matches",
+        null,
+        h("a.button", { href }, "Clear the search and conditions"),
+      );
     }
     if (this.crawl.isGoing) return state("None so far", "The crawl has not ended.");
     if (!filter?.code) return state("No such URL in this crawl");

@@ -1,16 +1,19 @@
 // All about one URL.
 
+import { changeRule, fetchAgain, mute } from "../actions.js";
 import { h } from "../dom.js";
 import {
   count,
   isWebAddress,
   notMeasured,
   number,
+  readable,
   severityBadge,
   shown,
   statusBadge,
 } from "../format.js";
-import { card, pairs, state } from "../parts.js";
+import { action, card, pairs, state } from "../parts.js";
+import { hasSnippet, snippetEditor } from "./snippet.js";
 import { content, duplicates, headers, links, measurements, structuredData } from "./url_panels.js";
 import { rendering } from "./url_rendering.js";
 import { source, text } from "./url_source.js";
@@ -19,7 +22,8 @@ const PANELS = new Map([
   ["summary", ["Summary", summary]],
   ["measurements", ["Measurements", measurements]],
   ["inlinks", ["Inlinks", (url) => links(url, "in")]],
-  ["outlinks", ["Outlinks", (url) => links(url, "out")]],
+  ["outlinks", ["Outlinks", (url) => links(url, "out", "links")]],
+  ["resources", ["Resources", (url) => links(url, "out", "resources")]],
   ["headers", ["Headers", headers]],
   ["content", ["Content", content]],
   ["structured_data", ["Structured data", structuredData]],
@@ -36,6 +40,46 @@ export async function url(crawl, given, signal) {
   const data = await crawl.get("/url", { url: given.url ?? "" }, signal);
   const { address, status_code, status, skip_reason } = data.row;
   const chosen = PANELS.has(given.panel) ? given.panel : "summary";
+  const context = urlContext(crawl, data, given, signal);
+  const { href } = context;
+  const panel = await PANELS.get(chosen)[1](context);
+  const tabs = [...PANELS].map(([name, [label]]) =>
+    h(
+      "a",
+      { href: href(name), id: `panel-${name}`, "aria-current": name === chosen && "true" },
+      label,
+    ),
+  );
+  const live =
+    isWebAddress(address) &&
+    h("a.button", { href: address, target: "_blank", rel: "noopener noreferrer" }, "Visit ↗");
+  const again =
+    !crawl.isGoing && action("Fetch again", () => fetchAgain(crawl, { urls: [address] }));
+  const answer = status_code
+    ? [statusBadge(status_code), status]
+    : (status ??
+      `Not fetched: ${skip_reason?.replace(/^\w+: /, "") ?? "it is a file that the crawler read for itself"}`);
+  const node = h(
+    "div.page",
+    h(
+      "div.heading",
+      h("div", h("h1.url", crawl.whole(address)), h("p.row.quiet", answer)),
+      h("div.row", again, live),
+    ),
+    h("nav.panels", { "aria-label": "About this URL" }, tabs),
+    panel,
+  );
+  const shownMark = () =>
+    history.state?.scroll === undefined &&
+    (node.querySelector(".marked mark") ?? node.querySelector(".marked"))?.scrollIntoView({
+      block: "center",
+    });
+  return { title: crawl.short(address), node, shown: shownMark };
+}
+
+/** What each panel is given. */
+export function urlContext(crawl, data, given, signal) {
+  const { address } = data.row;
   const href = (panel, more) =>
     crawl.href("/url", { url: address, panel: panel === "summary" ? null : panel, ...more });
   const value = (key) => {
@@ -53,39 +97,25 @@ export async function url(crawl, given, signal) {
       ? h("a.whole", { href: href("source", { line }) }, label)
       : h("span.whole", label);
   };
-  const panel = await PANELS.get(chosen)[1]({
-    crawl,
-    given,
-    signal,
-    href,
-    value,
-    lineLink,
-    ...data,
-  });
-  const tabs = [...PANELS].map(([name, [label]]) =>
-    h(
-      "a",
-      { href: href(name), id: `panel-${name}`, "aria-current": name === chosen && "true" },
-      label,
-    ),
+  return { crawl, given, signal, href, value, lineLink, ...data };
+}
+
+export function findingsOf(url) {
+  if (url.findings.length) return url.findings.map((each) => finding(url, each));
+  const waiting = url.crawl.isGoing && "Rules that compare URLs run when the crawl ends.";
+  const [gap] = url.row.not_measured ?? [];
+  return state("No finding", gap ? `Not measured: ${gap}.` : waiting);
+}
+
+function hop(crawl, { address, status_code, skip_reason }) {
+  const answer = skip_reason ? "not requested" : "no answer";
+  return h(
+    "li",
+    status_code ? statusBadge(status_code) : h("span.badge.info", answer),
+    " ",
+    crawl.urlLink(address),
+    skip_reason && h("div.quiet.small", `Because ${skip_reason}.`),
   );
-  const live =
-    isWebAddress(address) &&
-    h("a.button", { href: address, target: "_blank", rel: "noopener noreferrer" }, "Visit ↗");
-  const answer = status_code
-    ? [statusBadge(status_code), status]
-    : (status ??
-      `Not fetched: ${skip_reason?.replace(/^\w+: /, "") ?? "it is a file that the crawler read for itself"}`);
-  const node = h(
-    "div.page",
-    h("div.heading", h("div", h("h1.url", address), h("p.row.quiet", answer)), live),
-    h("nav.panels", { "aria-label": "About this URL" }, tabs),
-    panel,
-  );
-  const shownMark = () =>
-    history.state?.scroll === undefined &&
-    node.querySelector(".marked")?.scrollIntoView({ block: "center" });
-  return { title: crawl.short(address), node, shown: shownMark };
 }
 
 function summary(url) {
@@ -93,19 +123,8 @@ function summary(url) {
   const facts = KEY_FACTS.split(" ").filter(
     (key) => row[key] !== null || url.unmeasured.includes(key),
   );
-  const hops = redirects.map((hop) =>
-    h(
-      "li",
-      hop.status_code ? statusBadge(hop.status_code) : h("span.badge.info", "no answer"),
-      " ",
-      crawl.urlLink(hop.address),
-    ),
-  );
+  const hops = redirects.map((each) => hop(crawl, each));
   const onward = redirects.at(-1)?.redirect_url;
-  const none = state(
-    "No finding",
-    crawl.isGoing && "Rules that compare URLs run when the crawl ends.",
-  );
   return h(
     "div.columns",
     h(
@@ -118,10 +137,7 @@ function summary(url) {
             row.not_measured.map((line) => h("li", line)),
           ),
         ),
-      card(
-        findings.length ? count(findings.length, "finding") : "Findings",
-        findings.length ? findings.map((each) => finding(url, each)) : none,
-      ),
+      card(findings.length ? count(findings.length, "finding") : "Findings", findingsOf(url)),
     ),
     h(
       "div",
@@ -135,7 +151,7 @@ function summary(url) {
               h("li", row.redirect_loop ? "and back to " : "and on to ", crawl.urlLink(onward)),
           ),
         ),
-      row.status_code === 200 && row.title_count !== null && preview(url),
+      hasSnippet(row) && card("Search result, estimated", snippetEditor(url)),
       card("Key facts", pairs(facts.map((key) => [crawl.columns.get(key).label, value(key)]))),
       card(
         "Path from the start page",
@@ -167,6 +183,18 @@ function finding(url, { evidence, occurrences, ...rule }) {
       "h3",
       severityBadge(rule.severity),
       h("a", { href: url.crawl.ruleHref(rule), title: "All URLs with this finding" }, rule.title),
+      !url.crawl.isGoing &&
+        h(
+          "span.row.tools",
+          action("Mute…", () => mute(url.crawl, rule, { address: url.row.address }), {
+            class: "small",
+            "aria-label": `Mute ${rule.title}`,
+          }),
+          action("Change…", () => changeRule(url.crawl, rule), {
+            class: "small",
+            "aria-label": `Change ${rule.title}`,
+          }),
+        ),
     ),
     h("ul.evidence", items.slice(0, EVIDENCE_SHOWN)),
     rest.length > 0 &&
@@ -193,27 +221,7 @@ function linked({ crawl, lineLink }, hit) {
     const address = [piece, piece.slice(0, -1), piece.slice(0, -2)].find((text) =>
       addresses.has(text),
     );
-    return address ? [crawl.urlLink(address), piece.slice(address.length)] : piece;
+    return address ? [crawl.urlLink(address), piece.slice(address.length)] : readable(piece);
   });
   return pieces.some(isTheLine) ? parts : [parts, " ", lineLink(hit.line ?? hit.lines?.at(-1))];
-}
-
-function preview({ row, preview: { title, description } }) {
-  const { host, pathname } = new URL(row.address);
-  const trail = [host, ...pathname.split("/").filter(Boolean)].join(" › ");
-  return card(
-    "Search result, estimated",
-    h(
-      "div.serp",
-      h("div.trail", trail),
-      h("div.headline", { dir: "auto" }, title ?? h("i", "No title: a search engine makes one up")),
-      h(
-        "div.quiet",
-        { dir: "auto" },
-        description ?? h("i", "No description: a search engine picks from the text"),
-      ),
-    ),
-    row.indexability === "non_indexable" &&
-      h("p.notice.warning", "This page is not indexable, so it would not be shown."),
-  );
 }

@@ -33,19 +33,23 @@ export function measurements({ crawl, row, unmeasured, value }) {
   ];
 }
 
-export async function links(url, direction) {
+export async function links(url, direction, kinds) {
   const { crawl, given, row, href, signal } = url;
   const offset = Math.max(Number.parseInt(given.offset, 10) || 0, 0);
   const { total, rows } = await crawl.get(
     "/links",
-    { url: row.address, direction, offset, limit: LINKS_A_PAGE },
+    { url: row.address, direction, kinds, offset, limit: LINKS_A_PAGE },
     signal,
   );
   const isIn = direction === "in";
   if (!total)
     return isIn
       ? card(null, state("No fetched page points here"))
-      : nothing(url, "outlinks", "It points to nothing");
+      : nothing(
+          url,
+          "outlinks",
+          kinds === "resources" ? "It loads nothing" : "It links to nothing",
+        );
   const line = ({ address, line: at }) => {
     if (!isIn || !at) return url.lineLink(at);
     const source = crawl.href("/url", { url: address, panel: "source", line: at });
@@ -56,7 +60,7 @@ export async function links(url, direction) {
     );
   };
   const cells = (link) => [
-    link.known ? crawl.urlLink(link.address) : link.address,
+    link.known ? crawl.urlLink(link.address) : crawl.short(link.address),
     link.status_code ? statusBadge(link.status_code) : "",
     link.anchor,
     ...[link.kind.replace("_", " "), link.position, link.rel].map((word) => h("span.whole", word)),
@@ -71,7 +75,7 @@ export async function links(url, direction) {
       "div.heading",
       h(
         "p.quiet",
-        `${total > LINKS_A_PAGE ? `${number(offset + 1)}–${number(end)} of ` : ""}${count(total, "link or resource", "links and resources")}`,
+        `${total > LINKS_A_PAGE ? `${number(offset + 1)}–${number(end)} of ` : ""}${count(total, kinds === "resources" ? "resource" : "link")}`,
       ),
       h(
         "div.row",

@@ -1,9 +1,9 @@
 // The watches, their events, and the form for a new one.
 
-import { get, post } from "../api.js";
-import { h, put, redraw } from "../dom.js";
+import { post } from "../api.js";
+import { h, redraw } from "../dom.js";
 import { count, moment, number } from "../format.js";
-import { action, card, dialog, page, state, toast } from "../parts.js";
+import { action, card, formDialog, keptCurrent, page, state } from "../parts.js";
 
 const TONES = {
   outage: "error",
@@ -24,22 +24,17 @@ const SPANS = [
 
 export async function watches(signal) {
   const list = h("div");
-  let timer;
-  let drawn;
-  const load = async () => {
-    clearTimeout(timer);
-    const found = await get("/watches", {}, signal);
-    const none = card(
-      null,
-      state("No watch yet", "A watch crawls a site on a schedule, and records what changed."),
-    );
-    if (drawn !== JSON.stringify(found))
-      redraw(list, found.length ? found.map((each) => watch(each, load)) : none);
-    drawn = JSON.stringify(found);
-    const again = () => load().catch((error) => signal.aborted || toast(error.message));
-    timer = setTimeout(again, found.some(({ running }) => running) ? 1000 : 10_000);
+  let load;
+  const none = card(
+    null,
+    state("No watch yet", "A watch crawls a site on a schedule, and records what changed."),
+  );
+  const draw = (found, again) => {
+    load = again;
+    redraw(list, found.length ? found.map((each) => watch(each, load)) : none);
   };
-  await load();
+  const isBusy = (found) => found.some(({ running }) => running);
+  const close = await keptCurrent("/watches", isBusy, draw, signal);
   const about = [
     "To keep the schedule, leave ",
     h("code", "superspider watch run --loop"),
@@ -51,32 +46,31 @@ export async function watches(signal) {
   return {
     title: "Watches",
     node: h("div.narrow", page("Watches", { about, tools }, list)),
-    close: () => clearTimeout(timer),
+    close,
   };
 }
 
-function watch({ name, url, every, runs, next_run, running, problem, undelivered, events }, load) {
+function watch(
+  { name, url, every, runs, next_run, running, problem, undelivered, events, progress, last_runs },
+  load,
+) {
   const path = `/watches/${encodeURIComponent(name)}`;
   if (!url) return card(name, h("p.problem", problem));
   const order = (verb) => async () => {
     await post(`${path}/${verb}`);
     await load();
   };
-  const remove = () => {
-    const yes = action("Remove", () => order("remove")().finally(() => asking.close()), {
-      class: "primary",
-    });
-    const no = h(
-      "button",
-      { type: "button", autofocus: true, onclick: () => asking.close() },
-      "Cancel",
-    );
-    const asking = dialog(
+  const remove = () =>
+    formDialog(
       `Remove ${name}?`,
-      h("p", "Its events and feeds are deleted. Its crawls stay."),
-      h("div.row", yes, no),
+      "Remove",
+      order("remove"),
+      h(
+        "p",
+        running && "Its run is stopped. ",
+        "Its events and feeds are deleted. Its crawls stay.",
+      ),
     );
-  };
   const [unit, seconds] = SPANS.find(([, length]) => every % length === 0);
   const isDue = !next_run || new Date(next_run) < new Date();
   const about = [
@@ -92,8 +86,8 @@ function watch({ name, url, every, runs, next_run, running, problem, undelivered
       label,
     );
   const tools = h(
-    "div.row",
-    action(running ? "Running…" : "Run now", order("run"), { id: `run-${name}` }),
+    "div.row.wraps",
+    action(running ? "Stop" : "Run now", order(running ? "stop" : "run"), { id: `run-${name}` }),
     feed("atom", "Atom"),
     feed("json", "JSON"),
     h("button", { type: "button", onclick: remove }, "Remove"),
@@ -101,11 +95,29 @@ function watch({ name, url, every, runs, next_run, running, problem, undelivered
   return card(
     null,
     h("div.heading", h("div", h("h2", name), h("p.quiet", about.join(" · "))), tools),
+    running &&
+      h(
+        "p.notice.opportunity",
+        progress
+          ? `${progress.activity}: ${number(progress.crawled)} crawled, ${number(progress.queued)} queued`
+          : "Starting",
+      ),
     problem && h("p.problem", problem),
     undelivered > 0 &&
       h("p.problem", `The webhook has yet to accept ${count(undelivered, "event")}.`),
-    events.length ? events.map(eventOf) : h("p.quiet", "It has not run yet."),
+    runs ? timeline(events, last_runs) : h("p.quiet", "It has not run yet."),
   );
+}
+
+/** A run that raised no event shows too. */
+function timeline(events, runs) {
+  const quiet = runs
+    .filter((run) => !run.events)
+    .map(({ at, crawl_id, is_outage }) => {
+      const summary = is_outage ? "The outage goes on" : "No change";
+      return { id: `run-${at}`, summary, at, crawl_id, items: [], count: 0 };
+    });
+  return [...events, ...quiet].sort((a, b) => b.at.localeCompare(a.at)).map(eventOf);
 }
 
 function eventOf({ id, type, summary, at, items, count: total, crawl_id }) {
@@ -135,38 +147,20 @@ function eventOf({ id, type, summary, at, items, count: total, crawl_id }) {
 function add(load) {
   const field = (label, name, placeholder) =>
     h("label.field", label, h("input", { type: "text", name, placeholder, spellcheck: "false" }));
-  const problem = h("p.problem", { role: "alert" });
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    const given = [...new FormData(event.target)].filter(([, value]) => value.trim());
-    try {
-      await post("/watches", { url: "", ...Object.fromEntries(given) });
-      element.close();
-      await load();
-    } catch (error) {
-      put(problem, error.message);
-    }
+  const work = async (form) => {
+    const given = [...new FormData(form)].filter(([, value]) => value.trim());
+    await post("/watches", { url: "", ...Object.fromEntries(given) });
+    await load();
   };
-  const form = h(
-    "form",
-    { onsubmit },
+  const alone = h("input", { type: "checkbox", name: "no_external" });
+  formDialog(
+    "Add a watch",
+    "Add",
+    work,
     field("Site", "url", "example.com"),
     h("div.fields", field("Name", "name", "Its host"), field("Every", "every", "1d")),
     h("div.fields", field("Webhook", "webhook", "None"), field("Max URLs", "max_urls", "100000")),
-    h(
-      "p",
-      h(
-        "label.switch",
-        h("input", { type: "checkbox", name: "no_external" }),
-        "Contact no host outside the site",
-      ),
-    ),
-    problem,
-    h(
-      "div.row",
-      h("button.primary", "Add"),
-      h("button", { type: "button", onclick: () => element.close() }, "Cancel"),
-    ),
+    h("p", h("label.switch", alone, "Contact no host outside the site")),
+    h("p.quiet.small", "It takes over the mutes of the site's last crawl."),
   );
-  const element = dialog("Add a watch", form);
 }
