@@ -2,7 +2,7 @@
 
 usage: python -m benchmarks.dashboard [--urls N] [--keep FOLDER]
 
-Exits with 1 if a first screen takes 2 s, or a window 200 ms.
+Exits with 1 if a first screen takes 2 s, a window 200 ms, or the lower pane 150 ms.
 """
 
 import argparse
@@ -24,6 +24,10 @@ FIRST_SCREENS = {
     "Overview": ("", ".faults li"),
     "A tab of every URL": ("/tabs/internal", ROW),
     "A rule that fired on every URL": ("/tabs/internal?filter=uncompressed", ROW),
+    "A condition on two columns": (
+        "/tabs/internal?where=word_count > 300 AND unique_inlinks < 200",
+        ROW,
+    ),
 }
 OTHERS = {
     "Sorted by title": ("/tabs/page_titles?sort=title", ROW),
@@ -58,6 +62,21 @@ def scroll(page: Page, share: float) -> float:
     )
 
 
+def press(page: Page) -> float:
+    """Milliseconds from an arrow key until the lower pane shows that row."""
+    return page.evaluate(
+        """async () => {
+            const pane = document.querySelector(".pane-body");
+            const [before, started] = [pane.dataset.address, performance.now()];
+            const key = new KeyboardEvent("keydown", { key: "ArrowDown" });
+            document.querySelector("#rows").dispatchEvent(key);
+            do await new Promise(requestAnimationFrame);
+            while (pane.dataset.address === before);
+            return performance.now() - started;
+        }"""
+    )
+
+
 def measure(origin: str) -> bool:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
@@ -68,10 +87,17 @@ def measure(origin: str) -> bool:
         seconds_to(page, f"{crawl}/tabs/page_titles?sort=title", ROW)
         rng = random.Random(1)
         windows = [scroll(page, share) for share in (1, *(rng.random() for _ in range(49)))]
+        seconds_to(page, f"{crawl}/tabs/internal", ROW)
+        keys = []
+        for panel in ("findings", "inlinks", "outlinks", "resources", "snippet"):
+            page.evaluate("panel => localStorage.pane = panel", panel)
+            keys += [press(page) for _ in range(10)]
     for name, taken in seconds.items():
         print(f"{name:<32} {taken:5.2f} s")
     print(f"A window: median {statistics.median(windows):.0f} ms, longest {max(windows):.0f} ms")
-    return max(seconds[name] for name in FIRST_SCREENS) < 2 and max(windows) < 200
+    print(f"The pane: median {statistics.median(keys):.0f} ms, longest {max(keys):.0f} ms")
+    first_screens = max(seconds[name] for name in FIRST_SCREENS)
+    return first_screens < 2 and max(windows) < 200 and max(keys) < 150
 
 
 def main() -> int:

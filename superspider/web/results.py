@@ -1,7 +1,7 @@
 """Routes that read a crawl."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import asdict
 from functools import partial
 from itertools import islice
@@ -30,7 +30,7 @@ from superspider.results.query.selection import Selection, UrlTable
 from superspider.results.query.treemap_and_graph import Colour
 from superspider.results.query.urls import Row
 from superspider.results.query.views import public_views, read_by, run_sql
-from superspider.web.crawl_registry import RegistryDep
+from superspider.web.crawl_registry import CrawlRegistry, RegistryDep
 from superspider.web.files import Format, attachment, download
 from superspider.web.id_cache import IdCache
 
@@ -43,7 +43,8 @@ _EXPORT_SECONDS = 600
 _views = IdCache[Any]()
 
 
-def _narrowed(registry: RegistryDep, id: str, part: Annotated[Part, Depends()]) -> Iterator[Crawl]:
+@contextmanager
+def _narrowed(registry: CrawlRegistry, id: str, part: Part) -> Iterator[Crawl]:
     with registry.open(id) as crawl:
         if part:
             key = crawl.path, crawl.analysed_at or time_ns(), part
@@ -51,65 +52,77 @@ def _narrowed(registry: RegistryDep, id: str, part: Annotated[Part, Depends()]) 
         yield crawl
 
 
-Narrowed = Annotated[Crawl, Depends(_narrowed, scope="function")]
+def _to_open(registry: RegistryDep, id: str, part: Annotated[Part, Depends()]) -> Any:
+    """The route opens it, since a connection must stay in one thread."""
+    return _narrowed(registry, id, part)
+
+
+Narrowed = Annotated[AbstractContextManager[Crawl], Depends(_to_open)]
 """The crawl, or the part of it that `segment`, `folder` and `where` choose."""
 
 
 @router.get("/overview")
-def read_overview(crawl: Narrowed) -> Row:
+def read_overview(part: Narrowed) -> Row:
     """Counts, health, charts, what to fix first, and what was not measured."""
-    return overview(crawl)
+    with part as crawl:
+        return overview(crawl)
 
 
 @router.get("/layout")
-def layout(crawl: Narrowed) -> Row:
+def layout(part: Narrowed) -> Row:
     """Its tabs, columns, segments and reports."""
-    origin = crawl.origin
-    return {
-        "origin": origin,
-        "readable_origin": origin and readable_origin(origin),
-        "tabs": crawl.tabs(),
-        "columns": [
-            {**asdict(column), "type": column.type.__name__}
-            for column in columns_of(crawl.config).values()
-        ],
-        "segments": list(dict.fromkeys(segment.name for segment in crawl.config.segments)),
-        "templates": template_segments(crawl.file),
-        "has_source": crawl.config.store_html,
-        "reports": [{"name": r.name, "help": r.help} for r in REPORTS.values()],
-        "formats": ["csv", "xlsx", "json", *["parquet"] * (not missing("duckdb", "parquet"))],
-        "prints": find_chromium(crawl.config) is not None,
-    }
+    with part as crawl:
+        origin = crawl.origin
+        return {
+            "origin": origin,
+            "readable_origin": origin and readable_origin(origin),
+            "tabs": crawl.tabs(),
+            "columns": [
+                {**asdict(column), "type": column.type.__name__}
+                for column in columns_of(crawl.config).values()
+            ],
+            "segments": list(dict.fromkeys(segment.name for segment in crawl.config.segments)),
+            "templates": template_segments(crawl.file),
+            "has_source": crawl.config.store_html,
+            "reports": [{"name": r.name, "help": r.help} for r in REPORTS.values()],
+            "formats": ["csv", "xlsx", "json", *["parquet"] * (not missing("duckdb", "parquet"))],
+            "prints": find_chromium(crawl.config) is not None,
+        }
 
 
 @router.get("/plan")
-def plan(crawl: Narrowed, order: Order = "priority") -> Row:
+def plan(part: Narrowed, order: Order = "priority") -> Row:
     """The causes, without their details."""
-    return {"formula": FORMULA, "items": Plan(crawl).items(order)}
+    with part as crawl:
+        return {"formula": FORMULA, "items": Plan(crawl).items(order)}
 
 
 @router.get("/plan/{item}")
-def ticket(crawl: Narrowed, item: str) -> Row:
+def ticket(part: Narrowed, item: str) -> Row:
     """One cause, with examples, remedies and a command to confirm the repair."""
-    return Plan(crawl).ticket(item)
+    with part as crawl:
+        return Plan(crawl).ticket(item)
 
 
 @router.get("/rules")
-def rules(crawl: Narrowed) -> list[Row]:
+def rules(part: Narrowed) -> list[Row]:
     """Every rule with its outcomes. `urls` is null where it was not measured."""
-    return crawl.rules()
+    with part as crawl:
+        return crawl.rules()
 
 
 @router.get("/totals")
-def totals(crawl: Narrowed) -> dict[str, int]:
+def totals(part: Narrowed) -> dict[str, int]:
     """The findings of each severity. One fault that raises several on a URL counts once."""
-    return severity_counts(crawl.file)
+    with part as crawl:
+        return severity_counts(crawl.file)
 
 
 @router.get("/tabs/{tab}")
-def filters(crawl: Narrowed, tab: str) -> list[Row]:
+def filters(part: Narrowed, tab: str) -> list[Row]:
     """A tab's filters, with their counts."""
-    return crawl.filters(tab)
+    with part as crawl:
+        return crawl.filters(tab)
 
 
 @router.get("/rows")
@@ -275,16 +288,18 @@ def screenshot(
 
 @router.get("/folders")
 def folders(
-    crawl: Narrowed, folder: str = "", colour: Colour = "indexability", offset: Offset = 0
+    part: Narrowed, folder: str = "", colour: Colour = "indexability", offset: Offset = 0
 ) -> Row:
     """What lies directly in a folder, for the treemap."""
-    return crawl.folders(folder, colour, offset)
+    with part as crawl:
+        return crawl.folders(folder, colour, offset)
 
 
 @router.get("/graph")
-def graph(crawl: Narrowed, centre: str = "", colour: Colour = "indexability") -> Row:
+def graph(part: Narrowed, centre: str = "", colour: Colour = "indexability") -> Row:
     """The 2,000 pages nearest to one, with up to 40 links of each."""
-    return crawl.link_graph(centre, colour)
+    with part as crawl:
+        return crawl.link_graph(centre, colour)
 
 
 def _ids(

@@ -11,14 +11,19 @@ from superspider.audit.record import Recorder
 from superspider.audit.stored_facts import stored_facts
 from superspider.crawler.frontier.addresses import Addresses
 from superspider.finish.run import finish
+from superspider.model.errors import SuperSpiderError
 from superspider.model.facts.crawl import Indexing, Url
 from superspider.model.facts.registry import Stage
 from superspider.model.facts.skip import Skip
+from superspider.results.query.urls import JOINS
 from superspider.store import tables
 from superspider.store.file import CrawlFile, storage_errors
 from superspider.store.status import Mode
 
 _OF_THESE = "SELECT id FROM urls WHERE address IN (SELECT value FROM json_each(?1))"
+_FAILS = (
+    "coalesce(status_code, 500) >= 500 OR status_code IN (401, 403, 429) OR bot_challenge NOT NULL"
+)
 _COPIED = ("sources", "renders", "screenshots", "custom_values", "artifacts")
 
 
@@ -50,8 +55,21 @@ def take_in(stored: Path, fresh: Path) -> None:
         closing(CrawlFile.open(stored, write=True)) as file,
         closing(CrawlFile.open(fresh)) as new,
     ):
+        _refuse_if_shut_out(file, new)
         _Update(file, new).run()
         finish(file, file.config, file.meta.status, file.meta.problem, lambda _: None)
+
+
+def _refuse_if_shut_out(file: CrawlFile, new: CrawlFile) -> None:
+    """With no page that works among them, failures may be those of this minute alone."""
+    sql = f"SELECT address, {_FAILS} FROM urls {JOINS} WHERE internal AND response.url_id NOT NULL"
+    now = dict(new.db.execute(sql))
+    then = file.db.execute(f"{sql} AND urls.id IN ({_OF_THESE})", (json.dumps(list(now)),))
+    if all(now.values()) and not all(failed for _, failed in then):
+        raise SuperSpiderError(
+            "Each of these URLs now fails or turns the crawler away, so the site may be down."
+            " The crawl was left as it is. If the site is up, add a URL that works."
+        )
 
 
 class _Update:

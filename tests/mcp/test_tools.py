@@ -9,13 +9,14 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
+import superspider
 from tests.running import ROOT, wait_until
 from tests.serving import page, text
 from tests.web.serving import SITE, dashboard
 
 TOOLS = """
     crawl_summary issue_summary query_urls get_url get_links cluster_issues action_plan recheck_url
-    compare_crawls crawl_site list_reports export_report analyze_site site_report ask export_graph
+    compare_crawls crawl_site list_reports export_report analyze_site site_report ask export_graph sql
 """.split()
 
 
@@ -209,3 +210,35 @@ def test_the_site_tools_and_the_graph(crawler, serve):
         assert mcp.ask("site_report", url=server.origin)["robots"]["bots"][0]["access"] == "partly"
         assert "--allow-private" in mcp.ask("analyze_site", url=other.origin)["error"]
     assert ((site.folder / "graph.cypher").exists(), other.seen) == (True, [])
+
+
+def test_one_condition_gives_the_same_rows_in_all_five_interfaces(loaded, module_crawler):
+    where = "word_count BETWEEN 20 AND 40 AND NOT title REGEXP '[05]$' OR status_code = 301"
+    segment = json.dumps({"name": "Some", "match_type": "where", "pattern": where})
+    stored = ("--load-crawl", loaded.folder)
+    judged = module_crawler.run("audit", *stored, "--segments", segment, "--output", "with segment")
+    with superspider.open_crawl(module_crawler.home / "with segment") as crawl:
+        assert judged.code == 0
+        found = [crawl.urls(where=where), (r for r in crawl.urls() if r["segments"])]
+        found = list(map(list, found))
+    found.append(
+        json.loads(module_crawler.run("query", *stored, "--where", where, "--format", "json").out)
+    )
+    found.append(
+        loaded.ask("query_urls", where=where, columns="address", crawl=str(loaded.folder))["rows"]
+    )
+    with dashboard(module_crawler, *stored) as board:
+        found.append(
+            board.get(f"/crawls/{board.get('/crawls')['named']}/rows", where=where)["rows"]
+        )
+    first, *others = ([row["address"] for row in rows] for rows in found)
+    assert (len(first), others) == (17, [first] * 4)
+
+
+def test_sql_and_an_unknown_argument(loaded):
+    found = loaded.ask("sql", statement="SELECT title FROM urls WHERE title LIKE 'Item 00%'", limit=2, crawl=str(loaded.folder))  # fmt: skip
+    assert (found["rows"], found["next_offset"]) == (
+        [{"title": "Item 000"}, {"title": "Item 001"}],
+        2,
+    )
+    assert "no argument 'wher'" in loaded.refusal("query_urls", wher="word_count < 3")

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import superspider
 from superspider import ContextAssembler, GraphBuilder, GraphStore, InputError, diff_graphs
 from superspider.results.knowledge_graph.formats import _literal
 from tests.serving import page, redirect
@@ -147,3 +148,25 @@ def test_a_kept_graph_follows_its_crawl(serve, crawler):
     server.routes["/"] = page(body="Sencha")
     crawler.run(server.origin, "--output", site.folder, "--overwrite")
     assert "Nothing" in crawler.run("ask", "oolong", "--load-crawl", site.folder).out
+
+
+@pytest.mark.in_process
+def test_ask_finds_the_subject_and_puts_real_answers_first(crawler, serve):
+    def about(title, words, **more):
+        return page(title=title, body=f"<h1>{title}</h1>{words}", **more)
+
+    routes = {
+        "/draft": about(
+            "Delivery", "<p>Delivery, delivery.", head="<meta name=robots content=noindex>"
+        ),
+        "/delivery": about(
+            "Delivery", "<h2>At home</h2><p>Parcels arrive in three to five working days."
+        ),
+        "/tea": about("Green tea", "<p>Picked in spring."),
+    }
+    result = crawler.crawl(serve({"/": page(*routes), **routes}))
+    with result.open() as crawl, superspider.GraphBuilder(crawl).build() as graph:
+        ask = superspider.ContextAssembler(graph).assemble
+        for question in ("How long does delivery take?", "When do you ship?"):
+            assert "three to five working days" in ask(question).passages[0].text
+        assert ask("How long does a mortgage take?").passages == []

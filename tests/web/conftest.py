@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.web.serving import SEGMENTS, SITE, dashboard
@@ -13,3 +15,19 @@ def board(module_crawler, serve_module):
         running.crawl, running.site = running.newest, server.origin
         [running.folder] = module_crawler.home.glob("reports/*/*")
         yield running
+
+
+@pytest.fixture
+def page(browser):
+    """Any console error, script error, alert or request to another host fails the test."""
+    faults = []
+    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        page = context.new_page()
+        page.faults = faults
+        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        is_near = re.compile(r"file:|(blob:)?http://127\.0\.0\.1:").match
+        page.on("request", lambda request: is_near(request.url) or faults.append(request.url))
+        yield page
+    assert not faults

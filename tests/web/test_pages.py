@@ -1,62 +1,23 @@
 """The dashboard and the client report, in Chromium."""
 
 import csv
-import re
 import threading
 import time
 from urllib.parse import quote
 
 import pytest
-from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 from tests.running import wait_until
 from tests.serving import page as html
 from tests.serving import text
+from tests.web.looking import assert_sound, visit
 from tests.web.serving import MARKUP, SITE, dashboard
 
-expect.set_options(timeout=20_000)
-# The dark theme changes nothing but colours.
-GRAVE_VIOLATIONS = """async () => (await axe.run({resultTypes: ["violations"], preload: false,
-        ...matchMedia("(prefers-color-scheme: dark)").matches && {runOnly: ["color-contrast", "link-in-text-block"]}}))
-    .violations.filter(each => ["serious", "critical"].includes(each.impact))
-    .map(each => [each.id, each.nodes[0].html])"""
 PANELS = (
-    "summary measurements inlinks outlinks headers content structured_data rendering duplicates"
+    "summary measurements inlinks outlinks resources headers content structured_data rendering duplicates"
     " text source"
 )
-
-
-@pytest.fixture
-def page(browser):
-    """Any console error, script error, alert or request to another host fails the test."""
-    faults = []
-    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
-        page = context.new_page()
-        page.faults = faults
-        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
-        page.on("pageerror", faults.append)
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        is_near = re.compile(r"file:|(blob:)?http://127\.0\.0\.1:").match
-        page.on("request", lambda request: is_near(request.url) or faults.append(request.url))
-        yield page
-    assert not faults
-
-
-def assert_sound(page):
-    if not page.evaluate("'axe' in window"):
-        page.evaluate(AXE_SCRIPT)
-    assert page.evaluate(GRAVE_VIOLATIONS) == []
-    assert (
-        page.locator("main :is(img:not(.shots *), script, iframe), a[href^='javascript']").count()
-        == 0
-    )
-    assert page.evaluate("(main = document.querySelector('main')).scrollWidth <= main.clientWidth")
-
-
-def visit(page, board, path):
-    page.goto(board.link(board.crawl + path))
-    expect(page.locator("main h1")).to_be_visible()
 
 
 def figure(page, name):
@@ -78,7 +39,7 @@ def test_start_pause_resume_and_stop(page, crawler, serve):
         page.get_by_label("Find a setting").fill("rate")
         page.get_by_label("Rate", exact=True).fill("fast")
         page.get_by_role("button", name="Start").click()
-        expect(page.get_by_role("alert")).to_contain_text("Bad value for --rate")
+        expect(page.locator("#problem-rate")).to_contain_text("valid number")
         assert "400" in page.faults.pop()
         assert_sound(page)
         page.get_by_label("Rate", exact=True).fill("20")
@@ -173,10 +134,11 @@ def test_search_sort_columns_and_the_export_of_that_view(page, board):
     page.get_by_role("button", name="Apply").click()
     heading = page.get_by_role("columnheader", name="Word Count")
     for order in ("ascending", "descending"):
-        heading.get_by_role("button").click()
+        heading.get_by_role("button").first.click()
         expect(heading).to_have_attribute("aria-sort", order)
     page.reload()
     expect(page.locator("tbody td").first).to_have_text("/shop/19")
+    page.get_by_role("button", name="Export ▾").click()
     with page.expect_download() as saved:
         page.get_by_role("button", name="Export this view as CSV").click()
     with saved.value.path().open(encoding="utf-8-sig") as file:
@@ -243,15 +205,15 @@ def test_an_address_that_leads_nowhere_says_what_to_do(page, board):
 
 
 def test_the_client_report(page, board):
-    visit(page, board, "")
+    visit(page, board, "/client-report")
     with page.expect_download() as saved:
-        page.get_by_role("button", name="Download client report").click()
+        page.get_by_role("button", name="Download HTML").click()
     written = board.folder / "audit.html"
     assert saved.value.path().read_bytes() == written.read_bytes()
     page.goto(written.as_uri())
     expect(page.locator("h1")).to_have_text("<i>Teas")
     expect(page.locator("main")).to_contain_text("javascript:alert(4)<img src=x>")
-    expect(page.locator("#coverage")).to_contain_text("Scripts were not run")
+    expect(page.locator("#coverage")).to_contain_text("content that scripts add")
     expect(page.locator("header")).to_have_css("border-bottom-width", "3px")
     assert_sound(page)
     assert str(board.folder) not in page.content()
@@ -287,6 +249,8 @@ def test_ask_and_the_site_report(page, board, serve):
     with page.expect_download() as saved:
         page.get_by_role("button", name="Download as HTML").click()
     assert_sound(page)
+    page.reload()
+    expect(page.get_by_role("button", name="Download as HTML")).to_be_visible()
     saved.value.save_as(kept := board.folder / "site-report.html")
     page.goto(kept.as_uri())
     expect(page.locator("pre").nth(1)).to_contain_text("onerror")

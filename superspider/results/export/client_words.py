@@ -21,7 +21,7 @@ _FORBIDDEN = {Skip.ROBOTS, Skip.ROBOTS_US}
 
 def for_client(text: str) -> str:
     """Our own text, without the sentences that name an option or a report."""
-    sentences = _SENTENCE_END.split(text)
+    sentences = _SENTENCE_END.split(re.sub(r",? or mute [^.]*", "", text))
     return " ".join(each for each in sentences if not _FOR_THE_OPERATOR.search(each))
 
 
@@ -63,4 +63,4 @@ def _unread(summary: Summary) -> Iterator[str]:
 
 
 def _listed(parts: list[str]) -> str:
-    return " or ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
+    return " or ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))

@@ -1,14 +1,13 @@
 """The passages that fit a question: by full-text search, widened along links."""
 
 import json
-import re
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass
 from math import log
 from typing import Any
 
 from superspider.model.errors import InputError
-from superspider.model.facts.text import spaced
+from superspider.results.knowledge_graph.question import Term, terms_of
 from superspider.results.knowledge_graph.store import SiteGraph
 
 BUDGET = 2000
@@ -22,11 +21,11 @@ _FROM_A_LINK = 0.1
 _PASSAGES_A_PAGE = 2
 _LEAST_MATCH = 0.4
 """Of the question's words, weighed by rarity, the share that some passage must have."""
-_FILLERS = frozenset(
-    """a an and are as at be by can could do does did for from get has have how i if in into is it
-    its me my of on one or our should so that the their there this to was we what when where which
-    who why will with would you your""".split()
-)
+_OF_A_SYNONYM = 0.6
+_OF_FRAMING = 0.3
+_OF_A_LACKING_WORD = 0.4
+_OF_A_HIDDEN_PAGE = 0.3
+"""A page that cannot be indexed is seldom the one that the site means to be read."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class ContextAssembler:
         question = question.encode(errors="replace").decode()
         passages: list[Passage] = []
         room = budget
-        for passage_id, score in self._ranked(_terms(question)):
+        for passage_id, score in self._ranked(terms_of(question)):
             url, title, heading, text = self._read(passage_id)
             cost = _tokens(url + heading + text)
             while not passages and cost > room and text:
@@ -75,16 +74,41 @@ class ContextAssembler:
             passages.append(Passage(url, title, heading, text, round(score, 2)))
         return Context(question, passages, budget - room, None if passages else NOTHING)
 
-    def _ranked(self, terms: list[str]) -> list[tuple[int, float]]:
+    def _scores(self, terms: list[Term]) -> dict[int, float]:
+        """BM25 adds up over words, so each kind of word can have its own weight."""
+        kinds = {
+            1.0: [term.word for term in terms if not term.is_framing],
+            _OF_FRAMING: [term.word for term in terms if term.is_framing],
+            _OF_A_SYNONYM: [other for term in terms for other in term.synonyms],
+        }
+        scores: dict[int, float] = defaultdict(float)
+        for weight, words in kinds.items():
+            for passage_id, score in self._db.execute(
+                "SELECT rowid, -bm25(search, 3, 3, 1) AS score FROM search WHERE search MATCH ?"
+                " ORDER BY score DESC LIMIT ?",
+                (" OR ".join(words) or '""', _CANDIDATES),
+            ):
+                scores[passage_id] += weight * score
+        return scores
+
+    def _ranked(self, terms: list[Term]) -> list[tuple[int, float]]:
         """Each page's best passage comes before any page's second."""
-        hits = self._db.execute(
-            "SELECT id, page, score FROM (SELECT rowid AS id, -bm25(search, 3, 3, 1) AS score"
-            " FROM search WHERE search MATCH ? ORDER BY score DESC LIMIT ?)"
-            " JOIN passages USING (id) ORDER BY score DESC, id",
-            (" OR ".join(terms) or '""', _CANDIDATES),
-        ).fetchall()
-        if not hits or not self._is_answered(terms, [hit[0] for hit in hits]):
+        scores = self._scores(terms)
+        if not scores or not self._is_answered(terms, list(scores)):
             return []
+        places = self._db.execute(
+            "SELECT passages.id, page, json_extract(properties, '$.indexability') = 'non_indexable'"
+            " FROM json_each(?) CROSS JOIN passages ON passages.id = value"
+            " JOIN nodes ON nodes.id = page",
+            (json.dumps(list(scores)),),
+        )
+        hits = sorted(
+            (
+                (i, page, scores[i] * (_OF_A_HIDDEN_PAGE if hidden else 1))
+                for i, page, hidden in places
+            ),
+            key=lambda hit: (-hit[2], hit[0]),
+        )
         pages = defaultdict(list)
         for passage_id, page, score in hits:
             pages[page].append((passage_id, score))
@@ -114,15 +138,19 @@ class ContextAssembler:
                 gains[target] += _FROM_A_LINK * worth[seed] / log(len(targets) + 2)
         return {page: value + gains[page] for page, value in worth.items()}
 
-    def _is_answered(self, terms: list[str], candidates: list[int]) -> bool:
+    def _is_answered(self, terms: list[Term], candidates: list[int]) -> bool:
+        """Whether some passage has enough of the question's subjects."""
         [(total,)] = self._db.execute("SELECT max(id) FROM passages")
+        subjects = [term.any_form for term in terms if not term.is_framing]
         matched: Counter[int] = Counter()
         whole = 0.0
-        for term in terms:
-            ids = {i for (i,) in self._db.execute("SELECT rowid FROM search(?)", (term,))}
-            whole += (weight := log(1 + (total + 1) / (len(ids) + 1)))
+        for forms in subjects:
+            ids = {i for (i,) in self._db.execute("SELECT rowid FROM search(?)", (forms,))}
+            # A word that the site lacks says less than one that it has: it may have another name.
+            weight = log(1 + (total + 1) / (len(ids) + 1)) * (1 if ids else _OF_A_LACKING_WORD)
+            whole += weight
             matched.update(dict.fromkeys(ids.intersection(candidates), weight))
-        return max(matched.values()) >= _LEAST_MATCH * whole
+        return max(matched.values(), default=0) >= _LEAST_MATCH * whole > 0
 
     def _read(self, passage_id: int) -> tuple[str, str | None, str, str]:
         page, section, text = self._db.execute(
@@ -133,14 +161,6 @@ class ContextAssembler:
         ).fetchone()
         page, section = json.loads(page), json.loads(section)
         return page["url"], page["title"], section["heading"] or page["title"] or "", text
-
-
-def _terms(question: str) -> list[str]:
-    """Each in quotes, so that none is an operator."""
-    found = re.split(r"""[\s"?!,;:()*^+{}\x00-\x1f]+""", spaced(question.lower()))
-    found = [re.sub(r"['’]s$", "", word).strip(".'’-") for word in found]
-    found = [word for word in dict.fromkeys(found) if any(map(str.isalnum, word))]
-    return [f'"{word}"' for word in [w for w in found if w not in _FILLERS] or found][:40]
 
 
 def _tokens(text: str) -> int:

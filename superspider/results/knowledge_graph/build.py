@@ -5,10 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count
+from urllib.parse import unquote
 
 from superspider.model.facts.markup import StructuredData
 from superspider.model.facts.page import HYPERLINK, Heading, Headings
 from superspider.model.facts.text import spaced, unpack_lines
+from superspider.model.urls.address import path_of
 from superspider.results.knowledge_graph.entities import entities
 from superspider.results.knowledge_graph.store import SiteGraph, stamp_of
 from superspider.results.query.crawl import Crawl
@@ -78,6 +80,9 @@ class GraphBuilder:
         self, page_id: int, address: str, title: str, outline: list[Heading], lines: list[str]
     ) -> None:
         seen: Counter[str] = Counter()
+        slug = re.sub(r"\.\w+$", "", unquote(path_of(address)).rstrip("/").rpartition("/")[2])
+        bare: list[str] = []
+        """Headings with no text of their own. They are found with the next passage."""
         for trail, level, text in _sections(outline, lines):
             heading = trail[-1] if trail else ""
             seen[heading] += 1
@@ -85,6 +90,10 @@ class GraphBuilder:
             about = {"url": address, "heading": heading, "trail": " › ".join(trail), "level": level}
             section_id = self._add(key, "Section", about, text)
             self._join(page_id, "HAS_SECTION", section_id)
+            if trail and "\n" not in text and text.startswith(heading):
+                bare.append(heading)
+                continue
+            headings, bare = " ".join([*bare, heading]), []
             for passage in _PASSAGE.finditer(text):
                 # Text that many pages repeat is found on the first.
                 sql = "INSERT OR IGNORE INTO indexed VALUES (?)"
@@ -93,7 +102,7 @@ class GraphBuilder:
                     made = self._db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?)", place)
                     self._db.execute(
                         "INSERT INTO search (rowid, title, heading, text) VALUES (?, ?, ?, ?)",
-                        (made.lastrowid, *map(spaced, (title, heading, passage[0]))),
+                        (made.lastrowid, *map(spaced, (f"{title} {slug}", headings, passage[0]))),
                     )
 
     def _add_entities(self, page_id: int, address: str, data: StructuredData) -> None:

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, Self
 
 from superspider.model.errors import InputError
+from superspider.model.version import VERSION
 
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"SSgr", "big")
@@ -121,5 +122,6 @@ class GraphStore:
 
 
 def stamp_of(crawl_file: Path) -> str:
+    """Another version may build another graph from the same crawl."""
     state = crawl_file.stat()
-    return f"{state.st_size} {state.st_mtime_ns}"
+    return f"{VERSION} {state.st_size} {state.st_mtime_ns}"

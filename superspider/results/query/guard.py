@@ -76,9 +76,18 @@ def columns_read(statements: Iterable[str], views: Views) -> dict[str, list[str]
                 if refusals:
                     raise InputError(refusals[0]) from None
                 raise _explained(str(error), statement, views) from None
+            _add_joined(read, statement.lower(), views)
     return {
         view: [key for key in views[view] if key in read[view]] for view in views if view in read
     }
+
+
+def _add_joined(read: dict[str, dict[str, None]], statement: str, views: Views) -> None:
+    """SQLite does not tell of the columns that USING and NATURAL compare."""
+    words = set(re.findall(r"\w+", statement))
+    for view in words.intersection(views) if words & {"using", "natural"} else ():
+        named = (key for key in views[view] if "natural" in words or key.lower() in statement)
+        read[view].update(dict.fromkeys(named))
 
 
 def _strictly_quoted(statement: str) -> str:

@@ -1,6 +1,8 @@
 """The site's folders and its link graph, reduced to what a screen can show."""
 
 from collections import Counter, defaultdict, deque
+from itertools import takewhile
+from operator import eq
 from typing import Literal
 
 from superspider.results.query.charts import CHARTS, IS_PICTURED, has
@@ -88,7 +90,10 @@ def folders(file: CrawlFile, folder: str, colour: Colour, offset: int) -> Row:
     if offset:
         loose.clear()
     if sum(states.total() for states in loose.values()) > _MAX_SINGLES:
-        found += (_pages_tile(folder, template, states) for template, states in loose.items())
+        if len(loose.keys() - {None}) > 1:
+            found += (_template_tile(folder, name, states) for name, states in loose.items())
+        else:
+            found += _by_initial(file, folder, colouring, f"{inside} AND NOT ({is_deeper})")
     elif loose:
         sql = f"SELECT urls.address, {colouring.sql} {inside} AND NOT ({is_deeper}) ORDER BY 1"
         singles = file.db.execute(sql, (folder,))
@@ -100,15 +105,40 @@ def folders(file: CrawlFile, folder: str, colour: Colour, offset: int) -> Row:
     }
 
 
-def _pages_tile(folder: str, template: str | None, states: Counter[str]) -> Row:
-    """The pages of one template that lie directly in the folder, and the condition for them."""
+def _template_tile(folder: str, template: str | None, states: Counter[str]) -> Row:
+    if template is None:
+        return _pages_tile(folder, states, "Other URLs here") | {"slice": "no_template"}
+    return _pages_tile(folder, states, f"Like {template}", "template = " + quoted(template, "'"))
+
+
+def _by_initial(file: CrawlFile, folder: str, colouring: _Colouring, loose: str) -> list[Row]:
+    """Pages that are all alike, by the first character in which their names differ."""
+    ends = f"SELECT min(urls.address), max(urls.address) {loose} AND urls.address > ?1"
+    first, last = file.db.execute(ends, (folder,)).fetchone()
+    length = sum(takewhile(bool, map(eq, first, last))) + 1
+    start = f"substr(urls.address, 1, {length})"
+    groups: dict[str, Counter[str]] = defaultdict(Counter)
+    sql = (
+        f"SELECT *, count(*) FROM (SELECT {start}, {colouring.sql} {loose} LIMIT -1) GROUP BY 1, 2"
+    )
+    for initial, state, urls in file.db.execute(sql, (folder,)):
+        groups[initial][state] = urls
+    return [
+        _pages_tile(
+            folder,
+            states,
+            f"{initial.removeprefix(folder)}…" if initial != folder else "/",
+            f"substr(address, 1, {length}) = " + quoted(initial, "'"),
+        )
+        for initial, states in groups.items()
+    ]
+
+
+def _pages_tile(folder: str, states: Counter[str], label: str, *conditions: str) -> Row:
+    """Some pages that lie directly in the folder, with the slice and the conditions for them."""
     direct = f"substr(address, {len(folder) + 1}) NOT REGEXP '^[^?]*/'"
-    own = "template = " + quoted(template, "'") if template else None
-    return _tile("pages", folder, states) | {
-        "template": template,
-        "slice": "pictured" if template else "no_template",
-        "where": list(filter(None, (direct, own))),
-    }
+    more = {"label": label, "slice": "pictured", "where": [direct, *conditions]}
+    return _tile("pages", folder, states) | more
 
 
 def _tile(kind: str, address: str, states: Counter[str]) -> Row:

@@ -130,7 +130,6 @@ export function table(headings, rows) {
   const kind = (place) => (headings[place].startsWith("#") ? ".number" : "");
   return h(
     "table.plain",
-    { tabindex: matchMedia("(max-width: 760px)").matches && 0 },
     h(
       "thead",
       h(
@@ -143,7 +142,9 @@ export function table(headings, rows) {
       rows.map((cells) =>
         h(
           "tr",
-          cells.map((cell, place) => h(`td${kind(place)}`, [cell])),
+          cells.map((cell, place) =>
+            h(`td${kind(place)}`, { "data-heading": headings[place].replace(/^#/, "") }, [cell]),
+          ),
         ),
       ),
     ),

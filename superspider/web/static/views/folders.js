@@ -69,7 +69,7 @@ function tile(crawl, data, { kind, address, urls, states, ...more }, { x, y, wid
   const [label, href] = {
     folder: [name, here({ folder: address, offset: null })],
     page: [name || "/", crawl.href("/url", { url: address })],
-    pages: [more.template ? `Like ${readable(more.template)}` : "Other URLs here", rows],
+    pages: [readable(more.label ?? ""), rows],
     more_folders: ["Smaller folders", here({ offset: more.offset })],
   }[kind];
   const parts = data.legend.filter(({ state: key }) => states[key]);
