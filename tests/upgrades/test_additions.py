@@ -74,9 +74,7 @@ def test_exports_say_not_measured(stored, later):
     assert outcomes(result) == {code: ["not_measured"] for code in RULES}
     cases = ElementTree.parse(result.folder / "junit.xml").iter("testcase")
     assert [case[0].tag for case in cases if case.get("name") in RULES] == ["skipped"] * 4
-    assert "Newer than this crawl, so not measured" in (result.folder / "audit.html").read_text(
-        "utf-8"
-    )
+    assert "newer than this crawl" in (result.folder / "audit.html").read_text("utf-8")
 
 
 def test_the_dashboard_says_not_measured(stored, later):

@@ -32,6 +32,8 @@ def not_checked(summary: Summary, tabs: list[Row], *, renders: bool) -> list[str
     areas += ["content that scripts add to a page"] * (not renders)
     sentences = [f"We did not check {_listed(unread)}."] * bool(unread)
     sentences += [f"This audit does not cover {_listed(areas)}."] * bool(areas)
+    if summary.never_measured:
+        sentences.append("Some checks are newer than this crawl, so they were not measured.")
     if not sentences:
         sentences = ["Every address that we found was checked."]
     return [

@@ -58,8 +58,8 @@ def link_suggestions(file: CrawlFile) -> Iterator[Row]:
         own = [sentence for sentence in page.sentences if repeats[sentence] < 3]
         found = _mentions(page, own, subjects)
         for target in filter(None, map(by_address.get, page.related)):
-            if target not in found and (near := _nearest_words(own, target, common)):
-                found[target] = near
+            if target not in found:
+                found[target] = _nearest_words(own, target, common)
         wanted = [t for t in found if t.id not in page.linked and taken[t] < _TO_A_PAGE]
         for target in sorted(wanted, key=lambda t: -len(found[t][0].split()))[:_FROM_A_PAGE]:
             taken[target] += 1
@@ -68,8 +68,8 @@ def link_suggestions(file: CrawlFile) -> Iterator[Row]:
                     "source": page.address,
                     "target": target.address,
                     "similarity": page.related.get(target.address),
-                    "words": found[target][0],
-                    "sentence": found[target][1],
+                    "words": found[target][0] or None,
+                    "sentence": found[target][1] or None,
                     "target_inlinks": target.inlinks,
                 }
             )
@@ -80,10 +80,10 @@ def _content_pages(file: CrawlFile) -> Iterator[_Page]:
     """The strongest first. No listing, archive, legal page or later page of a series."""
     rows = file.db.execute(
         f"""
-        SELECT urls.id, address, coalesce(h1, title.title), coalesce(unique_inlinks, 0), unlinked,
-            word_count, text_hash
+        SELECT urls.id, address, coalesce(h1, title.title, ''), coalesce(unique_inlinks, 0),
+            unlinked, word_count, text_hash
         FROM urls {JOINS} WHERE {PAGES} AND indexability = 'indexable' AND {file.within()}
-        AND word_count >= {_FEWEST_WORDS} AND coalesce(h1, title.title) NOT NULL
+        AND (word_count >= {_FEWEST_WORDS} OR word_count > 0 AND unlinked NOT NULL)
         AND NOT is_home(address) AND NOT has_page_number(address)
         ORDER BY link_score DESC, address LIMIT {MOST_PAGES}
         """
@@ -152,8 +152,8 @@ def _mentions(
     return found
 
 
-def _nearest_words(sentences: list[str], target: _Page, common: set[str]) -> tuple[str, str] | None:
-    """The longest word of the target's heading that a sentence has."""
+def _nearest_words(sentences: list[str], target: _Page, common: set[str]) -> tuple[str, str]:
+    """The longest word of the target's heading that a sentence has, if any does."""
     wanted = {word for word in _words(target.subject) if word not in common and len(word) > 3}
     found = ((w, s) for s in sentences for w in _WORD.findall(s) if w.lower() in wanted)
-    return max(found, key=lambda each: len(each[0]), default=None)
+    return max(found, key=lambda each: len(each[0]), default=("", ""))

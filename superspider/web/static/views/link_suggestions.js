@@ -10,12 +10,14 @@ export async function linkSuggestions(crawl, _, signal) {
   if (crawl.isGoing)
     return { title, node: page(title, {}, card(null, state("They are made when the crawl ends"))) };
   const cells = ({ source, target, words, sentence, target_inlinks }) => {
-    const at = sentence.indexOf(words);
+    const at = sentence?.indexOf(words);
     return [
       crawl.urlLink(target),
       number(target_inlinks),
       crawl.urlLink(source),
-      [sentence.slice(0, at), h("mark", words), sentence.slice(at + words.length)],
+      sentence
+        ? [sentence.slice(0, at), h("mark", words), sentence.slice(at + words.length)]
+        : "The pages are alike in meaning, but no sentence names the subject.",
     ];
   };
   const found = await crawl.get("/link-suggestions", {}, signal);
