@@ -34,6 +34,16 @@ RELEASE = """
 """
 
 
+# Every page gets a new address. The baseline's probes say where the old ones lead.
+MIGRATION = """
+    INSERT INTO probes (name, address, at, hops, done, status_code)
+    SELECT 'baseline', address, address || '-moved', 1, 1, 200 FROM urls WHERE internal;
+    UPDATE urls SET address = address || '-moved' WHERE internal;
+    UPDATE canonical SET canonical = canonical || '-moved', effective = effective || '-moved';
+    UPDATE title SET title = 'New ' || title WHERE url_id % 10 = 0;
+"""
+
+
 def processor_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
@@ -61,16 +71,15 @@ def incremental(scratch: Path) -> bool:
     return moved < all_bytes / 20 and used < all_used and not parsed
 
 
-def comparison(scratch: Path, urls: int) -> bool:
-    old = stored_crawl(scratch / "old", urls, links=120)
-    new = shutil.copytree(old, scratch / "new")
+def comparison(old: Path, name: str, sql: str, urls: int) -> bool:
+    new = shutil.copytree(old, old.with_name(name))
     with closing(sqlite3.connect(new / "crawl.db")) as db:
-        db.executescript(RELEASE)
-    with (scratch / "changes.json").open("w+") as output:
+        db.executescript(sql)
+    with (new / "changes.json").open("w+") as output:
         seconds, memory = measure([*PROGRAM, "compare", old, new, "--json"], stdout=output)
         output.seek(0)
         changes = sum(line.startswith(" {") for line in output)
-    print(f"compare --json, {urls:,} URLs, {changes:,} changes: {seconds:.1f} s, {memory:.0f} MB")
+    print(f"compare --json, {name}, {changes:,} changes: {seconds:.1f} s, {memory:.0f} MB")
     return changes > urls and seconds < 30 and memory < 300
 
 
@@ -79,7 +88,10 @@ def main() -> int:
     parser.add_argument("--urls", type=int, default=100_000)
     urls = parser.parse_args().urls
     with tempfile.TemporaryDirectory() as scratch:
-        return int(not all([incremental(Path(scratch)), comparison(Path(scratch), urls)]))
+        old = stored_crawl(Path(scratch, "old"), urls, links=120)
+        changes = {"a release": RELEASE, "a migration": MIGRATION}
+        met = [comparison(old, name, sql, urls) for name, sql in changes.items()]
+        return int(not all([*met, incremental(Path(scratch))]))
 
 
 if __name__ == "__main__":

@@ -7,9 +7,10 @@ from superspider.cli import Parser
 from superspider.cli.display import show_lines
 from superspider.finish.opening import open_crawl
 from superspider.model.errors import Exit
-from superspider.results.compare.comparison import LABELS, Comparison
-from superspider.results.export.changes import full_lines
+from superspider.results.compare.comparison import LABELS, LISTS, Comparison
+from superspider.results.export.changes import full_lines, migration_sheet
 from superspider.results.export.gate import gate_of_comparison, junit, markdown
+from superspider.results.export.writers import stream_csv
 from superspider.workflows.compare import compare_crawls, diff_page
 
 
@@ -23,22 +24,30 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
         metavar="OLD=NEW",
         help="Take one host for another.",
     )
+    parser.add_argument("--map", metavar="FILE", help="A redirect map that says where pages went.")
     parser.add_argument("--diff", metavar="URL", help="Print the change in this page's main text.")
-    parser.add_argument("--format", choices=("text", "json", "markdown", "junit"), default="text")
+    parser.add_argument(
+        "--format",
+        choices=("text", "json", "markdown", "junit", *LISTS, "redirect_draft"),
+        default="text",
+        help="The last three print that report as CSV.",
+    )
     parser.add_argument(
         "--json", action="store_const", const="json", dest="format", help="Every change, as JSON."
     )
     add_fail_on(parser, "Exit with 1 if a finding this severe was introduced.")
     options = parser.read(arguments)
     if options.diff:
-        lines = diff_page(options.old, options.new, options.diff, options.map_host)
+        lines = diff_page(options.old, options.new, options.diff, options.map_host, options.map)
         if options.format == "json":
             print(json.dumps(lines, indent=1))
         else:
             show_lines((line, "plain") for line in lines or ["The main text is the same."])
         return Exit.FINISHED
     with (
-        compare_crawls(options.old, options.new, options.map_host, _announce) as comparison,
+        compare_crawls(
+            options.old, options.new, options.map_host, _announce, options.map
+        ) as comparison,
         open_crawl(options.new) as later,
     ):
         gate = gate_of_comparison(comparison, options.fail_on, later)
@@ -47,6 +56,8 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
         elif options.format == "text":
             verdict = [("", "plain"), (gate.verdict, "heading")] if options.fail_on else []
             show_lines([*full_lines(comparison), *verdict])
+        elif options.format in (*LISTS, "redirect_draft"):
+            stream_csv(sys.stdout, migration_sheet(comparison, options.format, later))
         else:
             sys.stdout.flush()
             sys.stdout.buffer.write(
@@ -68,9 +79,12 @@ def _print_json(comparison: Comparison) -> None:
     """Row by row, since there may be millions."""
     write = sys.stdout.write
     write(json.dumps({**comparison.about, "counts": comparison.counts})[:-1])
-    for kind in LABELS:
+    lists = {kind: comparison.rows(kind) for kind in LABELS}
+    lists["verdicts"] = comparison.listed("migration")
+    lists["stale_references"] = comparison.listed("stale_references")
+    for kind, rows in lists.items():
         write(f',\n"{kind}": [')
-        for number, row in enumerate(comparison.rows(kind)):
+        for number, row in enumerate(rows):
             write(f"{',' * bool(number)}\n {json.dumps(row)}")
         write("]")
     write("}\n")

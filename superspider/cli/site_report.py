@@ -20,7 +20,7 @@ from superspider.workflows.site_report.api import (
 )
 from superspider.workflows.site_report.render import report_html, report_lines
 
-_BROWSER = tuple(name for name in RENDER_SETTINGS if name != "render")
+_BROWSER = tuple(name for name in RENDER_SETTINGS if name not in ("render", *FETCH_SETTINGS))
 
 
 def run(command: str, parser: Parser, arguments: list[str]) -> int:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from superspider.audit.analysis.pairing import mapped, origin_map, pair_up, scope_changes
+from superspider.audit.analysis.differences import scope_changes
+from superspider.audit.analysis.pairing import Pairing
 from superspider.audit.rejudge import is_outdated, judge_again
 from superspider.finish.steps import analyse_and_judge
 from superspider.inputs.config.model import Effect, settings_that
@@ -16,6 +16,7 @@ from superspider.results.compare.comparison import Comparison
 from superspider.results.compare.coverage import CrawlCoverage
 from superspider.results.compare.findings import Change, Finding, FindingChanges, settings_changes
 from superspider.results.compare.index_loss import IndexLoss
+from superspider.results.compare.migration import Migration
 from superspider.results.compare.pages import link_changes, text_diff, url_changes, value_changes
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.findings import severity_counts
@@ -29,16 +30,17 @@ def compare_files(
     new_path: Path,
     map_host: Sequence[str] = (),
     announce: Callable[[str], None] = lambda _: None,
+    map_file: Path | None = None,
 ) -> Comparison:
     """If the two were judged differently, a copy of the old one is judged as the new one was."""
     with ExitStack() as stack:
         old, new = (stack.enter_context(closing(CrawlFile.open(p))) for p in (old_path, new_path))
-        mapping = origin_map(old, new, map_host)
-        scope, judging = scope_changes(old, new, mapping), _differences(old, new, Effect.JUDGING)
+        pairing = Pairing(old, new, map_host, map_file)
+        scope, judging = scope_changes(old, new, pairing), _differences(old, new, Effect.JUDGING)
         about: Row = {
             "old": _about(old),
             "new": _about(new),
-            "host_map": mapping,
+            "host_map": pairing.origins.both,
             "setup": [
                 {"kind": kind, "name": name, "before": before, "after": after}
                 for kind, found in (
@@ -50,17 +52,17 @@ def compare_files(
                 for name, (before, after) in found.items()
             ],
         }
-        is_its_baseline = new.config.baseline == str(old.path.resolve())
+        is_its_baseline = new.config.baseline == str(old.path.resolve()) and not map_file
         by_settings: Iterator[Finding] = iter(())
         if is_outdated(new):
             new = stack.enter_context(_judged_as(new, new))
         if judging or is_outdated(old):
             announce("Judging the earlier crawl by the later one's settings")
             as_stored, old = old, stack.enter_context(_judged_as(old, new))
-            old.db.create_function("mapped", 1, partial(mapped, mapping))
+            old.db.create_function("mapped", 1, pairing.mapped)
             by_settings = settings_changes(old, as_stored)
-        pair_up(new, old, mapping)
-        index_loss = IndexLoss(new)
+        pairing.pair_up(old, new)
+        index_loss = IndexLoss(new, pairing.moves)
         for file in (old, new):
             file.db.execute("SAVEPOINT reading")  # Else each small query locks the file anew.
         coverage = CrawlCoverage(old, new, scope.keys())
@@ -69,17 +71,38 @@ def compare_files(
         changes = FindingChanges(old, new, coverage, with_events=is_its_baseline)
         return Comparison(
             about,
-            chain(changes, by_settings, () if is_its_baseline else index_loss.findings()),
-            chain(url_changes(new, coverage), value_changes(new, coverage), link_changes(new)),
+            chain(
+                changes,
+                by_settings,
+                ()
+                if is_its_baseline
+                else index_loss.findings(same_text_method=coverage.same_text_method),
+            ),
+            chain(
+                url_changes(new, coverage, pairing.moves),
+                value_changes(new, coverage),
+                link_changes(new),
+            ),
+            Migration(new, pairing.moves, index_loss.left, coverage),
         )
 
 
-def page_diff(old_path: Path, new_path: Path, address: str, map_host: Sequence[str]) -> list[str]:
+def page_diff(
+    old_path: Path,
+    new_path: Path,
+    address: str,
+    map_host: Sequence[str],
+    map_file: Path | None = None,
+) -> list[str]:
     """The change in a page's main text. The address may be either crawl's."""
     with closing(CrawlFile.open(old_path)) as old, closing(CrawlFile.open(new_path)) as new:
-        mapping = origin_map(old, new, map_host)
-        later = str(mapped(mapping, address))
-        earlier = str(mapped({target: source for source, target in mapping.items()}, later))
+        pairing = Pairing(old, new, map_host, map_file)
+        pairing.pair_up(old, new)
+        earlier, later = new.db.execute(
+            "SELECT was.address, pairs.address FROM pairs JOIN old.urls AS was ON id = old_id"
+            " WHERE ?1 IN (was.address, pairs.address) ORDER BY pairs.address <> ?1",
+            (address,),
+        ).fetchone() or (address, address)
         before, after = Crawl(old).main_text(earlier), Crawl(new).main_text(later)
     if before is None or after is None:
         which = "earlier" if before is None else "later"
@@ -99,6 +122,7 @@ def keep_changes(file: CrawlFile, announce: Callable[[str], None]) -> None:
                 "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)",
                 ((kind, *map(row.get, keys)) for kind in Change for row in found.rows(kind)),
             )
+            found.copy_lists_to(file.db)
             file.meta.comparison = found.summary()
         file.commit()
 

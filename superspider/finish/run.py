@@ -34,6 +34,8 @@ def write_reports(file: CrawlFile, config: Config, announce: Announce) -> None:
     called_for = {
         "rejected_lines": file.scalar("SELECT 1 FROM rejected_lines"),
         "changes": config.baseline,
+        "migration": (has_moved := (file.meta.comparison or {}).get("migration")),
+        "stale_references": has_moved,
         "redirect_map": is_map,
         "redirect_suggestions": is_map and config.baseline,
         "junit": config.fail_on,

@@ -20,6 +20,7 @@ from superspider.mcp.replies import (
     window,
 )
 from superspider.model.errors import InputError, unknown
+from superspider.results.compare.comparison import LISTS
 from superspider.results.export.documents import DOCUMENTS
 from superspider.results.export.overview import overview
 from superspider.results.export.plan import gaps_of
@@ -300,6 +301,7 @@ class ReadTools:
         """What changed between two crawls; by default the current one and the one before it.
 
         `kind` lists the rows behind one of the `counts`. Only `resolved` is proven fixed.
+        After a move, the kinds `migration` and `stale_references` tell how each page fared.
         """
         if old is None and self._context.previous is None:
             raise InputError(
@@ -307,6 +309,11 @@ class ReadTools:
             )
         earlier = self._context.path(old) if old else self._context.previous
         with compare_crawls(earlier, self._context.path(new), map_host) as comparison:
+            if kind in LISTS:
+                moves = comparison.about["migration"] or {}
+                total = moves.get("pages" if kind == "migration" else kind, 0)
+                rows = comparison.listed(kind, offset, window(limit)) if total else iter(())
+                return reply(None, MEASURED, **paged(rows, total, offset, limit))
             if kind:
                 rows = comparison.rows(kind, offset, window(limit))
                 return reply(

@@ -18,7 +18,7 @@ from superspider.inputs.config.model import Config
 from superspider.model.facts.crawl import REDIRECT_CODES, Cut, Failure, Fetch
 from superspider.model.facts.skip import Skip
 from superspider.model.robots.file import MAX_REDIRECTS, RobotsFile, RobotsState, state_for
-from superspider.model.urls.address import origin_of, resolve
+from superspider.model.urls.address import host_of, origin_of, resolve
 from superspider.store.file import CrawlFile
 from superspider.store.robots_files import access
 
@@ -49,7 +49,7 @@ class RobotsMiddleware(Component):
 
     async def process_request(self, request: Request) -> scrapy.http.Response | None:
         visit = visit_of(request)
-        if not visit.internal and self._config.no_external:
+        if not visit.internal and self._config.no_external and not self._asks_former_host(visit):
             raise Skipped(Skip.EXTERNAL)
         if visit.purpose in (Purpose.ROBOTS, Purpose.LEASED, Purpose.WITNESS):
             return None
@@ -70,6 +70,10 @@ class RobotsMiddleware(Component):
             return None
         visit.response = known
         return scrapy.http.Response(request.url, known.status_code, flags=["known"])
+
+    def _asks_former_host(self, visit: Visit) -> bool:
+        is_asking = visit.purpose in (Purpose.PROBE, Purpose.ROBOTS)
+        return is_asking and host_of(visit.address) in self._frontier.probes.former_hosts
 
     def _obey(self, robots: RobotsFile, visit: Visit) -> None:
         if robots.state is RobotsState.UNREACHABLE:

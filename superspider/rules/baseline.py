@@ -14,8 +14,9 @@ _THEN_AND_NOW = """
 _HAS_VERDICT = "(indexability NOT NULL AND NOT turned_away(status_code, bot_challenge, 1))"
 # A page has moved if it redirects to an indexable one, or names one with its text as canonical.
 LEFT_THE_INDEX = f"""
-    SELECT address, replace(coalesce(indexability_reason, 'robots_blocked'), '_', ' ') AS reason
-    FROM {_THEN_AND_NOW} WHERE was_indexable
+    SELECT address, lost_by AS reason FROM earlier WHERE was_indexable AND lost_by NOT NULL
+    UNION ALL SELECT address, replace(coalesce(indexability_reason, 'robots_blocked'), '_', ' ')
+    FROM {_THEN_AND_NOW} WHERE was_indexable AND coalesce(lost_by, leads_to) IS NULL
     AND iif({_HAS_VERDICT}, indexability_reason NOT NULL, is_allowed IS 0)
     AND NOT EXISTS (
         SELECT 1 FROM main.chain LEFT JOIN main.indexing AS target ON target.url_id = final_id
@@ -31,6 +32,16 @@ LEFT_THE_INDEX = f"""
 UNSEEN = f"""
     SELECT address, profile_id IS NULL AS is_unfound FROM {_THEN_AND_NOW}
     WHERE was_indexable AND NOT {_HAS_VERDICT} AND is_allowed IS NOT 0
+    AND lost_by IS NULL AND coalesce(leads_to, address) = address
+"""
+TEXT_SHRANK = """
+    SELECT address, earlier.word_count AS before, content.word_count AS after
+    FROM earlier JOIN main.urls USING (address) JOIN main.content ON content.url_id = id
+    JOIN main.response ON response.url_id = id
+    WHERE was_indexable AND status_code = 200 AND earlier.word_count >= :text_shrank_min_words
+    AND 100 * (earlier.word_count - content.word_count) > :text_shrank_percent * earlier.word_count
+    AND profile_id NOT IN (SELECT profile_id FROM main.gaps WHERE fact LIKE 'content%')
+    AND id NOT IN (SELECT url_id FROM main.chain)
 """
 _LINKS_UNKNOWN = "scope.address IN (SELECT address FROM earlier WHERE is_out_of_sight)"
 
@@ -56,7 +67,8 @@ _rule(
     "lost_indexability",
     ERROR,
     f"SELECT url_id, reason FROM scope JOIN ({LEFT_THE_INDEX}) USING (address)",
-    unmeasured=f"SELECT url_id, 'it was not read again' FROM scope JOIN ({UNSEEN}) USING (address)",
+    unmeasured=f"SELECT url_id, 'it was not read again' FROM scope JOIN ({UNSEEN}) USING (address)"
+    " JOIN earlier USING (address) WHERE leads_to IS NULL",
     scope=Scope.EARLIER,
     only=_earlier("was_indexable"),
     version=2,
@@ -80,7 +92,9 @@ _rule(
     AND (NOT :same_scope OR {_LINKS_UNKNOWN})
     """,
     scope=Scope.EARLIER,
-    only=_earlier("was_indexable AND was_linked"),
+    only=_earlier(
+        "was_indexable AND was_linked AND lost_by IS NULL AND coalesce(leads_to, address) = address"
+    ),
     needs_whole_site=True,
     title="Page is no longer linked",
     why="A page that nothing leads to loses its rank, and then its place in the index.",
@@ -111,12 +125,8 @@ _rule(
     "page_text_shrank",
     "text_shrank",
     WARNING,
-    """
-    SELECT url_id, earlier.word_count AS before, content.word_count AS after
-    FROM scope JOIN earlier USING (address) JOIN content USING (url_id)
-    WHERE :same_text_method AND earlier.word_count >= :text_shrank_min_words
-    AND 100 * (earlier.word_count - content.word_count) > :text_shrank_percent * earlier.word_count
-    """,
+    f"SELECT url_id, before, after FROM scope JOIN ({TEXT_SHRANK}) USING (address)"
+    " WHERE :same_text_method",
     scope=Scope.PAGE,
     unmeasured="SELECT url_id, 'the two crawls found the main text by different methods' FROM scope"
     " WHERE NOT :same_text_method",

@@ -6,15 +6,19 @@ from superspider.rules.baseline import needs_baseline
 from superspider.rules.registry import ERROR, WARNING, AboutSiteRule, Scope, Severity
 from superspider.rules.response_codes import TAB
 
-VERDICTS = """
-    SELECT *, CASE WHEN old_id IS NULL OR new_id IS NULL THEN 'invalid'
+TOO_MANY_HOPS = 3
+VERDICTS = f"""
+    SELECT map_rows.rowid AS place, map_rows.*, redirect_hops AS hops,
+        CASE WHEN kind = 'pattern' THEN 'not_measured'
+        WHEN old_id IS NULL OR new_id IS NULL THEN 'invalid'
         WHEN conflict THEN 'conflict' WHEN not_redirected THEN 'not_redirected'
         WHEN wrong_target THEN 'wrong_target'
         WHEN target_not_indexable THEN 'target_not_indexable'
         WHEN not_permanent THEN 'not_permanent'
+        WHEN redirect_hops >= {TOO_MANY_HOPS} THEN 'too_many_hops'
         WHEN wrong_target + target_not_indexable IS NULL THEN 'not_measured'
         ELSE 'ok' END AS verdict
-    FROM map_rows
+    FROM map_rows LEFT JOIN chain ON chain.url_id = old_id
 """
 """Each row of the map, with the first of its faults."""
 

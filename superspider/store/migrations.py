@@ -21,6 +21,24 @@ _NEW_IN_FORMAT_2 = """
     CREATE TABLE component_links (component_id INTEGER, target_id INTEGER, anchor TEXT);
     CREATE INDEX component_links_by_target ON component_links (target_id);
     CREATE TABLE snippet_edits (address TEXT PRIMARY KEY, title TEXT, description TEXT);
+    CREATE TABLE migration (
+        old_url, verdict, new_url, via, hops, lost, detail, clicks, link_score, old_title, old_h1
+    );
+    CREATE TABLE stale_references (kind, source, old_url, new_url, anchor);
+    ALTER TABLE earlier ADD COLUMN lost_by TEXT;
+    ALTER TABLE earlier ADD COLUMN leads_to TEXT;
+    ALTER TABLE probes ADD COLUMN is_temporary INTEGER;
+    ALTER TABLE map_rows RENAME TO rows_by_line;
+    CREATE TABLE map_rows (
+        line INTEGER NOT NULL, old_id INTEGER, new_id INTEGER, old_written TEXT NOT NULL,
+        new_written TEXT NOT NULL, fragment TEXT NOT NULL, conflict INTEGER NOT NULL,
+        not_redirected INTEGER, wrong_target INTEGER, not_permanent INTEGER,
+        target_not_indexable INTEGER, answer TEXT, ends_at TEXT, target_state TEXT, hop_status TEXT,
+        kind TEXT NOT NULL DEFAULT 'url'
+    );
+    INSERT INTO map_rows SELECT *, 'url' FROM rows_by_line ORDER BY line;
+    DROP TABLE rows_by_line;
+    CREATE INDEX map_rows_by_old ON map_rows (old_id);
 """
 
 

@@ -111,6 +111,7 @@ CREATE TABLE probes (
     types TEXT,
     size_bytes INTEGER,
     body BLOB,  -- The first MB of a file that is no page.
+    is_temporary INTEGER,  -- A hop was no 301 or 308.
     UNIQUE (name, address)
 );
 CREATE INDEX probes_to_make ON probes (id) WHERE NOT done;
@@ -169,13 +170,20 @@ CREATE TABLE earlier (
     text_hash TEXT,
     was_allowed INTEGER,
     is_allowed INTEGER,
-    is_out_of_sight INTEGER  -- A page that led to it can no longer be read.
+    is_out_of_sight INTEGER,  -- A page that led to it can no longer be read.
+    lost_by TEXT,  -- Why it left the index, if its row in urls does not tell.
+    leads_to TEXT  -- The indexable page that a probe of it reached.
 );
 CREATE TABLE earlier_values (url_id INTEGER, kind TEXT, name TEXT, before, after);
 CREATE TABLE changes (change TEXT, code TEXT, severity TEXT, address TEXT, detail TEXT, reason TEXT);
 
+CREATE TABLE migration (
+    old_url, verdict, new_url, via, hops, lost, detail, clicks, link_score, old_title, old_h1
+);
+CREATE TABLE stale_references (kind, source, old_url, new_url, anchor);
+
 CREATE TABLE map_rows (
-    line INTEGER PRIMARY KEY,
+    line INTEGER NOT NULL,
     old_id INTEGER,  -- Null if what is written is no address.
     new_id INTEGER,
     old_written TEXT NOT NULL,
@@ -190,7 +198,8 @@ CREATE TABLE map_rows (
     answer TEXT,
     ends_at TEXT,
     target_state TEXT,
-    hop_status TEXT
+    hop_status TEXT,
+    kind TEXT NOT NULL DEFAULT 'url'  -- Or pattern; or match, which has its pattern's line.
 );
 CREATE INDEX map_rows_by_old ON map_rows (old_id);
 

@@ -22,8 +22,9 @@ from superspider.web.crawl_registry import CrawlRegistry
 from superspider.workflows.again import order_of
 
 FileName = Literal[
-    "robots_file", "word_list", "search_console_file", "storage_state", "report_logo"
+    "robots_file", "word_list", "search_console_file", "storage_state", "report_logo", "map"
 ]
+UPLOADS = ".uploads"
 FILES: tuple[str, ...] = get_args(FileName)
 # Without its crawl file there is nothing to show. The rest suit only a terminal.
 _LEFT_OUT = (
@@ -45,9 +46,20 @@ _LEFT_OUT = (
     "workers_per_node",
 )
 SETTINGS = tuple(name for name in OPTIONS if name not in _LEFT_OUT)
-_COMMANDS = {"site": "crawl", "page": "page", "list": "list", "sitemap": "sitemap"}
+_COMMANDS = {
+    "site": "crawl",
+    "page": "page",
+    "list": "list",
+    "sitemap": "sitemap",
+    "map": "redirects",
+}
 _HELP = {"output": "A folder inside reports/.", "baseline": "An earlier crawl to compare with."}
-_LABELS = {"storage_state": "Saved login", "auth": "Basic login", "all": "Everything"}
+_LABELS = {
+    "storage_state": "Saved login",
+    "auth": "Basic login",
+    "all": "Everything",
+    "map": "Redirect map",
+}
 _FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 _BY_FLAG = {flag(name): name for name in OPTIONS}
 _SPELT = "CSS H1 H2 HTML KB PDF URL URLs XLSX DOM kWh GA4 LLM"
@@ -62,7 +74,7 @@ class File(BaseModel):
 class NewCrawl(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    mode: Literal["site", "page", "list", "sitemap"] = "site"
+    mode: Literal["site", "page", "list", "sitemap", "map"] = "site"
     target: str = Field("", description="A URL; or for a list, the URLs as they were pasted.")
     settings: dict[str, Any] = {}
     files: dict[Literal["list"] | FileName, list[File]] = {}
@@ -102,7 +114,7 @@ class NewCrawl(BaseModel):
         return command, source, settings
 
     def _source(self) -> Source:
-        if self.mode != "list":
+        if self.mode not in ("list", "map"):
             if typed(self.target) is None:
                 raise InputError("Give an http or https URL, or a host such as example.com.")
             return [self.target]  # As a string, it could name a folder to serve.
@@ -202,7 +214,7 @@ def _inside(root: Path, written: str) -> Path:
 
 def keep_upload(root: Path, files: list[File]) -> Path:
     """`resume` and `audit` read it again. A Hunspell dictionary comes as two files."""
-    folder = root.resolve() / ".uploads" / xxh3_64_hexdigest(b"".join(f.content for f in files))
+    folder = root.resolve() / UPLOADS / xxh3_64_hexdigest(b"".join(f.content for f in files))
     folder.parent.mkdir(parents=True, exist_ok=True)
     folder.mkdir(0o700, exist_ok=True)  # It may be a saved login.
     paths = [folder / (re.sub(r"[^\w.-]", "_", f.name).strip(".") or "file") for f in files]

@@ -19,7 +19,7 @@ from superspider.store.status import Mode
 _MAP = """
     SELECT coalesce(old.address, old_written), coalesce(new.address || fragment, new_written)
     FROM map_rows LEFT JOIN urls AS old ON old.id = old_id LEFT JOIN urls AS new ON new.id = new_id
-    ORDER BY line
+    WHERE kind <> 'match' ORDER BY line
 """
 
 
@@ -48,7 +48,7 @@ def order_of(file: CrawlFile) -> Order:
     settings = {**settings_of(file), "baseline": str(file.path.resolve())}
     if file.config.robots_file and not file.config.robots_file.is_file():
         raise InputError(f"That crawl used --robots-file {file.config.robots_file}, which is gone.")
-    for of_the_file in ("url_column", "old_column", "new_column", "list_encoding"):
+    for of_the_file in ("url_column", "old_column", "new_column", "list_encoding", "map"):
         settings.pop(of_the_file, None)
     if hosted := meta.hosted:
         return Order("crawl", hosted["folder"], settings)

@@ -23,16 +23,19 @@ def compare_crawls(
     new: Stored,
     map_host: str | Sequence[str] = (),
     announce: Callable[[str], None] = lambda _: None,
+    map: str | Path | None = None,
 ) -> Comparison:
-    """Raises InputError for crawls of two sites that `map_host` does not pair."""
+    """Raises InputError for crawls of two sites that neither `map_host` nor `map` pairs."""
     with storage_errors(later := _path(new)):
-        return compare_files(_path(old), later, names(map_host), announce)
+        return compare_files(_path(old), later, names(map_host), announce, _map(map))
 
 
-def diff_page(old: Stored, new: Stored, url: str, map_host: Sequence[str] = ()) -> list[str]:
+def diff_page(
+    old: Stored, new: Stored, url: str, map_host: Sequence[str] = (), map: str | Path | None = None
+) -> list[str]:
     with open_crawl(new) as later:
         address = address_in(later.origin, url)
-    return page_diff(_path(old), later.path, address, names(map_host))
+    return page_diff(_path(old), later.path, address, names(map_host), _map(map))
 
 
 def try_draft(draft: Path, crawl: Stored, agent: str) -> Row:
@@ -47,6 +50,10 @@ def address_in(origin: str | None, url: str) -> str:
     if address is None:
         raise InputError(f"'{url.rpartition('@')[2]}' is not an http or https URL, or a path.")
     return address
+
+
+def _map(written: str | Path | None) -> Path | None:
+    return Path(written).expanduser() if written else None
 
 
 def _path(crawl: Stored) -> Path:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from superspider.crawler.progress import Progress
@@ -16,6 +17,7 @@ from superspider.model.errors import InputError
 from superspider.model.urls.address import host_of, path_of, typed
 from superspider.model.urls.hosts import looks_like_host
 from superspider.results.query.summary import Summary
+from superspider.store.file import CrawlFile
 from superspider.store.status import Mode
 from superspider.workflows.again import again
 from superspider.workflows.local_site.demo import SETTINGS, demo_site
@@ -117,7 +119,29 @@ def _prepare(
         hosted = _host({**place, "port": 0}, stack)
         base = base or f"http://127.0.0.1:{hosted['port']}/"
         return new_crawl(Target(Mode.SITE, base, hosted), {**given, "base_url": base})
-    return new_crawl(Target(_MODES[command], source, is_map=command == "redirects"), given)
+    target = Target(
+        _MODES[command],
+        source,
+        is_map=command == "redirects",
+        host_led_to=lambda address: _host_led_to(address, given),
+    )
+    return new_crawl(target, given)
+
+
+def _host_led_to(address: str, given: Mapping[str, Any]) -> str | None:
+    """In a process of its own, since a process can crawl only once. It sends no login."""
+    from superspider.workflows.subprocess_job import Job
+
+    asking = ("resolve", "proxy", "user_agent", "timeout", "ignore_robots")
+    settings = {name: value for name, value in merge(given).items() if name in asking}
+    with TemporaryDirectory() as folder:
+        with Job("page", [address], {**settings, "no_external": True, "output": folder}) as job:
+            path = job.begun()
+            job.wait()
+        with closing(CrawlFile.open(path)) as file:
+            sql = "SELECT final_url FROM chain JOIN urls ON id = url_id WHERE listed = 0"
+            final = file.scalar(sql)
+    return host_of(final) if final else None
 
 
 def _is_site_folder(source: Source) -> bool:

@@ -12,7 +12,7 @@ from openpyxl import Workbook
 
 from superspider import InputError
 from superspider.audit.analysis.redirect_map import conflicting
-from superspider.inputs.files.redirect_map import read_map
+from superspider.inputs.files.redirect_map import read_map, with_matches
 from superspider.results.export.folder import OutputFolder
 from superspider.results.export.server_rules import write_server_rules
 from tests.rules.sites.site import NOINDEX, essay
@@ -217,7 +217,7 @@ def web_server(name, folder, port):
 @pytest.mark.parametrize("name", ["nginx", "apache"])
 def test_the_rules_work_in_a_real_server(tmp_path, name):
     origin = f"http://127.0.0.1:{(port := free_port())}"
-    rows = [{"old_url": origin + old, "new_url": origin + new, "verdict": "ok"} for old, new in AWKWARD.items()]  # fmt: skip
+    rows = [{"old_url": origin + old, "new_url": origin + new, "verdict": "ok", "kind": "url"} for old, new in AWKWARD.items()]  # fmt: skip
     write_server_rules(OutputFolder(tmp_path), rows)
 
     def location(target):
@@ -232,3 +232,93 @@ def test_the_rules_work_in_a_real_server(tmp_path, name):
         }
         assert [target for target in UNTOUCHED if location(target)] == []
         assert location("/plain?utm_source=x") == "/new?utm_source=x"
+
+
+PATTERNS = """
+/docs/v1/moved /elsewhere
+/docs/v1/* /docs/v2/:splat 301!
+/blog/:year/:slug/ /posts/:slug/:year
+^/p/(\\d+)-([a-z-]+)\\.html$ /shop/$2?id=$1
+/é/* /caf%C3%A9/*
+/(en|de)/help/(.*) /$1/manual/$2
+/loop/* /loop/in/:splat
+"""
+CAUGHT = {
+    "/docs/v1/moved?a=1": "/elsewhere?a=1",
+    "/docs/v1/": "/docs/v2/",
+    "/docs/v1/a%20b/c+d%0D%0AX:%20y?q=%26": "/docs/v2/a%20b/c+d%0D%0AX:%20y?q=%26",
+    "/blog/2020/tea/": "/posts/tea/2020",
+    "/p/12-green-tea.html?x=1": "/shop/green-tea?id=12",
+    "/%C3%A9/%C3%BC": "/caf%C3%A9/%C3%BC",
+    "/de/help/a/b": "/de/manual/a/b",
+    **dict.fromkeys(("/docs/v10/a", "/blog/2020/a/b/", "/p/x-tea.html", "/p/1-teaxhtml", "/loop/a", "/x?/docs/v1/a")),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", ["nginx", "apache"])
+def test_pattern_rules_work_in_a_real_server(tmp_path, name):
+    origin = f"http://127.0.0.1:{(port := free_port())}"
+    read = read_map(PATTERNS.encode(), base=origin)
+    rows = [{"line": r.line, "old_url": r.old or r.old_written, "new_url": r.new or r.new_written, "verdict": "ok", "kind": r.kind} for r in read]  # fmt: skip
+    write_server_rules(OutputFolder(tmp_path), rows)
+
+    def location(target):
+        with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+            connection.request("GET", target)
+            answer = connection.getresponse()
+            return answer.headers["Location"].removeprefix(origin) if answer.status == 301 else None
+
+    with web_server(name, tmp_path, port):
+        assert {old: location(old) for old in CAUGHT} == CAUGHT
+    asked = [origin + old for old in CAUGHT if "moved" not in old and "loop" not in old]
+    expected = {row.old: row.new for row in with_matches(read, asked) if row.kind == "match"}
+    assert expected == {old: origin + new for old in asked if (new := CAUGHT[old[len(origin) :]])}
+    listed = (tmp_path / "_redirects").read_text("utf-8")
+    assert [line for line in listed.splitlines() if line[0] != "#"] == [
+        "/docs/v1/moved /elsewhere 301",
+        "/docs/v1/* /docs/v2/:splat 301",
+        "/blog/:p1/:p2/ /posts/:p2/:p1 301",
+        "/%C3%A9/* /caf%C3%A9/:splat 301",
+    ]
+    assert "row 8 would catch its own target" in listed
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"/a /b 301\n/docs/* /manual/:splat 301\n",
+        b"\xef\xbb\xbf# /x /y\r\n/a \t /b\r\n\r\n/docs/*\t/manual/:splat   301! # Why\r\n/* /app 200\r\n",
+        "Our map\rOld;New\r/a;/b\r/docs/*;/manual/:splat\r".encode("utf-16"),
+        b"/a, /b\n/docs/*, /manual/*\n",
+        b"source,target\n/a,/b\n^/docs/(.*)$,/manual/$1\n",
+        b"from,to\n/a,/b\n^https://s.test/docs/(.*),https://s.test/manual/$1\n",
+    ],
+)
+def test_patterns_as_people_save_them(content):
+    rows = with_matches(read_map(content, base="https://s.test"), ["https://s.test/docs/x/y"])
+    assert [(row.old, row.new) for row in rows if row.kind != "pattern"] == [
+        ("https://s.test/a", "https://s.test/b"),
+        ("https://s.test/docs/x/y", "https://s.test/manual/x/y"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "row", ["^/a/(?!b)(.*) /c/$1", "/a/* /b/$2", "/a/*/* /b/:splat", "/a /b/:splat", "/a/:x /b/:y"]
+)
+def test_an_unclear_pattern_is_named_by_its_line(row):
+    with pytest.raises(InputError, match="the pattern on line 2 cannot be understood"):
+        read_map(f"/x /y\n{row}\n".encode(), base="https://s.test")
+
+
+PIECES = st.lists(st.sampled_from([*"/a*^$()[]{}\\.+?|:é\"%", ":x", ":splat", "$1", "(.*)", "\\d", "[z-a]+"]), max_size=8).map("".join)  # fmt: skip
+
+
+@given(PIECES, PIECES)
+def test_any_pattern_is_refused_or_reads_again_as_itself(old, new):
+    try:
+        [row] = read_map(f"/{old} /{new}\n".encode(), base="https://s.test")
+    except InputError:
+        return
+    again = read_map(f"{row.old_written} {row.new_written}".encode(), base="https://s.test")
+    probes = ["https://s.test/a", "https://s.test/a/a", "https://s.test/1"]
+    assert with_matches(again, probes) == with_matches([row], probes)

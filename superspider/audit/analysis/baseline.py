@@ -3,18 +3,17 @@
 from contextlib import closing
 from pathlib import Path
 
-from superspider.audit.analysis.pairing import (
-    field_changes,
-    origin_map,
-    pair_up,
-    same_text_method,
-    scope_changes,
-)
+from superspider.audit.analysis.differences import field_changes, same_text_method, scope_changes
+from superspider.audit.analysis.moves import Move
+from superspider.audit.analysis.pairing import Pairing
+from superspider.model.facts.site import Moved
 from superspider.model.robots.file import RobotsState
 from superspider.model.robots.parser import GOOGLEBOT
 from superspider.model.urls.address import origin_of
 from superspider.store.file import CrawlFile
 from superspider.store.robots_files import SiteFiles
+from superspider.store.sql_functions import is_home
+from superspider.store.tables import TABLES
 
 _OUT_OF_SIGHT = """
     WITH RECURSIVE hidden (old_id, address) AS (
@@ -35,11 +34,16 @@ def read_baseline(file: CrawlFile) -> None:
     baseline = file.config.baseline
     if baseline and Path(baseline).exists():
         with closing(CrawlFile.open(Path(baseline))) as old:
-            mapping = origin_map(old, file, file.config.map_host)
-            pair_up(file, old, mapping)
+            pairing = Pairing(old, file, file.config.map_host)
+            pairing.pair_up(old, file)
             file.meta.same_text_method = same_text_method(old, file)
-            file.meta.same_scope = not scope_changes(old, file, mapping)
-        copy_earlier_pages(file)
+            file.meta.same_scope = not scope_changes(old, file, pairing)
+        copy_earlier_pages(file, pairing.moves)
+        file.db.execute("DELETE FROM moved")
+        file.db.executemany(
+            f"INSERT INTO {TABLES[Moved].into} VALUES (?, ?)",
+            ((m.new_id, m.old) for m in pairing.moves if m.has_moved and m.new_id),
+        )
         file.db.execute(_OUT_OF_SIGHT)
         _copy_changed_values(file)
     # A URL that is no longer found needs a row to carry its findings.
@@ -68,7 +72,7 @@ def note_todays_robots(file: CrawlFile) -> None:
     file.db.execute("UPDATE earlier SET is_allowed = allowed_now(address)")
 
 
-def copy_earlier_pages(file: CrawlFile) -> None:
+def copy_earlier_pages(file: CrawlFile, moves: list[Move]) -> None:
     db = file.db
     db.execute("DELETE FROM earlier")
     db.execute(
@@ -77,7 +81,8 @@ def copy_earlier_pages(file: CrawlFile) -> None:
         SELECT pairs.address,
             indexability IS 'indexable' AND status_code IS 200 AND kind IN ('html', 'pdf'),
             inlinks > 0, word_count, title.title, h1, text_hash,
-            iif(robots_line IS NULL AND NOT googlebot_allowed, NULL, googlebot_allowed), NULL, 0
+            iif(robots_line IS NULL AND NOT googlebot_allowed, NULL, googlebot_allowed), NULL, 0,
+            NULL, NULL
         FROM pairs JOIN old.urls ON id = old_id
         LEFT JOIN old.response ON response.url_id = id
         LEFT JOIN old.indexing ON indexing.url_id = id
@@ -87,6 +92,40 @@ def copy_earlier_pages(file: CrawlFile) -> None:
         WHERE urls.internal AND profile_id
         """
     )
+    # A page that moved and left a dead address behind has lost its rank all the same.
+    db.executemany(
+        "INSERT OR IGNORE INTO earlier (address, was_indexable, title, h1, text_hash, was_allowed)"
+        " SELECT ?, was_indexable, title, h1, text_hash, was_allowed FROM earlier"
+        " WHERE address = ?",
+        (
+            (m.own, m.new)
+            for m in moves
+            if m.has_moved and m.new_id and (m.is_stranded or m.misled_to)
+        ),
+    )
+    db.executemany(
+        "UPDATE earlier SET lost_by = ?2, leads_to = ?3 WHERE address = ?1",
+        (
+            (move.own, *fate)
+            for move in moves
+            if (move.is_stranded or move.misled_to or move.relation != "paired" or not move.new_id)
+            and any(fate := _fate(move))
+        ),
+    )
+
+
+def _fate(move: Move) -> tuple[str | None, str | None]:
+    """What the old address's own row cannot tell: why it is lost, or else where it leads."""
+    answer = move.answer
+    if is_home(move.new if move.relation == "unrelated" else move.misled_to):
+        return "it is sent to the home page", None
+    if move.is_rehearsal and move.via == "map" and move.new_id:
+        return None, move.new
+    if answer is None or not (answer.is_probe and answer.is_known):
+        return None, None
+    if answer.failure:
+        return f"it {'ends in' if answer.hops else 'gives'} {answer.failure}", None
+    return (answer.kept_out, None) if answer.kept_out else (None, answer.at)
 
 
 def _copy_changed_values(file: CrawlFile) -> None:

@@ -1,190 +1,124 @@
 """Lay an earlier crawl beside a later one, as the schema `old`, and pair their URLs."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+import sqlite3
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
-from superspider.inputs.config.model import Effect, settings_that
-from superspider.model.errors import InputError
-from superspider.model.urls.address import host_of, origin_of, typed
-from superspider.model.urls.hosts import www_twin
+from superspider.audit.analysis.moves import Move, by_suffix, find_moves, last_part
+from superspider.audit.analysis.origins import DifferentSites, Origins, origins_between
+from superspider.audit.analysis.planned import planned_for
 from superspider.store.file import CrawlFile
 
-FIELDS = {
-    "response": ("status_code",),
-    "indexing": ("indexability", "indexability_reason"),
-    "redirect": ("redirect_url",),
-    "title": ("title",),
-    "description": ("meta_description",),
-    "headings": ("h1",),
-    "canonical": ("canonical",),
-    "directives": ("meta_robots", "x_robots_tag"),
-    "annotations": ("hreflang_codes",),
-    "structured_data": ("structured_data_types",),
-}
+_ADDRESS = re.compile(r"""(https?://[\w.:\[\]-]*[\w\]])([^\s"\\#<>]*)""")
+_LEFT_OVER = """
+    SELECT old_id, pairs.address, earlier.status_code, final_url
+    FROM pairs JOIN old.urls AS was ON was.id = old_id
+    LEFT JOIN old.response AS earlier ON earlier.url_id = old_id
+    LEFT JOIN main.urls AS now ON now.id = new_id LEFT JOIN main.chain ON chain.url_id = new_id
+    LEFT JOIN main.response AS later ON later.url_id = new_id
+    WHERE was.internal AND was.profile_id AND (now.profile_id IS NULL
+        OR earlier.status_code NOT BETWEEN 300 AND 404 AND later.status_code BETWEEN 300 AND 410)
+"""
+_UNPAIRED = """
+    SELECT address, id, status_code FROM main.urls LEFT JOIN main.response ON url_id = id
+    WHERE internal AND profile_id AND NOT EXISTS (SELECT 1 FROM pairs WHERE new_id = id)
+"""
+_Pair = tuple[int, int | None, str | None]
 
 
-class FieldChange(NamedTuple):
-    url_id: int
-    address: str
-    field: str
-    before: object
-    after: object
+class Pairing:
+    """Which URL of the later crawl each one of the earlier crawl is.
 
+    Raises InputError for crawls of two different sites.
+    """
 
-def origin_map(old: CrawlFile, new: CrawlFile, written: Sequence[str]) -> dict[str, str]:
-    """From the old crawl's origins to the new one's. Refuses crawls of two different sites."""
-    return map_onto(old, _origins(new), written, is_hosted=bool(new.meta.hosted))
+    def __init__(
+        self, old: CrawlFile, new: CrawlFile, map_host: Sequence[str], map_file: Path | None = None
+    ) -> None:
+        self._planned = planned_for(old, new, map_file)
+        try:
+            self.origins = origins_between(old, new, map_host)
+        except DifferentSites as error:
+            if not self._planned and new.config.baseline != str(old.path.resolve()):
+                raise
+            # With no map, the crawl began only because the old start URL redirects to it.
+            named, _ = origins_between(old, new, [error.pair])
+            self.origins = Origins(named, {}) if self._planned else Origins({}, named)
+        self._origin_map = self.origins.both
+        self._moved: dict[str, str] = {}
+        self.moves: list[Move] = []
+        """Filled by `pair_up`."""
 
+    def mapped(self, text: Any) -> Any:
+        """The text, with each old address in it as it is now."""
+        if not (self._origin_map or self._moved) or not isinstance(text, str):
+            return text
+        return _ADDRESS.sub(self._now, text)
 
-def map_onto(
-    old: CrawlFile, theirs: dict[str, str], written: Sequence[str], *, is_hosted: bool
-) -> dict[str, str]:
-    """`theirs` has the later crawl's origins by host."""
-    ours = _origins(old)
-    mapping: dict[str, str] = {}
-    if old.meta.hosted and is_hosted and not written:  # Each had a port of its own.
-        mapping = dict(zip(ours.values(), theirs.values(), strict=False))
-    for pair in written:
-        one, other = _sides(pair)
-        if host_of(one) not in ours:
-            one, other = other, one
-        if host_of(one) not in ours or host_of(other) not in theirs:
-            raise InputError(
-                f"--map-host {pair} does not pair a host of the earlier crawl ({_some(ours)})"
-                f" with one of the later ({_some(theirs)})."
+    def pair_up(self, old: CrawlFile, new: CrawlFile) -> None:
+        """Makes `pairs`: each old URL with its address now, and its id now or null.
+
+        `vacated` has the later crawl's URLs that are only what a page left behind.
+        """
+        db = new.db
+        new.attach(old, "old")
+        db.create_function("mapped", 1, self.mapped)
+        address = "mapped(was.address)" if self._origin_map else "was.address"
+        db.execute(
+            "CREATE TEMP TABLE pairs (old_id INTEGER PRIMARY KEY, new_id INT, address, internal)"
+        )
+        db.execute("CREATE TEMP TABLE vacated (url_id INTEGER PRIMARY KEY, new_id INTEGER)")
+        db.execute(
+            f"INSERT INTO pairs SELECT was.id, now.id, {address}, was.internal FROM old.urls AS was"
+            f" LEFT JOIN main.urls AS now ON now.address = {address}"
+        )
+        db.execute("CREATE INDEX temp.pairs_by_new ON pairs (new_id)")
+        db.execute("SAVEPOINT pairing")  # Else each small query locks the files anew.
+        self.moves = find_moves(db, self.origins, self._planned)
+        paired = [m for m in self.moves if m.relation == "paired" and m.new and m.new_id]
+        self._moved = {move.own: str(move.new) for move in paired if move.new != move.own}
+        self._repair(db, [(m.old_id, m.new_id, m.new) for m in paired if m.new != m.own])
+        left = {address: move.new_id for move in paired for address in (move.old, move.own)}
+        self._repair(db, self._companions(db, left) if self._moved else [])
+        db.executemany(
+            "INSERT OR IGNORE INTO vacated SELECT id, ?2 FROM main.urls WHERE address = ?1"
+            " AND NOT EXISTS (SELECT 1 FROM pairs WHERE new_id = id)",
+            left.items(),
+        )
+        db.execute("RELEASE pairing")
+
+    def _now(self, match: re.Match[str]) -> str:
+        address = self._origin_map.get(match[1], match[1]) + match[2]
+        return self._moved.get(address, address)
+
+    def _companions(self, db: sqlite3.Connection, vacated: dict[str, int | None]) -> list[_Pair]:
+        """What is no working page, and moved along: a feed, an image, or a page that fails."""
+        pages = {move.old_id for move in self.moves}
+        left = [row for row in db.execute(_LEFT_OVER) if row[0] not in pages]
+        free, by_name = {}, defaultdict(list)
+        for address, url_id, status in db.execute(_UNPAIRED) if left else ():
+            free[address] = url_id
+            if status and status >= 400:
+                by_name[last_part(address), status].append(address)
+        found: list[_Pair] = []
+        for old_id, address, status, final in left:
+            namesakes = by_name.get((last_part(address), status), [])
+            targets = (
+                final,
+                by_suffix(address, self._moved.get),
+                *namesakes * (len(namesakes) == 1),
             )
-        source, target = (
-            origin_of(side) if origin_of(side) in pair else known[host_of(side)]
-            for side, known in ((one, ours), (other, theirs))
-        )
-        mapping[source] = target
-        if host_of(one) != host_of(other):
-            mapping[_other_scheme(source)] = _other_scheme(target)
-    if not mapping and {*ours, *map(www_twin, ours)}.isdisjoint(theirs):
-        raise InputError(
-            f"These are crawls of different sites: {_some(ours)} and {_some(theirs)}. To compare"
-            f" them, add --map-host {next(iter(ours))}={next(iter(theirs))}"
-        )
-    return {source: target for source, target in mapping.items() if source != target}
+            if target := next((each for each in targets if each in free), None):
+                vacated[address] = free.pop(target)
+                found.append((old_id, vacated[address], target))
+                self._moved[address] = target
+        return found
 
-
-def _origins(file: CrawlFile) -> dict[str, str]:
-    """By host, with the scheme on which the host answers."""
-    sql = (
-        "SELECT address FROM urls LEFT JOIN response ON url_id = id WHERE address BETWEEN ?1 AND ?2"
-        " OR address BETWEEN ?3 AND ?4 ORDER BY status_code IS NOT 200, id LIMIT 1"
-    )
-    origins = {}
-    hosts = [host for (host,) in file.db.execute("SELECT host FROM hosts")]
-    for host in filter(None, [*hosts, *map(www_twin, hosts)]):
-        bounds = (f"{scheme}://{host}{end}" for scheme in ("http", "https") for end in "/0")
-        if (address := file.scalar(sql, *bounds)) or host in hosts:
-            origins[host] = origin_of(address or f"https://{host}/")
-    return origins
-
-
-def _sides(pair: str) -> list[str]:
-    urls = [url[0] for side in pair.split("=") if (url := typed(side))]
-    if len(urls) != 2:
-        raise InputError("Write --map-host as OLD=NEW, such as staging.example.com=example.com")
-    return urls
-
-
-def _some(origins: dict[str, str]) -> str:
-    return ", ".join(list(origins)[:3])
-
-
-def _other_scheme(origin: str) -> str:
-    scheme, _, host = origin.partition("://")
-    return f"{'http' if scheme == 'https' else 'https'}://{host}"
-
-
-def mapped(mapping: dict[str, str], text: Any) -> Any:
-    if not mapping or not isinstance(text, str):
-        return text
-    return re.sub(r"https?://[\w.:\[\]-]*[\w\]]", lambda m: mapping.get(m[0], m[0]), text)
-
-
-def pair_up(new: CrawlFile, old: CrawlFile, mapping: dict[str, str]) -> None:
-    """Makes `pairs`: each old URL with its address now, and its id now or null."""
-    db = new.db
-    new.attach(old, "old")
-    db.create_function("mapped", 1, partial(mapped, mapping), deterministic=True)
-    address = "mapped(was.address)" if mapping else "was.address"
-    db.execute(
-        "CREATE TEMP TABLE pairs (old_id INTEGER PRIMARY KEY, new_id INTEGER, address, internal)"
-    )
-    db.execute(
-        f"INSERT INTO pairs SELECT was.id, now.id, {address}, was.internal FROM old.urls AS was"
-        f" LEFT JOIN main.urls AS now ON now.address = {address}"
-    )
-    db.execute("CREATE INDEX temp.pairs_by_new ON pairs (new_id)")
-
-
-def field_changes(new: CrawlFile) -> Iterator[FieldChange]:
-    """Only what both crawls measured whole can have changed."""
-    for table, fields in FIELDS.items():
-        for field in fields:
-            rows = new.db.execute(
-                f"SELECT new_id, pairs.address, '{field}', mapped(was.{field}), now.{field}"
-                f" FROM {both_measured(table, field)} AND was.{field} IS NOT now.{field}"
-                f" AND mapped(was.{field}) IS NOT now.{field} ORDER BY old_id"
-            )
-            yield from map(FieldChange._make, rows)
-
-
-def both_measured(table: str, field: str) -> str:
-    """The site's URLs with a fact in both crawls, as `was` and `now`. It ends in a WHERE clause.
-
-    An error page's title is not the page's, so what a body tells needs a 200 both times.
-    """
-    gap = f"fact IN ('{table}', '{table}.{field}')"
-    both_work = """
-        AND (SELECT status_code FROM old.response WHERE url_id = old_id) = 200
-        AND (SELECT status_code FROM main.response WHERE url_id = new_id) = 200
-    """
-    return f"""
-        pairs JOIN old.{table} AS was ON was.url_id = old_id
-        JOIN main.{table} AS now ON now.url_id = new_id
-        JOIN old.urls AS old_url ON old_url.id = old_id
-        JOIN main.urls AS new_url ON new_url.id = new_id
-        WHERE old_url.internal AND new_url.internal
-        AND old_url.profile_id NOT IN (SELECT profile_id FROM old.gaps WHERE {gap})
-        AND new_url.profile_id NOT IN (SELECT profile_id FROM main.gaps WHERE {gap})
-        {both_work * (table not in ("response", "indexing", "redirect"))}
-    """
-
-
-def scope_changes(
-    old: CrawlFile, new: CrawlFile, mapping: dict[str, str]
-) -> dict[str, list[object]]:
-    """By name, the value before and after, of all that decides which URLs are looked at."""
-
-    def scope_of(file: CrawlFile) -> dict[str, object]:
-        settings = file.config.model_dump(mode="json", include=settings_that(Effect.REACH))
-        start = file.scalar("SELECT address FROM urls WHERE listed = 0")
-        return {
-            "mode": file.meta.mode,
-            "start": start if file.meta.mode == "site" else None,
-            "login": file.meta.had_login,
-            **settings,
-        }
-
-    before, after = scope_of(old), scope_of(new)
-    before["start"] = mapped(mapping, before["start"])
-    return {name: [before[name], after[name]] for name in before if before[name] != after[name]}
-
-
-def same_text_method(old: CrawlFile, new: CrawlFile) -> bool:
-    """If not, a difference in the main text may be ours and not the site's."""
-    one, other = (
-        (
-            file.meta.fact_versions.get("content"),
-            file.config.content_selector,
-            file.config.content_exclude,
-        )
-        for file in (old, new)
-    )
-    return one == other
+    @staticmethod
+    def _repair(db: sqlite3.Connection, pairs: list[_Pair]) -> None:
+        """Whatever was at a page's new address before, such as a redirect, gives way."""
+        db.executemany("DELETE FROM pairs WHERE new_id = ?", ((pair[1],) for pair in pairs))
+        db.executemany("INSERT OR REPLACE INTO pairs VALUES (?, ?, ?, 1)", pairs)

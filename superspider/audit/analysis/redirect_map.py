@@ -32,7 +32,7 @@ def same_url(one: str, other: str) -> bool:
 def judge_map(db: sqlite3.Connection) -> None:
     rows = db.execute(
         """
-        SELECT line, old_id, old.address, new.address, response.url_id NOT NULL,
+        SELECT map_rows.rowid, old_id, old.address, new.address, response.url_id NOT NULL,
             coalesce(status_code, status), endings.state, chain.url_id NOT NULL, final_url,
             iif(target_ending.state IS 'unknown' AND indexability_reason IS NOT 'robots_blocked',
                 NULL, coalesce(indexability_reason, indexability))
@@ -43,9 +43,9 @@ def judge_map(db: sqlite3.Connection) -> None:
         LEFT JOIN indexing ON indexing.url_id = new_id
         """
     ).fetchall()
-    for line, old_id, old, new, fetched, answer, ending, redirects, final, state in rows:
+    for row, old_id, old, new, fetched, answer, ending, redirects, final, state in rows:
         arrives = bool(final) and same_url(final, new)
-        hop = _first_temporary_hop(db, old_id) if arrives else None
+        hop = first_temporary_hop(db, old_id) if arrives else None
         faults: list[bool | None] = [
             not redirects and old != new,
             bool(redirects) and not arrives,
@@ -56,7 +56,7 @@ def judge_map(db: sqlite3.Connection) -> None:
         db.execute(
             "UPDATE map_rows SET not_redirected = ?, wrong_target = ?, not_permanent = ?,"
             " target_not_indexable = ?, answer = ?, ends_at = ?, target_state = ?, hop_status = ?"
-            " WHERE line = ?",
+            " WHERE rowid = ?",
             (
                 *faults,
                 state and state != "indexable",
@@ -64,12 +64,12 @@ def judge_map(db: sqlite3.Connection) -> None:
                 final or ("a redirect loop" if redirects else None),
                 state and state.replace("_", " "),
                 hop,
-                line,
+                row,
             ),
         )
 
 
-def _first_temporary_hop(db: sqlite3.Connection, url_id: int) -> str | None:
+def first_temporary_hop(db: sqlite3.Connection, url_id: int) -> str | None:
     sql = (
         "SELECT status_code, redirect_type, urls.id FROM redirect JOIN response USING (url_id)"
         " JOIN urls ON address = redirect_url WHERE url_id = ?"

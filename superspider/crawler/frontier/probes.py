@@ -6,6 +6,7 @@ from typing import NamedTuple
 from xxhash import xxh3_64_hexdigest
 
 from superspider.crawler.frontier.addresses import Addresses
+from superspider.crawler.frontier.unseen import unseen_pages
 from superspider.extract.response import Extracted
 from superspider.inputs.config.credentials import has_login
 from superspider.inputs.config.model import Config
@@ -44,6 +45,10 @@ class Probes:
         self._config = config
         self._addresses = addresses
         self._leased: set[int] = set()
+        self._has_asked_for_baseline = False
+        asked = self._db.execute("SELECT address FROM probes WHERE name = 'baseline' AND NOT done")
+        self.former_hosts = {host_of(address) for (address,) in asked}
+        """Where the baseline had the site. --no-external does not keep us from asking there."""
         self._open: int = file.scalar("SELECT count(*) FROM probes WHERE NOT done")
 
     def waiting(self) -> int:
@@ -59,6 +64,7 @@ class Probes:
             return
         origin, host = origin_of(landing), host_of(landing)
         self.add_for_any_site(origin)
+        self._add_unseen_baseline_pages()
         if not self._file.scalar(
             "SELECT 1 FROM links WHERE source_id = ? AND kind = 'icon'",
             self._file.meta.landing_id,
@@ -86,6 +92,13 @@ class Probes:
                 " WHERE internal AND indexability = 'indexable' ORDER BY turn"
             ):
                 self.add("mobile", address)
+
+    def _add_unseen_baseline_pages(self) -> None:
+        if not self._has_asked_for_baseline:
+            self._has_asked_for_baseline = True
+            for address in unseen_pages(self._file, self._config):
+                self.former_hosts.add(host_of(address))
+                self.add("baseline", address)
 
     def add_for_any_site(self, origin: str) -> None:
         digest = xxh3_64_hexdigest(host_of(f"{origin}/").encode())
@@ -175,6 +188,8 @@ class Probes:
     def _answered(self, probe: Probe, facts: Facts, internal_links: int | None = None) -> None:
         response, redirect, delivery = facts[Fetch], facts.get(Redirect), facts.get(Delivery)
         if redirect and redirect.redirect_url:
+            if response.status_code not in (301, 308):
+                self._db.execute("UPDATE probes SET is_temporary = 1 WHERE id = ?", (probe.id,))
             onward = probe._replace(at=redirect.redirect_url, hops=probe.hops + 1)
             if onward.hops > _MAX_HOPS:
                 self._close(probe, problem=f"the probe met over {_MAX_HOPS} redirects")

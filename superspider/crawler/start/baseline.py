@@ -4,7 +4,9 @@ from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
-from superspider.audit.analysis.pairing import map_onto, origin_map
+from superspider.audit.analysis.origins import DifferentSites, check_one_site, stand_ins
+from superspider.audit.analysis.pairing import Pairing
+from superspider.audit.analysis.planned import read_planned
 from superspider.crawler.start.target import Target
 from superspider.finish.opening import open_crawl
 from superspider.inputs.config.model import Config
@@ -22,6 +24,8 @@ def with_baseline(
     """The settings with the baseline as a file's path, and the file that may be reused."""
     if config.map_host and not config.baseline:
         raise InputError("--map-host needs --baseline.")
+    if config.map and not config.baseline:
+        raise InputError("--map needs --baseline. To test a map alone: superspider redirects MAP")
     own = config.output and (config.output / NAME).resolve()
     path = None
     if config.baseline not in (None, LAST):
@@ -31,7 +35,17 @@ def with_baseline(
     if path and config.baseline:
         origins = {host_of(address): origin_of(address) for address in addresses}
         with closing(CrawlFile.open(path)) as old:
-            map_onto(old, origins, config.map_host, is_hosted=bool(target.hosted))
+            named = stand_ins(old, origins, config.map_host, is_hosted=bool(target.hosted))
+            has_plan = config.map and read_planned(old, config.map)
+            try:
+                if not (named or config.map_host):
+                    check_one_site(old, origins)
+            except DifferentSites as error:
+                start = old.scalar("SELECT address FROM urls WHERE listed = 0")
+                if target.mode is not Mode.SITE or target.host_led_to(start) not in origins:
+                    if not has_plan:
+                        raise
+                    config = config.model_copy(update={"map_host": (error.pair,)})
     found = str(path) if path else None
     config = config.model_copy(update={"baseline": config.baseline and found})
     return config, found if config.incremental else None
@@ -48,7 +62,7 @@ def with_baseline_for(stored: Path, config: Config) -> Config:
             path = named_baseline(str(config.baseline), stored.resolve())
         if path:
             with closing(CrawlFile.open(path)) as old:
-                origin_map(old, file, config.map_host)
+                Pairing(old, file, config.map_host, config.map)
     return config.model_copy(update={"baseline": path and str(path)})
 
 

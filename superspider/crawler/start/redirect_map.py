@@ -9,7 +9,7 @@ from superspider.audit.analysis.redirect_map import conflicting
 from superspider.crawler.frontier.addresses import Addresses
 from superspider.crawler.start.baseline import LAST, named_baseline
 from superspider.inputs.config.model import Config
-from superspider.inputs.files.redirect_map import MapRow, read_map
+from superspider.inputs.files.redirect_map import MapRow, read_map, with_matches
 from superspider.inputs.files.url_list import UrlList
 from superspider.model.errors import InputError
 from superspider.model.urls.address import origin_of
@@ -33,7 +33,7 @@ class Plan:
         conflicts = conflicting((row.old, row.new) for row in self.rows if row.old and row.new)
         file.db.executemany(
             "INSERT INTO map_rows (line, old_id, new_id, old_written, new_written, fragment,"
-            " conflict) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            " conflict, kind) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             [
                 (
                     row.line,
@@ -42,6 +42,7 @@ class Plan:
                     row.new_written,
                     "".join(row.new_written.partition("#")[1:]),
                     row.old in conflicts,
+                    row.kind,
                 )
                 for row in self.rows
             ],
@@ -67,11 +68,13 @@ def read_plan(name: str, content: bytes, config: Config) -> Plan:
         )
     except InputError as error:
         raise InputError(f"Cannot use {name} as a redirect map: {error}.") from None
+    rows = with_matches(rows, indexable)
     targets = Counter(origin_of(row.new) for row in rows if row.old and row.new)
+    targets = targets or Counter(origin_of(r.new_written) for r in rows if r.kind == "pattern")
     if not targets:
         raise InputError(f"Cannot use {name} as a redirect map: no row has both of its URLs.")
-    home = [f"{targets.most_common(1)[0][0]}/"] if path else []
-    mapped = (address for row in rows for address in (row.old, row.new) if address)
+    mapped = [address for row in rows for address in (row.old, row.new) if address]
+    home = [f"{targets.most_common(1)[0][0]}/"] if path or not mapped else []
     return Plan(
         rows,
         UrlList(list(dict.fromkeys([*home, *mapped, *indexable]))),

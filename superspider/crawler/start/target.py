@@ -1,6 +1,6 @@
 """What to crawl, and a crawl that is ready to go."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from secrets import token_hex
@@ -55,6 +55,8 @@ class Target:
     """Addresses that are not to be fetched, as another crawl has them."""
     survey: dict[str, int] | None = None
     """Read only the root, this many more `pages`, and sitemaps up to a `sitemap_limit`."""
+    host_led_to: Callable[[str], str | None] = lambda _: None
+    """Asks for an address, and tells on which host its redirects end."""
 
     @property
     def is_list_file(self) -> bool:

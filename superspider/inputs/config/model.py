@@ -571,6 +571,9 @@ class Config(BaseModel):
         "Treat a host of the baseline as a host of this crawl, such as staging as live.",
         "OLD=NEW",
     )
+    map: UserPath | None = setting(
+        None, Group.CHANGE, "A redirect map that says where the baseline's pages went.", "FILE"
+    )
     incremental: bool = setting(
         False, Group.CHANGE, "Reuse what has not changed since the baseline, or the last crawl."
     )

@@ -19,6 +19,7 @@ MAX_BYTES = 200 * MB
 SAMPLE_ROWS = 500
 URL_HEADER = re.compile(r"(?:page |full )?(?:urls?|address|dirección|adresse|loc)", re.IGNORECASE)
 WORKBOOK = b"PK\x03\x04"
+OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 
 _MAX_UNPACKED_BYTES = 1000 * MB
 _DELIMITERS = "\t;,|"
@@ -42,7 +43,7 @@ def read_rows(
     """
     if content.startswith(WORKBOOK):
         rows = _workbook_rows(content, is_url, least_cells)
-    elif content.startswith(b"\xd0\xcf\x11\xe0"):
+    elif content.startswith(OLD_WORKBOOK):
         raise InputError("it is an old or password-protected workbook. Save it as .xlsx or CSV")
     else:
         rows = _text_rows(text_of(content, encoding), is_url, least_urls)

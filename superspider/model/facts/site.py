@@ -136,3 +136,10 @@ class Variant:
     """A URL of a family that the site keeps out of the index, and in which no page can rank."""
 
     variant_of: str = column("Variant Of", "Its family in the url_variants report.")
+
+
+@fact(version=1, group="Indexability", stage=Stage.ANALYSIS)
+class Moved:
+    """A page that the baseline had at another address."""
+
+    moved_from: str = column("Moved From", "The address that the page had in the baseline.")

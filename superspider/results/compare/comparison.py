@@ -2,21 +2,31 @@
 
 import json
 import sqlite3
+import sys
 from collections.abc import Iterable, Iterator
 from threading import Lock
 from typing import Self
 
 from superspider.model.errors import unknown
 from superspider.results.compare.findings import Change, Finding
+from superspider.results.compare.migration import Migration
 from superspider.results.compare.pages import Entry
+from superspider.results.query.catalogue.change import MIGRATION_KEYS, STALE_KEYS
+from superspider.results.query.catalogue.registry import labels
 from superspider.results.query.findings import BY_SEVERITY, detail_of
 from superspider.results.query.urls import Row
 from superspider.rules.registry import RULES
 
+LISTS = {"migration": MIGRATION_KEYS, "stale_references": STALE_KEYS}
+_MOST_AT_RISK = (
+    "verdict = 'intact', verdict = 'not_measured', clicks DESC, link_score DESC, old_url"
+)
+_SHOWN = 10
 _BATCH = 2000
-_LISTS = ("hreflang_codes", "structured_data_types")
+_ARRAYS = ("hreflang_codes", "structured_data_types")
 _OF_URLS = ("status_code", "kind", "reason")
 ENTRY_KEYS = {
+    "moved": ("new", "via"),
     "urls_added": _OF_URLS[:2],
     "urls_gone": _OF_URLS[:2],
     "urls_newly_seen": _OF_URLS,
@@ -33,6 +43,7 @@ LABELS = {
     "not_rechecked": "Findings not rechecked",
     "newly_measured": "Findings newly measured",
     "by_settings": "Findings due to settings",
+    "moved": "Pages moved",
     "urls_added": "URLs added",
     "urls_gone": "URLs gone",
     "urls_newly_seen": "URLs newly seen",
@@ -45,9 +56,15 @@ LABELS = {
 
 
 class Comparison:
-    def __init__(self, about: Row, findings: Iterable[Finding], entries: Iterable[Entry]) -> None:
+    def __init__(
+        self,
+        about: Row,
+        findings: Iterable[Finding],
+        entries: Iterable[Entry],
+        migration: Migration,
+    ) -> None:
         self.about = about
-        """`old` and `new`, the `host_map`, and the changes of `setup`."""
+        """`old` and `new`, the `host_map`, the changes of `setup`, and the `migration`."""
         self._db = db = sqlite3.connect("", check_same_thread=False)
         self._lock = Lock()
         db.execute("PRAGMA cache_size = -32000")
@@ -68,6 +85,13 @@ class Comparison:
             CREATE INDEX entries_by_change ON entries (change);
             """
         )
+        self._keep("migration", migration.rows(), _MOST_AT_RISK)
+        self._keep("stale_references", migration.stale_references(), "kind, old_url, source")
+        if found_moves := migration.summary():
+            stale = db.execute("SELECT count(*) FROM stale_references").fetchone()[0]
+            worst = [r for r in self.listed("migration", 0, _SHOWN) if r["verdict"] != "intact"]
+            found_moves |= {"stale_references": stale, "most_at_risk": worst}
+        about["migration"] = found_moves
         sql = "SELECT change, count(*) FROM {} GROUP BY 1"
         found = {
             k: n for table in ("findings", "entries") for k, n in db.execute(sql.format(table))
@@ -90,6 +114,29 @@ class Comparison:
             last, left, offset = batch[-1][0], left - len(batch), 0
             for _, _, *values in batch:
                 yield _entry(kind, *values) if kind in ENTRY_KEYS else _finding(*values)
+
+    def listed(
+        self, name: str, offset: int = 0, limit: int | None = None, verdict: str | None = None
+    ) -> Iterator[Row]:
+        """The rows of one of the LISTS. `verdict` narrows the migration's."""
+        if name not in LISTS:
+            raise unknown("list", name, LISTS)
+        keys = list(labels(LISTS[name]))
+        narrowed = "(?1 IS NULL OR verdict = ?1)" if name == "migration" else "1"
+        sql = f"SELECT rowid, * FROM {name} WHERE {narrowed} AND rowid > ?2 LIMIT ?3 OFFSET ?4"
+        last, left = 0, sys.maxsize if limit is None else limit
+        while batch := self._fetch(sql, verdict, last, min(left, _BATCH), offset):
+            last, left, offset = batch[-1][0], left - len(batch), 0
+            for _, *values in batch:
+                row: Row = dict(zip(keys, values, strict=True))
+                yield row | {"lost": json.loads(row["lost"])} if "lost" in row else row
+
+    def copy_lists_to(self, db: sqlite3.Connection) -> None:
+        for name, keys in LISTS.items():
+            db.execute(f"DELETE FROM main.{name}")
+            marks = ", ".join("?" * len(keys.split()))
+            rows = self._db.execute(f"SELECT * FROM {name}")
+            db.executemany(f"INSERT INTO main.{name} VALUES ({marks})", rows)
 
     def by_rule(self, kind: str) -> list[Row]:
         """The most severe first, and among equals the most widespread."""
@@ -119,6 +166,14 @@ class Comparison:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _keep(self, name: str, rows: Iterable[tuple[object, ...]], order: str) -> None:
+        keys = labels(LISTS[name])
+        self._db.execute(f"CREATE TABLE unsorted ({', '.join(keys)})")
+        self._db.executemany(f"INSERT INTO unsorted VALUES ({', '.join('?' * len(keys))})", rows)
+        self._db.executescript(
+            f"CREATE TABLE {name} AS SELECT * FROM unsorted ORDER BY {order}; DROP TABLE unsorted"
+        )
+
     def _fetch(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
         with self._lock:
             return self._db.execute(sql, parameters).fetchall()
@@ -140,7 +195,8 @@ def _finding(*values: object) -> Row:
 
 
 def _entry(kind: str, address: str, *values: object) -> Row:
-    row: Row = {"address": address, **dict(zip(ENTRY_KEYS[kind], values, strict=False))}
-    if row.get("field") in _LISTS:
+    first = "old" if kind == "moved" else "address"
+    row: Row = {first: address, **dict(zip(ENTRY_KEYS[kind], values, strict=False))}
+    if row.get("field") in _ARRAYS:
         row.update(before=json.loads(row["before"]), after=json.loads(row["after"]))
     return row

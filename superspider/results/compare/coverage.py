@@ -3,7 +3,7 @@
 from collections.abc import Set
 from functools import cached_property, lru_cache
 
-from superspider.audit.analysis.pairing import same_text_method
+from superspider.audit.analysis.differences import same_text_method
 from superspider.audit.completeness import why_partial
 from superspider.rules.registry import UNITS, Hit, Rule
 from superspider.store.file import CrawlFile

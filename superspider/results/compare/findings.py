@@ -28,6 +28,12 @@ _INCIDENTAL = {
 _OF_THE_TEXT = {"content", "prose", "readability", "duplicates"}
 OTHER_TEXT_METHOD = "the two crawls found the main text by different methods"
 _EVENTS = ", ".join(f"'{c}'" for c, r in RULES.items() if isinstance(r, SiteRule) and r.is_event)
+# At the address that a page has left, only a fault of the way onward is news.
+_OF_A_REDIRECT = ", ".join(
+    f"'{code}'"
+    for code, rule in RULES.items()
+    if rule.tab in ("response_codes", "sitemaps") and code != "internal_permanent_redirect"
+)
 
 
 class Change(StrEnum):
@@ -89,17 +95,23 @@ class FindingChanges:
                 )
 
     def _later_ones(self) -> Iterator[Finding]:
-        for old_id, code, *rest in self._db.execute(
+        for old_id, is_sampled, code, *rest in self._db.execute(
             f"""
             SELECT (SELECT old_id FROM pairs WHERE new_id = url_id ORDER BY internal DESC),
+                   url_id IN (SELECT url_id FROM main.variant)
+                       AND (SELECT 1 FROM old.urls WHERE skip = 'variant'),
                    code, severity, address, hits, evidence
             FROM main.findings AS now CROSS JOIN main.urls ON id = url_id
-            WHERE code NOT IN ({self._not_ours}) AND (code IN ({_EVENTS}) OR NOT EXISTS (
+            WHERE code NOT IN ({self._not_ours})
+            AND (code IN ({_EVENTS}, {_OF_A_REDIRECT}) OR id NOT IN (SELECT url_id FROM vacated))
+            AND (code IN ({_EVENTS}) OR NOT EXISTS (
                 SELECT 1 FROM pairs CROSS JOIN old.findings AS was ON was.url_id = old_id
                 WHERE new_id = now.url_id AND was.code = now.code))
             """
         ):
             reason = self._why_unseen_before(old_id, code)
+            if is_sampled and old_id is None:
+                reason = reason or "the earlier crawl read only a sample of such URL variants"
             change = Change.NEWLY_MEASURED if reason else Change.INTRODUCED
             yield Finding(change, code, *rest)._replace(reason=reason)
 

@@ -3,7 +3,8 @@
 import difflib
 from collections.abc import Iterator
 
-from superspider.audit.analysis.pairing import both_measured, field_changes
+from superspider.audit.analysis.differences import both_measured, field_changes
+from superspider.audit.analysis.moves import Move
 from superspider.model.facts.skip import Skip
 from superspider.results.compare.coverage import CrawlCoverage
 from superspider.store.file import CrawlFile
@@ -13,13 +14,18 @@ Entry = tuple[str, str, object, object, object]
 """The kind of change, the address, and up to three values."""
 
 
-def url_changes(new: CrawlFile, coverage: CrawlCoverage) -> Iterator[Entry]:
+def url_changes(new: CrawlFile, coverage: CrawlCoverage, moves: list[Move]) -> Iterator[Entry]:
     """For the site's own URLs."""
+    moved = [m for m in moves if m.via and m.new != (m.own if m.is_rehearsal else m.old)]
+    for move in sorted(moved, key=lambda move: move.old):
+        yield "moved", move.old, move.new, move.via, None
+    told = {move.own for move in moved}
+    dead = {m.own: m.answer.failure for m in moves if m.answer and m.is_stranded}
     doubt = coverage.why_unknown_before
     for address, status, kind in new.db.execute(
         """
         SELECT address, status_code, kind FROM main.urls LEFT JOIN main.response ON url_id = id
-        WHERE internal AND profile_id AND NOT EXISTS (
+        WHERE internal AND profile_id AND id NOT IN (SELECT url_id FROM vacated) AND NOT EXISTS (
             SELECT 1 FROM pairs JOIN old.urls AS was ON was.id = old_id
             WHERE new_id = urls.id AND was.profile_id)
         ORDER BY address
@@ -35,6 +41,11 @@ def url_changes(new: CrawlFile, coverage: CrawlCoverage) -> Iterator[Entry]:
         AND (now.profile_id IS NULL OR now.skip NOT NULL AND was.skip IS NULL) ORDER BY 1
         """
     ):
+        if address in told:
+            continue
+        if address in dead and not is_known:
+            yield "urls_gone", address, status, kind, f"it gives {dead[address]}"
+            continue
         reason = (
             f"it was not fetched, as {Skip(skip).text}" if is_known else coverage.why_unknown_now
         )
@@ -64,6 +75,10 @@ def link_changes(new: CrawlFile) -> Iterator[Entry]:
     new_ids = np.zeros(new.scalar("SELECT coalesce(max(old_id), 0) + 1 FROM pairs"), np.int64)
     for old_id, new_id in db.execute("SELECT old_id, new_id FROM pairs"):
         new_ids[old_id] = new_id or -old_id
+    # A link that still names a page's old address has not changed.
+    followed = np.arange(new.scalar("SELECT coalesce(max(id), 0) + 1 FROM main.urls"))
+    for url_id, new_id in db.execute("SELECT url_id, new_id FROM vacated"):
+        followed[url_id] = new_id
     for address, old_id, new_id, *packed in db.execute(
         f"""
         SELECT pairs.address, old_id, new_id,
@@ -73,7 +88,7 @@ def link_changes(new: CrawlFile) -> Iterator[Entry]:
         """
     ):
         before, after = (np.fromstring(each or "0", np.int64, sep=",") for each in packed)
-        had, has = new_ids[before].tolist(), after.tolist()
+        had, has = new_ids[before].tolist(), followed[after].tolist()
         if had == has:
             continue
         differing = set(had).symmetric_difference(has) - {0}

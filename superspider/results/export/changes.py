@@ -1,9 +1,14 @@
-"""A comparison as lines for a terminal."""
+"""A comparison as lines for a terminal, and its migration as sheets."""
 
 import json
 from collections.abc import Iterator
 
-from superspider.results.compare.comparison import ENTRY_KEYS, LABELS, Comparison
+from superspider.model.errors import unknown
+from superspider.results.compare.comparison import ENTRY_KEYS, LABELS, LISTS, Comparison
+from superspider.results.export.writers import Sheet
+from superspider.results.query.catalogue.registry import labels
+from superspider.results.query.crawl import Crawl
+from superspider.results.query.suggestions import DRAFT_KEYS, draft_rows
 from superspider.results.query.urls import Row
 
 Line = tuple[str, str]
@@ -14,6 +19,8 @@ _SETUP_SHOWN = 10
 
 def brief_lines(summary: Row) -> Iterator[Line]:
     counts = summary["counts"]
+    if migration := summary.get("migration"):
+        yield migration_lead(migration), "plain"
     kinds = [
         k for k in LABELS if k not in ENTRY_KEYS and (counts[k] or k in ("introduced", "resolved"))
     ]
@@ -23,7 +30,7 @@ def brief_lines(summary: Row) -> Iterator[Line]:
     yield from _rule_lines(
         [r for r in summary["rules"]["introduced"] if r["severity"] != "info"], 5, "new "
     )
-    if entries := [f"{LABELS[kind]}: {counts[kind]:,}" for kind in ENTRY_KEYS if counts[kind]]:
+    if entries := [f"{LABELS[kind]}: {counts[kind]:,}" for kind in ENTRY_KEYS if counts.get(kind)]:
         yield ". ".join(entries), "plain"
     if summary["setup"]:
         names = [each["name"] for each in summary["setup"]]
@@ -46,6 +53,18 @@ def full_lines(comparison: Comparison) -> Iterator[Line]:
             yield f"  {each['name']}: {_shown(each['before'])} -> {_shown(each['after'])}", "plain"
         if rest := summary["setup"][_SETUP_SHOWN:]:
             yield f"  and {len(rest)} more", "plain"
+    if migration := summary["migration"]:
+        yield from _heading(migration_lead(migration))
+        for each in migration["verdicts"].values():
+            if each["pages"]:
+                yield f"  {each['label']:<26}{each['pages']:>8,}  {each['share']:5.1f}%", "plain"
+        for row in migration["most_at_risk"]:
+            yield (
+                f"  {row['verdict'].replace('_', ' ')}: {row['old_url']}  {row['detail']}",
+                "plain",
+            )
+        if stale := migration["stale_references"]:
+            yield f"  Links, canonicals and sitemap entries to old addresses: {stale:,}", "plain"
     for kind, count in comparison.counts.items():
         if count:
             yield from _heading(f"{LABELS[kind]}: {count:,}")
@@ -59,6 +78,25 @@ def full_lines(comparison: Comparison) -> Iterator[Line]:
                     yield f"  {text}", role
     if not any(comparison.counts.values()):
         yield from _heading("Nothing changed in what both crawls measured.")
+
+
+def migration_lead(migration: Row) -> str:
+    intact = migration["verdicts"]["intact"]
+    return (
+        f"{intact['share']:g}% of the earlier {migration['weighed_by']} arrived intact:"
+        f" {intact['pages']:,} of {migration['pages']:,} pages."
+    )
+
+
+def migration_sheet(
+    comparison: Comparison, name: str, later: Crawl, verdict: str | None = None
+) -> Sheet:
+    if name == "redirect_draft":
+        rows = draft_rows(later.file, comparison.listed("migration"))
+        return Sheet(name, labels(DRAFT_KEYS), rows)
+    if name not in LISTS:
+        raise unknown("list", name, (*LISTS, "redirect_draft"))
+    return Sheet(name, labels(LISTS[name]), comparison.listed(name, verdict=verdict))
 
 
 def _heading(text: str) -> list[Line]:
@@ -83,6 +121,8 @@ def _shown(value: object) -> str:
 
 def _entry(row: Row) -> str:
     match row:
+        case {"old": old, "new": new, "via": via}:
+            return f"{old} -> {new}  (by {via})"
         case {"field": field, "before": before, "after": after}:
             change = f"{field}: {_shown(before)} -> {_shown(after)}"
         case {"words_before": before, "words_after": after}:

@@ -1,9 +1,9 @@
-"""Propose a target for each URL that a redirect map forgot. These are inferred, not measured."""
+"""Propose a target for each old URL that has none. These are inferred, not measured."""
 
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from superspider.model.urls.address import target_of
@@ -13,7 +13,16 @@ from superspider.store.file import CrawlFile
 
 _MOST_PAGES_A_WORD = 500
 _WEAKEST = 0.3
+_BY_WORDS, _NONE_ALIKE = "words of the address, title and H1", "no page is alike enough"
 Words = Counter[str]
+DRAFT_KEYS = "old_url new_url confidence basis"
+_SURE = {
+    "map": (100, "the map"),
+    "redirect": (100, "its redirect"),
+    "text": (95, "inferred from the same text"),
+    "address": (80, "inferred from a like address"),
+}
+_SUREST_BY_WORDS = 90
 
 
 def suggestion_rows(file: CrawlFile) -> Iterator[Row]:
@@ -28,14 +37,32 @@ def suggestion_rows(file: CrawlFile) -> Iterator[Row]:
         target, similarity, basis = pages.by_text.get(text_hash), 1.0, "the same text"
         if target is None:
             target, similarity = pages.closest(_words(address, title, h1))
-            basis = "words of the address, title and H1"
+            basis = _BY_WORDS
         yield {
             "old_url": address,
             "old_title": title,
             "proposed_target": target,
             "similarity": round(100 * similarity) if target else None,
-            "basis": f"inferred from {basis}" if target else "no page is alike enough",
+            "basis": f"inferred from {basis}" if target else _NONE_ALIKE,
         }
+
+
+def draft_rows(file: CrawlFile, migration: Iterable[Row]) -> Iterator[Row]:
+    """A redirect map for the pages that left their addresses. The confidence is out of 100."""
+    pages = None
+    for row in migration:
+        old, target = row["old_url"], row["new_url"]
+        is_misled = row["verdict"] == "unrelated" and row["via"] in ("map", "redirect")
+        if row["via"] and not is_misled:
+            confidence, basis = _SURE[row["via"]]
+        elif target is None or is_misled:
+            pages = pages or _Pages(file)
+            target, similarity = pages.closest(_words(old, row["old_title"], row["old_h1"]))
+            confidence = round(_SUREST_BY_WORDS * similarity)
+            basis = f"inferred from {_BY_WORDS}" if target else _NONE_ALIKE
+        else:
+            continue
+        yield {"old_url": old, "new_url": target, "confidence": confidence, "basis": basis}
 
 
 def _words(address: str, *texts: str | None) -> Words:

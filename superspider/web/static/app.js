@@ -16,6 +16,7 @@ import { coverage, findings } from "./views/findings.js";
 import { folders } from "./views/folders.js";
 import { graph } from "./views/graph.js";
 import { linkSuggestions } from "./views/link_suggestions.js";
+import { migration } from "./views/migration.js";
 import { newCrawl } from "./views/new.js";
 import { overview } from "./views/overview.js";
 import { plan } from "./views/plan.js";
@@ -36,6 +37,7 @@ const VIEWS = new Map(
     plan,
     findings,
     compare,
+    migration,
     coverage,
     templates,
     folders,

@@ -8,6 +8,7 @@ const VIEWS = [
   ["/plan", "Action plan"],
   ["/findings", "Findings"],
   ["/compare", "Changes"],
+  ["/migration", "Migration"],
   ["/coverage", "Coverage"],
   ["/templates", "Templates"],
   ["/folders", "Folders"],

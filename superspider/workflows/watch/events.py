@@ -6,6 +6,7 @@ from itertools import chain
 from xxhash import xxh3_64_hexdigest
 
 from superspider.results.compare.comparison import Comparison
+from superspider.results.compare.coverage import UNLINKED
 from superspider.results.compare.pages import text_diff
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.urls import Row
@@ -73,11 +74,16 @@ def change_events(comparison: Comparison, old: Crawl, new: Crawl, recall: Recall
         for row in changed
         if row["field"] == "status_code" and row["before"] == 200 and row["after"] in _GONE
     }
-    added, gone = _pages(comparison, "urls_added"), _pages(comparison, "urls_gone")
+    added = _pages(comparison, "urls_added")
+    reasons = {
+        row["address"]: row["reason"].replace(UNLINKED, "is no longer linked").removeprefix("it ")
+        for row in comparison.rows("urls_gone")
+    }
     removed = [
         *(f"{a}  gives {code}" for a, code in dead.items()),
-        *(f"{a}  is no longer linked" for a in gone),
+        *(f"{a}  {reasons[a]}" for a in _pages(comparison, "urls_gone")),
     ]
+    moved = (f"{row['old']}  → {row['new']}" for row in comparison.rows("moved"))
     texts = (
         f"{row['address']}  {row['words_before']:,} → {row['words_after']:,} words"
         for row in comparison.rows("text_changed")
@@ -88,6 +94,7 @@ def change_events(comparison: Comparison, old: Crawl, new: Crawl, recall: Recall
         event("indexability_changed", "URLs whose indexability changed: {n}", fields(True)),
         event("findings_introduced", "New findings: {n}", findings(introduced)),
         event("findings_resolved", "Findings resolved: {n}", findings(comparison.rows("resolved"))),
+        event("pages_moved", "Pages moved: {n}", moved),
         event("pages_added", "Pages added: {n}", added),
         event("fields_changed", "Titles and other fields changed: {n}", fields(False)),
         event("text_changed", "Pages whose text changed: {n}", texts),

@@ -1,13 +1,11 @@
 // A crawl beside an earlier one, under the trends of its site.
 
-import { crawlAgain } from "../actions.js";
-import { download, get, withQuery } from "../api.js";
-import { GOING, nameOf } from "../crawl.js";
+import { withQuery } from "../api.js";
 import { h } from "../dom.js";
-import { capitalised, count, moment, number, severityBadge, shown } from "../format.js";
-import { go, here } from "../history.js";
-import { chip } from "../part.js";
-import { action, card, diffView, page, state, table } from "../parts.js";
+import { capitalised, count, number, severityBadge, shown } from "../format.js";
+import { here } from "../history.js";
+import { action, card, diffView, state, table } from "../parts.js";
+import { beside } from "./beside.js";
 import { trends } from "./trends.js";
 
 const A_PAGE = 100;
@@ -19,58 +17,13 @@ const MEANINGS = {
   not_rechecked: "This crawl could not judge them, so they may still stand.",
   newly_measured: "The earlier crawl could not judge them, so they may be old.",
   by_settings: "They come or go only because thresholds or rules differ.",
+  moved: "Paired by the map or the redirect. A pair by text or address is inferred.",
   urls_newly_seen: "The earlier crawl did not see the whole site, so they may be old.",
   urls_not_rechecked: "This crawl did not fetch them, which does not show that they are gone.",
 };
 
-export async function compare(crawl, given, signal) {
-  const stored = (await get("/crawls", {}, signal)).crawls.filter(
-    ({ status, figures }) => figures && !GOING.has(status),
-  );
-  const own = crawl.state;
-  const runs = stored.filter((run) => isOfOneSite(run, own));
-  const others = stored.filter(({ id }) => id !== own.id);
-  const old =
-    given.old ??
-    own.baseline_id ??
-    runs.find((run) => run.started_at < own.started_at && run.status === "finished")?.id;
-  const tools = others.length > 0 && chooser(others, runs, old, given.map_host);
-  const show = (...content) => ({
-    title: "Changes",
-    node: page("Changes", { tools }, trends(runs, own.id), content),
-  });
-  if (crawl.isGoing) return show(card(null, state("A crawl can be compared once it has ended")));
-  if (!old) {
-    const advice = "Crawl it again after a release, or choose another crawl above.";
-    return show(
-      card(
-        null,
-        state(
-          "There is no earlier crawl of this site",
-          advice,
-          action("Crawl again", () => crawlAgain(crawl)),
-        ),
-      ),
-    );
-  }
-  const other = stored.find(({ id }) => id === old);
-  if (other?.started_at > own.started_at && !given.backwards) {
-    const forwards = h(
-      "a.button.primary",
-      { href: withQuery(`/crawls/${old}/compare`, { old: own.id }) },
-      "Show what changed since this crawl",
-    );
-    const backwards = h("a.button", { href: here({ backwards: true }) }, "Compare backwards");
-    const advice = `It is of ${moment(other.started_at)}, so a fix would read as a new fault.`;
-    return show(card(null, state("That crawl is the later one", advice, forwards, backwards)));
-  }
-  const path = `/compare/${encodeURIComponent(old)}`;
-  const ask = (more, values) =>
-    crawl.get(path + more, { map_host: given.map_host, ...values }, signal);
-  const save = (more, values) =>
-    download(crawl.path + path + more, { map_host: given.map_host, ...values });
-  try {
-    const summary = await ask("");
+export function compare(crawl, given, signal) {
+  const draw = async ({ summary, ask, save, old }) => {
     const kinds = Object.keys(summary.labels).filter(
       (kind) => summary.counts[kind] || ALWAYS.includes(kind),
     );
@@ -93,61 +46,33 @@ export async function compare(crawl, given, signal) {
     const detail = given.url
       ? await diff(crawl, given, ask)
       : await rows({ crawl, given, summary, kind, ask, save });
-    return show(
-      given.backwards &&
-        h("p.notice.warning", "This runs backwards: from the later crawl to the earlier one."),
+    return [
       setup(summary),
+      summary.counts.moved > 0 &&
+        h(
+          "p.notice",
+          `${count(summary.counts.moved, "page")} moved. Each is compared with itself at its new address. `,
+          h(
+            "a",
+            {
+              href: withQuery(`${crawl.path}/migration`, {
+                old,
+                map_host: given.map_host,
+                map: given.map,
+              }),
+            },
+            "See how they fared",
+          ),
+        ),
       h(
         "div.changes",
         h("div", card(null, h("nav.filters", { "aria-label": "Kinds of change" }, links)), report),
         detail,
       ),
-    );
-  } catch (error) {
-    signal.throwIfAborted();
-    const hosts = error.forTerminal?.match(/--map-host (\S+=\S+)$/)?.[1];
-    const remedy =
-      hosts && h("a.button.primary", { href: here({ map_host: hosts }) }, "Take them for one site");
-    return show(
-      card(
-        null,
-        state(hosts ? error.message.split(" To compare")[0] : error.message, null, remedy),
-      ),
-    );
-  }
-}
-
-/** Lists of two sites may have one name. */
-function isOfOneSite(run, own) {
-  const sharesHost = run.mode !== "list" || run.hosts.some((host) => own.hosts.includes(host));
-  return run.target === own.target && run.mode === own.mode && sharesHost;
-}
-
-function chooser(others, runs, old, hosts) {
-  const option = (run) =>
-    h(
-      "option",
-      { value: run.id, selected: run.id === old },
-      `${moment(run.started_at)}, ${nameOf(run)}`,
-    );
-  const groups = {
-    "This site": others.filter((run) => runs.includes(run)),
-    "Other sites": others.filter((run) => !runs.includes(run)),
+    ];
   };
-  const onchange = ({ target }) => go(`${location.pathname}?old=${target.value}`);
-  const select = h(
-    "select",
-    { id: "old", onchange },
-    !old && h("option", { value: "" }, "Choose a crawl"),
-    Object.entries(groups).map(
-      ([label, members]) => members.length > 0 && h("optgroup", { label }, members.map(option)),
-    ),
-  );
-  return h(
-    "div.row",
-    hosts && chip(hosts, here({ map_host: null })),
-    h("label.row.whole", "Compared with", select),
-  );
+  const above = (runs) => trends(runs, crawl.state.id);
+  return beside(crawl, given, signal, { title: "Changes", draw, above });
 }
 
 function setup({ setup: differences }) {
@@ -213,6 +138,8 @@ async function rows({ crawl, given, summary, kind, ask, save }) {
             row.address,
             kind === "text_changed" ? { href: here({ kind, url: row.address }) } : {},
           );
+    if (key === "old") return crawl.short(row.old);
+    if (key === "new") return crawl.urlLink(row.new);
     if (key === "field") return crawl.columns.get(row.field).label;
     return shown(
       ["before", "after"].includes(key) ? row.field : key,

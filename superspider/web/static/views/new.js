@@ -19,7 +19,14 @@ const MODES = {
     "https://example.com/a\nhttps://example.com/b",
   ],
   sitemap: ["Sitemap", "The URLs of a sitemap", "Sitemap URL", "https://example.com/sitemap.xml"],
+  map: [
+    "Redirect map",
+    "Test old and new URLs",
+    "An old and a new URL a line",
+    "https://example.com/old https://example.com/new",
+  ],
 };
+const takesFile = (mode) => mode === "list" || mode === "map";
 const COMMON = ["project_name", "max_urls", "store_html", "no_external"];
 const LAST_GROUPS = ["Shortcuts", "Output", "Export", "Client report"];
 
@@ -134,10 +141,10 @@ function targetPart(model) {
   const choose = (mode) => {
     const [, , label, placeholder] = MODES[mode];
     part.mode = mode;
-    part.input = mode === "list" ? pasted : url;
+    part.input = takesFile(mode) ? pasted : url;
     part.input.placeholder = model && mode === first ? `As before: ${model.target}` : placeholder;
     const upload = h("label.field", "Or a file: text, CSV or XLSX", file);
-    put(inputs, h("label.field", label, mode === "list" ? pasted : url), mode === "list" && upload);
+    put(inputs, h("label.field", label, part.input), takesFile(mode) && upload);
   };
   const modes = Object.entries(MODES).map(([mode, [label, about]]) => {
     const radio = h("input", {
@@ -206,7 +213,7 @@ async function request({ mode, input: typed, file }, fields, from) {
     .filter(({ kind }) => kind === "file")
     .map(({ name, input }) => [name, input]);
   const files = {};
-  for (const [name, input] of mode === "list" ? [...uploads, ["list", file]] : uploads) {
+  for (const [name, input] of takesFile(mode) ? [...uploads, ["list", file]] : uploads) {
     files[name] = await Promise.all([...input.files].map(encoded));
   }
   return { mode, target: typed.value, settings: typedSettings(fields), files, based_on: from };
