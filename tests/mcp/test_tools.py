@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 
 import superspider
 from tests.running import ROOT, wait_until
-from tests.serving import page, text
+from tests.serving import page, redirect, text
 from tests.web.serving import SITE, dashboard
 
 TOOLS = """
@@ -93,6 +93,10 @@ def test_the_whole_loop(crawler, serve):
         mcp.ask("crawl_site", url=server.origin)
         assert [row["code"] for row in mcp.ask("compare_crawls")["resolved"]] == ["title_missing"]
         assert mcp.ask("compare_crawls", kind="fields_changed")["rows"][0]["after"] == "Köln"
+        server.routes["/cologne"], server.routes["/k%C3%B6ln"] = server.routes["/k%C3%B6ln"], redirect("/cologne", 302)  # fmt: skip
+        mcp.ask("crawl_site", url=server.origin)
+        assert [row["via"] for row in mcp.ask("compare_crawls", kind="moved")["rows"]] == ["redirect"]  # fmt: skip
+        assert mcp.ask("compare_crawls", kind="migration")["rows"][0]["lost"] == ["redirect"]
     assert "/shut" not in server.requested
 
 

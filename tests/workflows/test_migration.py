@@ -198,3 +198,13 @@ def test_patterns_are_tested_on_the_baseline_and_never_fetched(before, crawler):
     assert not [seen for seen in server.seen if set(seen.target) & set("*:$")]
     written = (result.folder / "_redirects").read_text("utf-8").splitlines()[1:]
     assert written == ["/old/* /new/:splat 301", "/tag/* /topic/:splat 301"]
+
+
+def test_a_planned_target_that_staging_lacks_or_does_not_link(before, crawler, serve):
+    routes = site("new")
+    routes["/"] = page(*(path for path in routes if path[5:] not in ("fir", "ivy")), title="Trees")
+    del routes["/new/fir"]
+    (crawler.home / "map.txt").write_text("/old/* /new/*")
+    result = crawler.crawl(serve(routes), "--baseline", before[1].folder, "--map", "map.txt")
+    assert verdicts(result) == {"fir": ("lost", []), "ivy": ("changed", ["inlinks"])}
+    assert "Its planned target gives 404." in {row["detail"] for row in result.report("migration")}

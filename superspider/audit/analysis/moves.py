@@ -94,7 +94,7 @@ def find_moves(db: sqlite3.Connection, origins: Origins, planned: dict[str, str]
     moves, stayed = [], set()
     both = origins.both
     for old_id, old, text in _pages(db, "old"):
-        own, asked = _on(both, old), _on(origins.stand_ins, old)
+        own, asked = on_origins(both, old), on_origins(origins.stand_ins, old)
         target = planned.get(old) and _where_planned(db, planned[old], both, origin_of(own))
         if asked in pages and target in (None, own):
             stayed.add(own)
@@ -105,6 +105,8 @@ def find_moves(db: sqlite3.Connection, origins: Origins, planned: dict[str, str]
         move = Move(old_id, old, own, text, answer, is_rehearsal)
         if target:
             move.new, move.via = target, "map"
+            if is_rehearsal and not (answer and answer.hops) and not _row_at(db, target):
+                move.answer = _answer(db, target)
         elif answer and answer.hops and not answer.failure:
             move.new, move.via = answer.at, "redirect"
         elif own in pages:
@@ -154,7 +156,7 @@ def _pages(db: sqlite3.Connection, schema: str) -> Iterator[tuple[int, str, str 
         yield url_id, address, text if (words or 0) >= _FEWEST_WORDS and not is_copy else None
 
 
-def _on(origins: dict[str, str], address: str) -> str:
+def on_origins(origins: dict[str, str], address: str) -> str:
     origin = origins.get(origin_of(address)) if origins else None
     return origin + target_of(address) if origin else address
 
@@ -162,7 +164,7 @@ def _on(origins: dict[str, str], address: str) -> str:
 def _where_planned(db: sqlite3.Connection, target: str, both: dict[str, str], origin: str) -> str:
     """A map may name the host that is to go live, while the crawl is of staging."""
     sql = "SELECT 1 FROM main.urls WHERE address = ? AND internal AND profile_id"
-    target = _on(both, target)
+    target = on_origins(both, target)
     elsewhere = origin + target_of(target)
     if elsewhere == target or not both or db.execute(sql, (target,)).fetchone():
         return target

@@ -103,7 +103,7 @@ class Migration:
                 (move and move.new) or (address if stayed else None),
                 move and move.via,
                 answer.hops if answer else None if move else 0,
-                json.dumps(list(losses)),
+                json.dumps(list(losses)) if losses else "[]",
                 " ".join([*detail, *losses.values()]) or None,
                 clicks,
                 score,
@@ -154,7 +154,8 @@ class Migration:
     ) -> tuple[str, dict[str, str], list[str]]:
         """The verdict, what the page lost with a sentence for each, and any other sentence."""
         answer = move.answer if move else None
-        if move and (move.misled_to or move.relation == "unrelated"):
+        is_seen = move and (move.new_id or (answer and answer.at == move.new))
+        if move and (move.misled_to or (move.relation == "unrelated" and is_seen)):
             sent = f"It is sent to {move.misled_to or move.new}, which does not replace it."
             return (
                 "unrelated",
@@ -162,12 +163,13 @@ class Migration:
                 [sent] + ["The page is at a new address."] * bool(move.misled_to),
             )
         if move and move.is_stranded and answer:
-            found = [f"It {'ends in' if answer.hops else 'gives'} {answer.failure}."]
+            who = "Its planned target" if move.via == "map" and answer.at == move.new else "It"
+            found = [f"{who} {'ends in' if answer.hops else 'gives'} {answer.failure}."]
             return "lost", {}, found + ["The page is at a new address."] * bool(move.new_id)
         if reason := self._left.get(address):
             return "lost", {}, [f"It is no longer indexable: {reason}."]
         losses = dict(_faults_of_the_way(move)) if move else {}
-        if move and move.relation == "merged" and (move.new_id or (answer and answer.is_known)):
+        if move and move.relation == "merged" and is_seen:
             return "merged", losses, ["Its new address is also that of another page."]
         if move and not move.new_id:
             if not (answer and answer.is_known) or answer.at != (move.new or answer.at):
@@ -178,7 +180,8 @@ class Migration:
             return "changed", losses | {"inlinks": "Nothing links to it, so it was not read."}, []
         if address in self._unseen:
             return "not_measured", losses, ["Its new address was not read."]
-        losses |= self._losses(_measured(was), _measured(now))
+        if was != now:
+            losses |= self._losses(_measured(was), _measured(now))
         is_untested = move and (answer is None or (move.is_rehearsal and not answer.hops))
         if move and is_untested and move.has_moved:
             verdict = "changed" if losses else "intact" if move.via == "map" else "not_measured"

@@ -58,6 +58,7 @@ export function migration(crawl, given, signal) {
         action("CSV", () => save("/migration/export", which), { "aria-label": "Export as CSV" }),
     );
     const list = chosen === STALE ? references(crawl, rows) : pages(crawl, rows, moves);
+    list.classList.add("moves");
     const draft = action("Draft a redirect map", () =>
       save("/migration/export", { name: "redirect_draft" }),
     );
@@ -101,12 +102,10 @@ function pages(crawl, rows, { weighed_by: weight }) {
     withPaths(row.detail ?? "", crawl.layout.origin),
     number((byClicks ? row.clicks : row.link_score) ?? 0),
   ];
-  const list = table(
+  return table(
     ["Verdict", "Page", "What it lost", byClicks ? "#Clicks" : "#Link score"],
     rows.map(cells),
   );
-  list.classList.add("moves");
-  return list;
 }
 
 function references(crawl, rows) {
