@@ -8,6 +8,7 @@ from superspider.cli import Parser
 from superspider.cli.display import progress_display
 from superspider.cli.options import add_load_crawl, add_settings
 from superspider.finish.opening import open_crawl
+from superspider.inputs.config.model import OPTIONS
 from superspider.inputs.config.values import names
 from superspider.model.errors import Exit, SuperSpiderError
 from superspider.results.export.writers import printable
@@ -24,7 +25,7 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
     )
     parser.add_argument("--fields", default="", metavar="A,B", help="Compare only these fields.")
     parser.add_argument("--json", action="store_true", help="Print the result as JSON.")
-    add_settings(parser)
+    add_settings(parser, [name for name in OPTIONS if name != "map"])
     given = vars(parser.read(arguments))
     path, stored, mapped, fields, as_json = (
         given.pop(k) for k in ("export", "load_crawl", "map", "fields", "json")

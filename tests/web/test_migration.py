@@ -40,4 +40,4 @@ def test_verdicts_a_map_and_a_draft(crawler, serve, browser):
         rows = f"{server.origin}/old/fir,{server.origin}/new/fir".encode()
         page.get_by_label("Or a file").set_input_files({**upload, "buffer": rows})
         page.get_by_role("button", name="Start").click()
-        expect(page.get_by_text("Old URL does not redirect").first).to_be_visible(timeout=30_000)
+        expect(page.get_by_text("/old/fir returns 404").first).to_be_visible(timeout=30_000)

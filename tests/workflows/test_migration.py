@@ -208,3 +208,12 @@ def test_a_planned_target_that_staging_lacks_or_does_not_link(before, crawler, s
     result = crawler.crawl(serve(routes), "--baseline", before[1].folder, "--map", "map.txt")
     assert verdicts(result) == {"fir": ("lost", []), "ivy": ("changed", ["inlinks"])}
     assert "Its planned target gives 404." in {row["detail"] for row in result.report("migration")}
+
+
+def test_links_that_still_pass_through_the_redirects_are_no_loss(before, crawler):
+    server, old = before
+    server.routes = site("new") | redirects() | {"/": site("old")["/"]}
+    result = crawler.crawl(server, "--baseline", old.folder)
+    assert verdicts(result) == {}
+    assert len(result.report("stale_references")) == len(NAMES)
+    assert introduced(result) == {("link_to_redirect", "/")}

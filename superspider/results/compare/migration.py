@@ -30,7 +30,7 @@ _SIDE = {
     "content": ("word_count",),
     "structured_data": ("structured_data_types",),
     "annotations": ("hreflang_codes",),
-    "graph": ("unique_inlinks", "crawl_depth"),
+    "graph": ("linking_pages", "crawl_depth"),
 }
 _FIELDS = [field for fields in _SIDE.values() for field in fields]
 _STALE = """
@@ -223,7 +223,7 @@ class Migration:
             ):
                 yield name, f"Its {name.replace('_', ' ')} no longer has {', '.join(sorted(gone))}."
         if self._links_compare:
-            before, after = both("unique_inlinks")
+            before, after = both("linking_pages")
             if before and (after or 0) * 2 < before:
                 yield "inlinks", f"Pages that link to it: {after or 0:,}, down from {before:,}."
             before, after = both("crawl_depth")
