@@ -216,4 +216,4 @@ def test_links_that_still_pass_through_the_redirects_are_no_loss(before, crawler
     result = crawler.crawl(server, "--baseline", old.folder)
     assert verdicts(result) == {}
     assert len(result.report("stale_references")) == len(NAMES)
-    assert introduced(result) == {("link_to_redirect", "/")}
+    assert {code for code, _ in introduced(result)} == {"link_to_redirect", "inlinks_only_through_redirects"}  # fmt: skip
