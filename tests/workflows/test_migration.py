@@ -217,3 +217,12 @@ def test_links_that_still_pass_through_the_redirects_are_no_loss(before, crawler
     assert verdicts(result) == {}
     assert len(result.report("stale_references")) == len(NAMES)
     assert {code for code, _ in introduced(result)} == {"link_to_redirect", "inlinks_only_through_redirects"}  # fmt: skip
+
+
+def test_old_addresses_that_still_answer_200(before, crawler):
+    server, old = before
+    routes = site("new") | {"/old/fir": post("fir")}
+    routes |= {path: reply for path, reply in redirects().items() if path[5:] not in ("fir", "ivy")}
+    server.routes = lambda target: routes.get(target, routes["/"])
+    result = crawler.crawl(server, "--baseline", old.folder)
+    assert verdicts(result) == {"fir": ("changed", ["redirect"]), "ivy": ("lost", [])}

@@ -32,8 +32,10 @@ _CRAWLED = """
     WHERE address = ?
 """
 _PROBED = """
-    SELECT at, hops, is_temporary, problem, status_code, status, noindex, canonical
-    FROM main.probes WHERE name = 'baseline' AND address = ? AND done
+    SELECT at, hops, is_temporary, problem, status_code, status, noindex, canonical,
+        word_count AND NOT hops AND NOT is_home(address) AND text_hash IS NOT ?2 AND text_hash IN (
+            SELECT text_hash FROM main.probes WHERE name = 'unknown_url' AND status_code = 200)
+    FROM main.probes WHERE name = 'baseline' AND address = ?1 AND done
 """
 
 
@@ -99,14 +101,14 @@ def find_moves(db: sqlite3.Connection, origins: Origins, planned: dict[str, str]
         if asked in pages and target in (None, own):
             stayed.add(own)
             continue
-        answer = _answer(db, old) if asked != old else None
+        answer = _answer(db, old, text) if asked != old else None
         is_rehearsal = asked != old and not (answer and answer.hops)
-        answer = answer if answer and answer.hops else _answer(db, asked)
+        answer = answer if answer and answer.hops else _answer(db, asked, text)
         move = Move(old_id, old, own, text, answer, is_rehearsal)
         if target:
             move.new, move.via = target, "map"
             if is_rehearsal and not (answer and answer.hops) and not _row_at(db, target):
-                move.answer = _answer(db, target)
+                move.answer = _answer(db, target, text)
         elif answer and answer.hops and not answer.failure:
             move.new, move.via = answer.at, "redirect"
         elif own in pages:
@@ -171,17 +173,18 @@ def _where_planned(db: sqlite3.Connection, target: str, both: dict[str, str], or
     return elsewhere if db.execute(sql, (elsewhere,)).fetchone() else target
 
 
-def _answer(db: sqlite3.Connection, address: str) -> Answer | None:
+def _answer(db: sqlite3.Connection, address: str, text: str | None) -> Answer | None:
     if row := db.execute(_CRAWLED, (address,)).fetchone():
         url_id, at, hops, ending, answer, is_permanent = row
         is_temporary = hops and not is_permanent and first_temporary_hop(db, url_id)
         failure = str(answer) if ending == "broken" else None
         return Answer(at, hops, bool(is_temporary), ending != "unknown", failure)
-    if row := db.execute(_PROBED, (address,)).fetchone():
-        at, hops, is_temporary, problem, code, status, noindex, canonical = row
+    if row := db.execute(_PROBED, (address, text)).fetchone():
+        at, hops, is_temporary, problem, code, status, noindex, canonical, is_catch_all = row
         is_known = not problem and code is not None and code not in (401, 403, 408)
         failure = str(code or status) if is_known and not 200 <= code < 300 else None
         failure = "too many redirects" if problem and "redirects" in problem else failure
+        failure = failure or ("the page that any unknown address gets" if is_catch_all else None)
         is_copy = canonical and canonical != at
         kept_out = "noindex" if noindex else "canonicalised" if is_copy else None
         return Answer(
@@ -191,9 +194,10 @@ def _answer(db: sqlite3.Connection, address: str) -> Answer | None:
 
 
 def _is_vacant(move: Move) -> bool:
-    """Its address is dead, was not seen, or leads to an unrelated page."""
-    is_dead = move.answer is None or bool(move.answer.failure)
-    return move.relation == "unrelated" or (move.new is None and is_dead)
+    """Its address is dead, is no longer linked, or leads to an unrelated page."""
+    answer = move.answer
+    is_left = answer is None or bool(answer.failure) or (answer.is_probe and answer.is_known)
+    return move.relation == "unrelated" or (move.new is None and is_left)
 
 
 def _infer(

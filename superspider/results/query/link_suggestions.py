@@ -147,7 +147,9 @@ def _mentions(
                 text = sentence[spans[start].start() : spans[start + len(phrase) - 1].end()]
                 target = subjects[words[start]][phrase]
                 is_longer = len(text) > len(found.get(target, ("",))[0])
-                if is_longer and text.lower() not in page.anchors:
+                # A heading such as UPDATE names a command, and not the everyday word.
+                is_namesake = len(phrase) == 1 and target.subject.isupper() and not text.isupper()
+                if is_longer and not is_namesake and text.lower() not in page.anchors:
                     found[target] = text, sentence
     return found
 
