@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from superspider.rules.registry import RULES
 from tests.serving import page as html
-from tests.serving import redirect, text
+from tests.serving import redirect, text, urlset
 from tests.web.looking import assert_sound, visit
 from tests.web.serving import dashboard
 
@@ -320,3 +320,19 @@ def test_a_phone_shows_every_view_without_scrolling_sideways(page, work):
         expect(page.locator("main h1")).to_have_text(name)
         assert page.evaluate("(main = document.querySelector('main')).scrollWidth") == 375
     assert_sound(page)
+
+
+def test_muting_a_ticket_spares_the_pages_that_only_link_to_it(page, crawler, serve):
+    hidden = '<meta name="robots" content="noindex">'
+    server = serve({"/": html("/a", "/b"), "/a": html("/b", head=hidden), "/b": html("/a", head=hidden), "/sitemap.xml": urlset("/a", "/b")})  # fmt: skip
+    crawler.run(server.origin)
+    with dashboard(crawler) as board:
+        board.crawl = board.newest
+        visit(page, board, "/plan")
+        page.get_by_role("link", name="/a is noindexed").click()
+        expect(page.locator(".ticket h2")).to_contain_text("/a is noindexed")
+        button(page, "Mute…").click()
+        page.get_by_label("Reason").fill("On purpose")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("link", name="/a is noindexed")).to_have_count(0)
+        expect(page.get_by_role("link", name="/b is noindexed")).to_be_visible()

@@ -2,7 +2,7 @@
 
 import { get, withQuery } from "./api.js";
 import { h } from "./dom.js";
-import { count, SEVERITIES, severityBadge } from "./format.js";
+import { count, number, SEVERITIES, severityBadge } from "./format.js";
 import { go } from "./history.js";
 import { dialog, formDialog, table, toast } from "./parts.js";
 import { literally } from "./views/conditions.js";
@@ -55,7 +55,7 @@ export function fetchAgain(crawl, { urls, selection }) {
     const figures = { gone: "gone", remain: "still there", new: "new", undecided: "not decided" };
     const told = Object.entries(figures)
       .filter(([kind]) => found[kind].length || kind === "gone")
-      .map(([kind, words]) => `${found[kind].length} ${words}`);
+      .map(([kind, words]) => `${number(found[kind].length)} ${words}`);
     const summary = `Fetched ${count(found.urls, "URL")} again. Findings: ${told.join(", ")}.`;
     changed([
       summary,

@@ -81,12 +81,20 @@ function ticket(crawl, item, formula) {
   const rule = { code: item.code, title: item.rule_title };
   const selection = { ...partForApi(), tab: item.tab, item: item.id };
   const these = item.url_count > 1 ? `its ${count(item.url_count, "URL")}` : "its URL";
+  // The pages that only link to the fault may have a finding of that rule of their own.
+  const carriers =
+    item.findings === 1
+      ? { address: item.examples[0].address }
+      : {
+          selection: { ...selection, filter: item.filter },
+          label: `On its ${count(item.findings, "URL")}`,
+        };
   const act = h(
     "div.row.wraps",
     action("Fetch again", () => fetchAgain(crawl, { selection }), {
       title: `Fetch ${these} again`,
     }),
-    action("Mute…", () => mute(crawl, rule, { selection, label: `On ${these}` })),
+    action("Mute…", () => mute(crawl, rule, carriers)),
     action("Change severity or threshold…", () => changeRule(crawl, rule)),
   );
   const all = h(

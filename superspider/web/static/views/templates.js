@@ -1,7 +1,7 @@
 // What the site is made of: its templates, its recurring components and its URL variants.
 
 import { h } from "../dom.js";
-import { number } from "../format.js";
+import { count, number } from "../format.js";
 import { card, page, state, table } from "../parts.js";
 
 const figure = (value) => (value === null ? "–" : number(value));
@@ -31,7 +31,7 @@ function pages(crawl, rows) {
       ),
       [
         number(row.pages),
-        row.variants > 0 && h("div.quiet.small", `+ ${number(row.variants)} variants`),
+        row.variants > 0 && h("div.quiet.small", `+ ${count(row.variants, "variant")}`),
       ],
       ...[row.indexable, row.mean_crawl_depth, row.mean_word_count, row.error_count].map(figure),
       h("span.quiet.small", row.usual_faults.join(" · ")),
