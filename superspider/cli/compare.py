@@ -2,6 +2,7 @@
 
 import json
 import sys
+from itertools import takewhile
 
 from superspider.cli import Parser
 from superspider.cli.display import show_lines
@@ -80,7 +81,9 @@ def _print_json(comparison: Comparison) -> None:
     write = sys.stdout.write
     write(json.dumps({**comparison.about, "counts": comparison.counts})[:-1])
     lists = {kind: comparison.rows(kind) for kind in LABELS}
-    lists["verdicts"] = comparison.listed("migration")
+    lists["not_intact"] = takewhile(
+        lambda row: row["verdict"] != "intact", comparison.listed("migration")
+    )
     lists["stale_references"] = comparison.listed("stale_references")
     for kind, rows in lists.items():
         write(f',\n"{kind}": [')

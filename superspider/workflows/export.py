@@ -36,6 +36,7 @@ AUDIT_SETTINGS = (
     "project_name",
     "baseline",
     "map_host",
+    "map",
     "fail_on",
     *_CUSTOM,
     *(name for name, option in OPTIONS.items() if Effect.JUDGING in option.effect),
@@ -102,7 +103,9 @@ def audit(
     with storage_errors(path):
         with open_crawl(path) as crawl:
             config = _audit_config(_unmuted(crawl.config, unmute), settings)
-            if "baseline" in settings:
+            if "map" in settings and not config.baseline:
+                raise InputError("--map needs --baseline.")
+            if settings.keys() & {"baseline", "map"}:
                 config = with_baseline_for(path, config)
             if config.output and config.output.resolve() != path.parent.resolve():
                 _make_room(

@@ -226,3 +226,28 @@ def test_old_addresses_that_still_answer_200(before, crawler):
     server.routes = lambda target: routes.get(target, routes["/"])
     result = crawler.crawl(server, "--baseline", old.folder)
     assert verdicts(result) == {"fir": ("changed", ["redirect"]), "ivy": ("lost", [])}
+
+
+def test_one_page_that_leaves_for_another_host_does_not_move_the_site(before, crawler, serve):
+    server, old = before
+    shop = serve({"/fir": post("fir")}, host="127.0.0.2")
+    server.routes = site("old") | {"/old/fir": redirect(f"{shop.origin}/fir")}
+    words = ("--internal-host", shop.origin.removeprefix("http://"))
+    changes = compared(crawler, old, crawler.crawl(server, *words))
+    assert (changes["host_map"], [row["new"] for row in changes["moved"]]) == ({}, [f"{shop.origin}/fir"])  # fmt: skip
+
+
+def test_clicks_weigh_the_pages_and_audit_takes_a_map(crawler, serve):
+    server = serve(site("old"))
+    rows = (f"{server.origin}/old/{name},{n},900,1%,3" for name, n in (("fir", 10), ("ivy", 30), ("alder", 60)))  # fmt: skip
+    (crawler.home / "Pages.csv").write_text(
+        "\n".join(["Top pages,Clicks,Impressions,CTR,Position", *rows])
+    )
+    old = crawler.crawl(server, "--search-console-file", "Pages.csv")
+    server.routes = site("new", fir=post("fir", title="F"), ivy=post("ivy", title="I"))
+    new = crawler.crawl(server)
+    (crawler.home / "map.txt").write_text("/old/* /new/*")
+    words = ("audit", "--load-crawl", new.folder, "--baseline", old.folder, "--map", "map.txt")
+    result = crawler.run(*words, folder=new.folder, origin=server.origin)
+    assert "60% of the earlier clicks arrived intact" in result.out
+    assert [row["clicks"] for row in result.report("migration")[:3]] == [30, 10, 60]

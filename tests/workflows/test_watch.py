@@ -8,7 +8,7 @@ import pytest
 import superspider
 from tests.rules.sites.site import NOINDEX
 from tests.running import wait_until
-from tests.serving import Handler, Reply, page, text
+from tests.serving import Handler, Reply, page, redirect, text
 
 ATOM = "{http://www.w3.org/2005/Atom}"
 
@@ -178,3 +178,12 @@ def test_a_header_that_304s_hide_is_told(serve, tmp_path):
     superspider.run_watch(watch)
     hidden.append("/4")
     assert "indexability_changed" in told(superspider.run_watch(watch), f"{server.origin}/4")
+
+
+def test_a_moved_page_is_neither_added_nor_removed(serve, tmp_path):
+    server = serve({"/": page("/a", title="Home"), "/a": page("/", title=None)})
+    watch = superspider.create_watch(server.origin, root=tmp_path)
+    superspider.run_watch(watch)
+    server.routes = {"/": page("/b", title="Home"), "/b": page("/", title=None), "/a": redirect("/b")}  # fmt: skip
+    [event] = superspider.run_watch(watch)
+    assert (event["type"], event["items"]) == ("pages_moved", [f"{server.origin}/a  → {server.origin}/b"])  # fmt: skip

@@ -46,8 +46,9 @@ def origins_between(old: CrawlFile, new: CrawlFile, written: Sequence[str]) -> O
         if origin in named or not _serves(old, origin):
             continue
         led_to = Counter(origin_of(at) for (at,) in new.db.execute(_DESTINATIONS, (origin,)))
-        shown = [each for each, _ in led_to.most_common(1)]
-        alike = [] if _serves(new, origin) else [theirs.get(host), theirs.get(www_twin(host) or "")]
+        still_here = _serves(new, origin)
+        shown = [each for each, count in led_to.most_common(1) if count > still_here]
+        alike = [] if still_here else [theirs.get(host), theirs.get(www_twin(host) or "")]
         if target := next((o for o in (*shown, *alike) if o and _serves(new, o)), None):
             moved[origin] = target
     if not named and not moved:
@@ -88,12 +89,14 @@ def stand_ins(
     return {source: target for source, target in mapping.items() if source != target}
 
 
-def _serves(file: CrawlFile, origin: str) -> bool:
+def _serves(file: CrawlFile, origin: str) -> int:
+    """How many pages, counted as far as the redirects are."""
     sql = (
-        "SELECT 1 FROM urls JOIN response ON url_id = id WHERE internal AND status_code = 200"
-        " AND kind = 'html' AND address BETWEEN ?1 || '/' AND ?1 || '0'"
+        "SELECT count(*) FROM (SELECT 1 FROM urls JOIN response ON url_id = id WHERE internal"
+        " AND status_code = 200 AND kind = 'html'"
+        " AND address BETWEEN ?1 || '/' AND ?1 || '0' LIMIT 1000)"
     )
-    return bool(file.scalar(sql, origin))
+    return int(file.scalar(sql, origin))
 
 
 def origins_of(file: CrawlFile) -> dict[str, str]:
