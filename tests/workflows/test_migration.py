@@ -3,12 +3,14 @@
 import csv
 import io
 import json
+import ssl
 
 import pytest
+import trustme
 
 from superspider.inputs.files.redirect_map import read_map
 from tests.rules.sites.site import NOINDEX, essay
-from tests.serving import page, redirect, urlset
+from tests.serving import Server, page, redirect, urlset
 
 NAMES = "alder birch cedar damson elder fir gorse hazel ivy juniper".split()
 HARMS = {
@@ -251,3 +253,16 @@ def test_clicks_weigh_the_pages_and_audit_takes_a_map(crawler, serve):
     result = crawler.run(*words, folder=new.folder, origin=server.origin)
     assert "60% of the earlier clicks arrived intact" in result.out
     assert [row["clicks"] for row in result.report("migration")[:3]] == [30, 10, 60]
+
+
+def test_a_change_of_scheme_needs_no_option(crawler, serve, tmp_path):
+    authority = trustme.CA()
+    authority.issue_cert("127.0.0.1").configure_cert(tls := ssl.create_default_context(ssl.Purpose.CLIENT_AUTH))  # fmt: skip
+    authority.cert_pem.write_to_path(trusted := tmp_path / "ca.pem")
+    with Server(site("old")) as plain:
+        old = crawler.crawl(plain)
+    secure = serve(site("old"), port=plain.server_port, tls=tls)
+    changes = compared(crawler, old, crawler.crawl(secure, env={"SSL_CERT_FILE": str(trusted)}))
+    assert changes["host_map"] == {plain.origin: secure.origin}
+    assert (len(changes["moved"]), changes["urls_added"], changes["urls_gone"]) == (11, [], [])
+    assert "link_to_broken_page" not in {row["code"] for row in changes["introduced"]}
