@@ -124,7 +124,7 @@ def _fate(move: Move) -> tuple[str | None, str | None]:
     if answer is None or not (answer.is_probe and answer.is_known):
         return None, None
     if answer.failure:
-        return f"it {'ends in' if answer.hops else 'gives'} {answer.failure}", None
+        return f"it {answer.fails}", None
     return (answer.kept_out, None) if answer.kept_out else (None, answer.at)
 
 

@@ -52,6 +52,11 @@ class Answer(NamedTuple):
     """Why the page that a probe reached is not indexable."""
     is_probe: bool = False
 
+    @property
+    def fails(self) -> str:
+        """The failure as a predicate, such as "gives 404"."""
+        return f"{'ends in' if self.hops else 'gives'} {self.failure}"
+
 
 @dataclass(slots=True)
 class Move:
@@ -76,10 +81,12 @@ class Move:
         self.misled_to, self.new, self.via, self.relation = self.new, address, via, None
 
     @property
+    def went_elsewhere(self) -> bool:
+        return self.new not in (None, self.own if self.is_rehearsal else self.old)
+
+    @property
     def has_moved(self) -> bool:
-        return self.relation == "paired" and self.new != (
-            self.own if self.is_rehearsal else self.old
-        )
+        return self.relation == "paired" and self.went_elsewhere
 
     @property
     def is_stranded(self) -> bool:
@@ -133,7 +140,7 @@ def find_moves(db: sqlite3.Connection, origins: Origins, planned: dict[str, str]
     return moves
 
 
-def suffixes(address: str) -> Iterator[tuple[str, str]]:
+def _suffixes(address: str) -> Iterator[tuple[str, str]]:
     """The ways to read it as a page's address and more, such as /post/ and feed/."""
     base, mark, query = address.partition("?")
     if mark:
@@ -146,7 +153,7 @@ def suffixes(address: str) -> Iterator[tuple[str, str]]:
 
 def by_suffix(address: str, moved: Callable[[str], str | None]) -> str | None:
     """Where the address would be if it had moved along with the page that it extends."""
-    for base, rest in suffixes(address):
+    for base, rest in _suffixes(address):
         if target := moved(base):
             return target + rest if rest[0] == "?" else f"{target.rstrip('/')}/{rest.lstrip('/')}"
     return None

@@ -5,7 +5,7 @@ import sqlite3
 import sys
 from collections.abc import Iterable, Iterator
 from threading import Lock
-from typing import Self
+from typing import Any, Self
 
 from superspider.model.errors import unknown
 from superspider.results.compare.findings import Change, Finding
@@ -105,15 +105,9 @@ class Comparison:
         if kind not in LABELS:
             raise unknown("kind of change", kind, LABELS)
         table, ruled = ("entries", "1") if kind in ENTRY_KEYS else ("findings", "code = ?2")
-        sql = (
-            f"SELECT rowid, * FROM {table} WHERE change = ?1 AND (?2 IS NULL OR {ruled})"
-            " AND rowid > ?3 ORDER BY rowid LIMIT ?4 OFFSET ?5"
-        )
-        last, left = 0, self.counts[kind] if limit is None else limit
-        while batch := self._fetch(sql, kind, code, last, min(left, _BATCH), offset):
-            last, left, offset = batch[-1][0], left - len(batch), 0
-            for _, _, *values in batch:
-                yield _entry(kind, *values) if kind in ENTRY_KEYS else _finding(*values)
+        where = f"change = ?1 AND (?2 IS NULL OR {ruled})"
+        for _, *values in self._window(table, where, (kind, code), offset, limit):
+            yield _entry(kind, *values) if kind in ENTRY_KEYS else _finding(*values)
 
     def listed(
         self, name: str, offset: int = 0, limit: int | None = None, verdict: str | None = None
@@ -122,14 +116,10 @@ class Comparison:
         if name not in LISTS:
             raise unknown("list", name, LISTS)
         keys = list(labels(LISTS[name]))
-        narrowed = "(?1 IS NULL OR verdict = ?1)" if name == "migration" else "1"
-        sql = f"SELECT rowid, * FROM {name} WHERE {narrowed} AND rowid > ?2 LIMIT ?3 OFFSET ?4"
-        last, left = 0, sys.maxsize if limit is None else limit
-        while batch := self._fetch(sql, verdict, last, min(left, _BATCH), offset):
-            last, left, offset = batch[-1][0], left - len(batch), 0
-            for _, *values in batch:
-                row: Row = dict(zip(keys, values, strict=True))
-                yield row | {"lost": json.loads(row["lost"])} if "lost" in row else row
+        wanted = (verdict,) if name == "migration" and verdict is not None else ()
+        for values in self._window(name, "verdict = ?" if wanted else "1", wanted, offset, limit):
+            row: Row = dict(zip(keys, values, strict=True))
+            yield row | {"lost": json.loads(row["lost"])} if "lost" in row else row
 
     def copy_lists_to(self, db: sqlite3.Connection) -> None:
         for name, keys in LISTS.items():
@@ -173,6 +163,18 @@ class Comparison:
         self._db.executescript(
             f"CREATE TABLE {name} AS SELECT * FROM unsorted ORDER BY {order}; DROP TABLE unsorted"
         )
+
+    def _window(
+        self, table: str, where: str, values: tuple[object, ...], offset: int, limit: int | None
+    ) -> Iterator[list[Any]]:
+        """In batches, so that no reader holds the lock for long."""
+        sql = f"SELECT rowid, * FROM {table} WHERE {where} AND rowid > ? ORDER BY rowid"
+        last, left = 0, sys.maxsize if limit is None else limit
+        while batch := self._fetch(
+            f"{sql} LIMIT ? OFFSET ?", *values, last, min(left, _BATCH), offset
+        ):
+            last, left, offset = batch[-1][0], left - len(batch), 0
+            yield from (row for _, *row in batch)
 
     def _fetch(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
         with self._lock:

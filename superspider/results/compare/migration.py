@@ -164,7 +164,7 @@ class Migration:
             )
         if move and move.is_stranded and answer:
             who = "Its planned target" if move.via == "map" and answer.at == move.new else "It"
-            found = [f"{who} {'ends in' if answer.hops else 'gives'} {answer.failure}."]
+            found = [f"{who} {answer.fails}."]
             return "lost", {}, found + ["The page is at a new address."] * bool(move.new_id)
         if reason := self._left.get(address):
             return "lost", {}, [f"It is no longer indexable: {reason}."]

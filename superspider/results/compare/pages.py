@@ -16,7 +16,7 @@ Entry = tuple[str, str, object, object, object]
 
 def url_changes(new: CrawlFile, coverage: CrawlCoverage, moves: list[Move]) -> Iterator[Entry]:
     """For the site's own URLs."""
-    moved = [m for m in moves if m.via and m.new != (m.own if m.is_rehearsal else m.old)]
+    moved = [move for move in moves if move.went_elsewhere]
     for move in sorted(moved, key=lambda move: move.old):
         yield "moved", move.old, move.new, move.via, None
     told = {move.own for move in moved}
