@@ -238,8 +238,15 @@ def test_from_a_ticket_to_next_months_crawl(page, work):
     expect(page.locator("#total")).to_have_text("1 URL")
     expect(page.get_by_role("region", name="About this rule")).to_contain_text("Error")
 
+    held = []
+    page.route("**/layout*", lambda route: held.append(route), times=1)
     button(page, "Crawl again").click()
     page.wait_for_url(lambda address: work.crawl not in address)
+    expect(page.get_by_role("link", name="Changes")).to_have_count(0)  # It led to the old crawl.
+    expect(page.locator("#status")).to_have_count(0)
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
     expect(page.locator("#status")).to_have_text("Finished")
     page.get_by_role("link", name="Changes").click()
     expect(page.get_by_label("Compared with")).to_have_value(work.crawl.rpartition("/")[2])

@@ -101,8 +101,13 @@ async function build(signal, anew) {
   const [, section, id, name = "overview", detail] = location.pathname
     .replace(/\/$/, "")
     .split("/");
-  if (!id || anew || crawl?.path !== `/crawls/${id}`) {
-    const opened = id ? await new Crawl(id).load().catch(leaveCrawl) : null;
+  // While another crawl loads, this one's status and links would pass for that one's.
+  if (crawl?.path !== `/crawls/${id}`) leaveCrawl();
+  if (id && (anew || !crawl)) {
+    const opened = await new Crawl(id).load().catch((error) => {
+      if (!signal.aborted) leaveCrawl();
+      throw error;
+    });
     signal.throwIfAborted();
     crawl = opened;
     live.follow(crawl);
@@ -114,11 +119,10 @@ async function build(signal, anew) {
   return VIEWS.get(name)(crawl, parameters(), signal, detail);
 }
 
-function leaveCrawl(error) {
+function leaveCrawl() {
   crawl = null;
   live.follow(null);
   drawSide(null);
-  throw error;
 }
 
 async function openNewest(signal) {
