@@ -16,7 +16,7 @@ class Scrapyd:
         self.origin = f"http://127.0.0.1:{self.port}"
 
     def ask(self, path, **fields):
-        form = urlencode(fields).encode() or None
+        form = urlencode(fields, doseq=True).encode() or None
         with build_opener(ProxyHandler({})).open(f"{self.origin}/{path}", form) as reply:
             return reply.read().decode()
 

@@ -8,7 +8,8 @@ from superspider.audit.analysis.indexability import add_indexability
 from superspider.audit.profile import Profile, profile_of
 from superspider.audit.rule_settings import Choices
 from superspider.inputs.config.model import Config
-from superspider.model.facts.registry import Facts, NotMeasured
+from superspider.model.facts.page import Title
+from superspider.model.facts.registry import EXTRACTORS, Facts, NotMeasured
 from superspider.rules.registry import RULES, Hit, Outcome, PageRule, PageTest
 
 
@@ -28,6 +29,8 @@ class PageRunner:
     def judge(self, facts: Facts) -> Judgement:
         """Also adds the URL's indexability to its facts."""
         add_indexability(facts)
+        if EXTRACTORS and Title in facts.gaps:
+            facts.lack(tuple(EXTRACTORS), facts.gaps[Title])
         profile = profile_of(facts, staging=self._config.staging)
         if (rules := self._rules.get(profile)) is None:
             rules = self._rules[profile] = [

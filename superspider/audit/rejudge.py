@@ -1,5 +1,7 @@
 """Judge the stored facts of every fetched URL again."""
 
+import json
+
 from superspider.audit.page_runner import PageRunner
 from superspider.audit.profile import profiles_in
 from superspider.audit.record import Recorder
@@ -14,16 +16,17 @@ _BATCH = 1000
 
 def is_outdated(file: CrawlFile) -> bool:
     """Whether today's rules and analysis would make more of its facts, or something else."""
-    return file.rule_versions != todays_versions() or any(
-        map(is_made_by_analysis, never_measured(file.db))
-    )
+    absent = file.absent_rules
+    judged_by = {code: v for code, v in file.rule_versions.items() if code not in absent}
+    return judged_by != todays_versions() or any(map(is_made_by_analysis, never_measured(file.db)))
 
 
 def judge_again(file: CrawlFile) -> None:
     """The analysis and the site rules must follow."""
     db = file.db
     for table in ("findings", "undecided", "muted"):
-        db.execute(f"DELETE FROM {table}")
+        sql = f"DELETE FROM {table} WHERE code NOT IN (SELECT value FROM json_each(?))"
+        db.execute(sql, (json.dumps(file.absent_rules),))
     file.record_rules()
     recorder, runner, profiles = Recorder(file), PageRunner(file.config), profiles_in(file)
     last = 0

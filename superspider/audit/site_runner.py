@@ -11,8 +11,9 @@ from superspider.audit.outcomes import Outcomes, scope_sql
 from superspider.audit.profile import profiles_in
 from superspider.audit.record import Recorder
 from superspider.rules.registry import CAVEAT, RULES, Outcome, Rule, Scope, SiteRule
-from superspider.store.added_facts import MADE_EARLIER, never_measured
+from superspider.store.added_facts import never_measured
 from superspider.store.file import CrawlFile
+from superspider.store.rule_record import is_site_rule
 from superspider.store.status import Mode
 from superspider.store.tables import to_json
 
@@ -57,9 +58,20 @@ class SiteRunner:
             elif isinstance(rule, SiteRule):
                 self._try(rule)
         overrule(self._file, self._recorder)
-        self._file.meta.rules_not_run = self._not_run
+        self._count_outcomes()
+
+    def _count_outcomes(self) -> None:
+        """The rules of a plugin that is not loaded keep the outcomes that they had."""
+        file, absent = self._file, self._file.absent_rules
+        kept = [row for row in self._db.execute("SELECT * FROM coverage") if row[0] in absent]
+        self._not_run |= {c: v for c, v in file.meta.rules_not_run.items() if c in absent}
+        uncounted = [code for code in absent if all(code != row[0] for row in kept)]
+        for code in uncounted:  # The crawl was killed.
+            if is_site_rule(self._db, code):
+                self._not_run[code] = Outcome.NOT_MEASURED, "its plugin was not loaded to judge it"
+        file.meta.rules_not_run = self._not_run
         self._db.execute("DELETE FROM coverage")
-        counted = list(Outcomes(self._file).coverage(RULES))
+        counted = [*Outcomes(file).coverage([*RULES, *uncounted]), *kept]
         self._db.executemany("INSERT INTO coverage VALUES (?, ?, ?, ?, ?, ?, ?)", counted)
 
     def _why_not(self, rule: Rule) -> str | None:
@@ -73,11 +85,11 @@ class SiteRunner:
 
     def _try(self, rule: SiteRule) -> None:
         try:
-            if self._never_measured and self._reads_what_was_never_measured(rule):
-                self._not_run[rule.code] = Outcome.NOT_MEASURED, MADE_EARLIER
+            if reason := self._never_measured and self._why_never_measured(rule):
+                self._not_run[rule.code] = Outcome.NOT_MEASURED, reason
             else:
                 self._run(rule)
-        except sqlite3.Error as error:
+        except (sqlite3.Error, TypeError, ValueError) as error:  # The last two for bad evidence.
             if not getattr(error, "sqlite_errorname", "SQLITE_ERROR").startswith(_RULE_FAULTS):
                 raise
             forget_site_findings(self._file, rule.code)
@@ -88,8 +100,13 @@ class SiteRunner:
 
     def _run(self, rule: SiteRule) -> None:
         scope = self._scope(rule)
-        rows = self._db.execute(f"{scope} SELECT * FROM ({rule.sql}) ORDER BY 1", self._parameters)
-        names = [column[0] for column in rows.description[1:]]
+        # A plugin's statement may select any URL, or something that is no URL's id.
+        within = "WHERE url_id IN (SELECT url_id FROM scope)" if rule.plugin else ""
+        sql = f"{scope} SELECT * FROM ({rule.sql}\n) {within} ORDER BY 1"
+        rows = self._db.execute(sql, self._parameters)
+        first, *names = (column[0] for column in rows.description)
+        if rule.plugin and first != "url_id":
+            raise sqlite3.DataError("the first column that it selects must be url_id")
         for url_id, group in groupby(rows, itemgetter(0)):
             hits = [dict(zip(names, row[1:], strict=True)) for row in group]
             # In the order of the page, and never in that of ids, which depend on timing.
@@ -102,7 +119,7 @@ class SiteRunner:
             for url_id, reason in self._db.execute(sql, self._parameters):
                 self._recorder.undecided(url_id, rule.code, Outcome.NOT_MEASURED, reason)
 
-    def _reads_what_was_never_measured(self, rule: SiteRule) -> bool:
+    def _why_never_measured(self, rule: SiteRule) -> str | None:
         """SQLite says which columns a statement reads, while it compiles it."""
         read: set[str] = set()
 
@@ -118,4 +135,4 @@ class SiteRunner:
                 )
         finally:
             self._db.set_authorizer(None)
-        return not read.isdisjoint(self._never_measured)
+        return next((why for name, why in self._never_measured.items() if name in read), None)

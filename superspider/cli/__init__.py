@@ -12,6 +12,7 @@ from typing import NoReturn
 
 from superspider.model.errors import Exit, InputError, SuperSpiderError
 from superspider.model.memory import collect_seldom
+from superspider.model.own_code import load, own_code
 from superspider.model.version import VERSION
 
 COMMANDS = {
@@ -53,7 +54,11 @@ COMMANDS = {
     "columns": ("registries", "", "List the columns of the urls report"),
     "reports": ("registries", "", "List the reports"),
 }
-_SERVE_OPTIONS = ("--load-crawl", "--host", "--port", "--no-open")
+OWN_CODE = (
+    ("--plugin", "MODULE_OR_FILE", "Load a plugin."),
+    ("--set", "NAME=VALUE", "Give Scrapy a setting, such as your own ITEM_PIPELINES."),
+)
+_SERVE_OPTIONS = ("--load-crawl", "--host", "--port", "--no-open", "--plugin", "--set")
 
 
 class Parser(argparse.ArgumentParser):
@@ -61,7 +66,11 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message[0].upper()}{message[1:]}. See: {self.prog} --help")
 
     def read(self, arguments: Sequence[str]) -> argparse.Namespace:
-        """Argparse would repeat the values of an unknown option, and one may be a password."""
+        """Also loads the user's plugins, which every command takes."""
+        own = self.add_argument_group("Your own code")
+        for option, metavar, help in OWN_CODE:
+            own.add_argument(option, action="append", default=[], metavar=metavar, help=help)
+        # Argparse would repeat the values of an unknown option, and one may be a password.
         options, rest = self.parse_known_intermixed_args(arguments)
         if unknown := next((word.partition("=")[0] for word in rest if word.startswith("-")), None):
             nearest = get_close_matches(
@@ -70,6 +79,7 @@ class Parser(argparse.ArgumentParser):
             raise InputError(f"Unknown option {unknown}. The nearest is {nearest[0]}.")
         if rest:
             self.error("too many arguments; put quotes around a value that has spaces")
+        load(own_code(vars(options).pop("plugin"), vars(options).pop("set")))
         return options
 
 

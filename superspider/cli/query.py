@@ -14,11 +14,11 @@ from superspider.inputs.text import text_of
 from superspider.model.errors import Exit
 from superspider.model.phrases import clipped, readable
 from superspider.results.export.writers import Sheet, plain, stream_csv, stream_json
-from superspider.results.query.columns import columns_of
+from superspider.results.query.columns import columns_in
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.guard import SECONDS
 from superspider.results.query.selection import Selection
-from superspider.results.query.tabs import find_view
+from superspider.results.query.tabs import view_in
 from superspider.results.query.views import read_by, run_sql
 
 _AT_A_GLANCE = ("status_code", "indexability", "title")
@@ -77,10 +77,10 @@ def _answer(crawl: Crawl, options: Any) -> Sheet:
 
 def _selected(crawl: Crawl, options: Any) -> Sheet:
     where, columns = options.where or "", names(options.columns or ())
-    view = find_view(options.tab, crawl.config, crawl.file.rules) if options.tab else None
+    view = view_in(crawl.file, options.tab) if options.tab else None
     if not columns and (view or options.format == "table"):
-        read = read_by(where, crawl.config).get("urls", []) if where.strip() else []
-        usual = view.keys(crawl.config) if view else _AT_A_GLANCE
+        read = read_by(where, columns_in(crawl.file)).get("urls", []) if where.strip() else []
+        usual = view.keys(crawl.file) if view else _AT_A_GLANCE
         columns = (*usual, *read, *filter(None, [options.sort]))
     selection = Selection(
         tab=view.tab.id if view else None,
@@ -90,7 +90,7 @@ def _selected(crawl: Crawl, options: Any) -> Sheet:
         descending=options.descending,
         where=where,
     )
-    table = crawl.table(selection, columns or list(columns_of(crawl.config)))
+    table = crawl.table(selection, columns or list(columns_in(crawl.file)))
     ids = table.ids()
     if table.left_out:
         note = "URLs that were left out, as a column of the condition was not measured on them"

@@ -18,8 +18,8 @@ _SHOWN = {
 def entries(registry: str) -> list[dict[str, Any]]:
     from superspider.inputs.config.model import Config
     from superspider.results.export.documents import DOCUMENTS
-    from superspider.results.query.catalogue import REPORTS
-    from superspider.results.query.columns import COLUMNS
+    from superspider.results.query.catalogue import declared_in, reports_of
+    from superspider.results.query.columns import columns_of
     from superspider.results.query.tabs import views_of
     from superspider.rules.registry import RULES, TABS
 
@@ -41,10 +41,12 @@ def entries(registry: str) -> list[dict[str, Any]]:
                 "group": c.group,
                 "type": _TYPES[c.type],
                 "help": c.help,
+                "table": c.table,
             }
-            for c in COLUMNS
+            for c in columns_of(Config.model_construct(), declared_in(None)).values()
         ]
-    tables = [{"name": r.name, "default": r.default, "help": r.help} for r in REPORTS.values()]
+    reports = reports_of(declared_in(None)).values()
+    tables = [{"name": r.name, "default": r.default, "help": r.help} for r in reports]
     return tables + [{"name": n, "default": False, "help": d.help} for n, d in DOCUMENTS.items()]
 
 

@@ -38,7 +38,10 @@ def _add(parser: Parser, arguments: list[str]) -> None:
     parser.add_argument("--webhook", metavar="URL", help="Post each event here, as JSON.")
     parser.add_argument("--keep", type=int, metavar="N", help="Delete all but the newest N crawls.")
     add_settings(parser, api.SETTINGS)
-    watch = api.create_watch(**vars(parser.read(arguments)))
+    given = vars(parser.read(arguments))
+    if any(word.partition("=")[0] in ("--plugin", "--set") for word in arguments):
+        parser.error("a watch's file never loads code, so give --plugin and --set to watch run")
+    watch = api.create_watch(**given)
     if mutes := watch.settings.get("mute"):
         print("It mutes:", ", ".join(dict.fromkeys(mute["code"] for mute in mutes)))
     print(f"Added the watch {watch.name}, in {watch.folder}. Nothing runs by itself:")

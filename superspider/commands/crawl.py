@@ -6,10 +6,11 @@ from pathlib import Path
 
 from scrapy.commands import crawl
 
+from superspider.crawler.run import run_to_the_end
 from superspider.model.errors import InputError, SuperSpiderError, unknown
 from superspider.results.export.summary import OUTCOME, closing_lines
 from superspider.results.export.writers import printable
-from superspider.spiders.base import AuditSpider
+from superspider.spiders.base import AuditSpider, take_own_code
 from superspider.spiders.worker import WorkerSpider
 
 logger = logging.getLogger("superspider")
@@ -36,6 +37,7 @@ class Command(crawl.Command):
         if "file" in arguments and Path(arguments["file"]).resolve() in feeds:
             raise InputError(f"The feed would replace the list, {arguments['file']}.")
         crawler = process.create_crawler(name)
+        arguments = take_own_code(arguments, crawler.settings)
         if issubclass(crawler.spidercls, WorkerSpider):
             process.crawl(crawler, joined=WorkerSpider.prepare(arguments))
             process.start()
@@ -43,10 +45,7 @@ class Command(crawl.Command):
                 raise crawler.spider.problem
             return
         assert issubclass(crawler.spidercls, AuditSpider)
-        process.crawl(crawler, run=crawler.spidercls.prepare(arguments))
-        process.start()
-        assert isinstance(crawler.spider, AuditSpider)
-        summary = crawler.spider.result()
+        summary = run_to_the_end(process, crawler, crawler.spidercls.prepare(arguments))
         logger.info("\n".join(text for text, _ in closing_lines(summary)))
         if summary.problem:
             raise SuperSpiderError(summary.problem, summary.exit_code)

@@ -6,14 +6,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ada_url import URL
 from aiohttp import ThreadedResolver
 from scrapy.crawler import Crawler
 
 from superspider.crawler.backlog import Backlog
 from superspider.crawler.cluster.protocol import SharedPace, Workers
+from superspider.crawler.download.cookies import Cookies
 from superspider.crawler.download.masks import Masks
+from superspider.crawler.download.outgoing import Sender
 from superspider.crawler.download.private_addresses import PrivateAddressResolver
+from superspider.crawler.download.responses import Redactor
 from superspider.crawler.download.throttle import Throttles
 from superspider.crawler.ending import Ending
 from superspider.crawler.frontier.survey import frontier_of
@@ -24,6 +26,7 @@ from superspider.crawler.pausing import Pause
 from superspider.crawler.progress import Progress
 from superspider.crawler.progress_meter import ProgressMeter
 from superspider.crawler.start.target import Run
+from superspider.crawler.stats import Stats
 from superspider.crawler.stopping import Stopper
 from superspider.crawler.storage import Storage
 from superspider.crawler.witness.witnesses import Witnesses
@@ -52,6 +55,10 @@ class Assembly:
         self.throttles = Throttles(config, self.pause.going, is_hosted=bool(meta.hosted))
         self.credentials = Credentials(config, meta.credential_origins)
         self.masks = Masks(self.credentials, config, meta.mask_salt)
+        self.cookies = Cookies(config, self.credentials)
+        self.sender = Sender(config, self.credentials, self.cookies, self.masks)
+        self.redactor = Redactor(self.credentials, self.masks)
+        self.stats = Stats(crawler)
         self.frontier = frontier_of(file, config)
         self.witnesses = Witnesses(
             crawler, file, config, self.stopper, self.pause, self.throttles, self.frontier
@@ -95,8 +102,7 @@ class Assembly:
 
         rows = self.file.db.execute("SELECT * FROM named_hosts")
         named = {host: None if public is None else bool(public) for host, public in rows}
-        proxy = self.config.proxy and URL(self.config.proxy).hostname
-        return PrivateAddressResolver(ThreadedResolver(), named, note, self.config.resolve, proxy)
+        return PrivateAddressResolver(ThreadedResolver(), named, note, self.config.resolve)
 
     def _join_cluster(self, run: Run, joined: "RedisState | None") -> None:
         # Not at the top, since these need the cluster extra.

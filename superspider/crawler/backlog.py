@@ -28,9 +28,10 @@ class Backlog:
     def is_full(self) -> bool:
         return self._body_bytes >= _MOST_BYTES
 
-    def add(self, response: Response) -> None:
+    def add(self, visit: Visit, size: int) -> None:
         """Until its item leaves the pipelines."""
-        self._body_bytes += len(response.body)
+        self._body_bytes += size
+        visit.waiting_bytes += size
 
     async def reserve(self, visit: Visit, size: int) -> None:
         async with self._line:
@@ -52,5 +53,7 @@ class Backlog:
 
     def _remove(self, response: object) -> None:
         if isinstance(response, Response) and response.request:
-            self._body_bytes -= len(response.body)
-            self.release(visit_of(response.request))
+            visit = visit_of(response.request)
+            self._body_bytes -= visit.waiting_bytes
+            visit.waiting_bytes = 0
+            self.release(visit)

@@ -22,6 +22,7 @@ from superspider.extract.response import Extracted
 from superspider.extract.schema.dates import EXPIRING
 from superspider.inputs.config.credentials import has_login, without_secrets
 from superspider.inputs.config.model import Config, Effect, settings_that
+from superspider.model import own_code
 from superspider.model.facts.crawl import Cut, Fetch, Indexing, RobotsAccess
 from superspider.model.facts.files import Protections
 from superspider.model.facts.markup import StructuredData
@@ -55,6 +56,7 @@ def version_token(config: Config) -> str:
         VERSION,
         version("turbohtml"),
         [(t.create, t.version) for t in tables.TABLES.values()],
+        *map(xxh3_64_hexdigest, own_code.fingerprint()),
     )
     return xxh3_64_hexdigest(
         f"{versions}{config.model_dump_json(include=settings_that(Effect.EXTRACTION))}".encode()

@@ -6,7 +6,7 @@ from math import inf
 from typing import Any
 
 from scrapy import Request
-from scrapy.exceptions import IgnoreRequest
+from scrapy.exceptions import DropItem, IgnoreRequest
 
 from superspider.audit.page_runner import Judgement
 from superspider.crawler.frontier.frontier import Frontier
@@ -31,7 +31,13 @@ class Purpose(Enum):
     WITNESS = auto()
     """A page that worked, asked for again to see whether we are shut out."""
     LEASED = auto()
-    """A URL on a worker. Its crawl has seen to robots.txt, and sees to retries."""
+    """A URL on a worker. Its request has been through its crawl's middlewares."""
+    OWN = auto()
+    """A request that the user's own component made, such as for a token. It is not audited."""
+
+
+UNPACED = (Purpose.BROWSER, Purpose.OWN)
+"""Another request waits for these, so they must not queue behind it."""
 
 
 def phone_agent(user_agent: str) -> str:
@@ -52,7 +58,6 @@ class Visit:
     lane: str
     purpose: Purpose
     ticket: Ticket | SitemapFile | Probe | None = None
-    headers: dict[str, str] = field(default_factory=dict, repr=False)
     access: RobotsAccess | None = None
     response: Fetch | None = None
     earlier: list[Fetch] = field(default_factory=list)
@@ -64,6 +69,8 @@ class Visit:
     """How often the server went down just as it was asked for this."""
     reserved_bytes: int = 0
     """Its share of the room for large bodies."""
+    waiting_bytes: int = 0
+    """Those of its body, while that is in the pipelines."""
     cookies: str | None = field(default=None, repr=False)
     """Those set so far in its redirect chain, as JSON."""
     set_cookies: list[str] = field(default_factory=list, repr=False)
@@ -71,15 +78,18 @@ class Visit:
     """What the earlier crawl has of it, in an incremental one."""
     may_ask: bool = True
     """Whether the request may be conditional."""
+    conditions: tuple[str, ...] = ()
+    """The names of the headers that made it so."""
     unchanged: bool = False
     """A 304 stands in for the body."""
     is_start: bool = False
     extracted: Extracted | None = field(default=None, repr=False)
     """By the worker that fetched it."""
     as_phone: bool = False
-    method: str = "GET"
-    body: bytes | None = field(default=None, repr=False)
-    extra_headers: dict[str, str] = field(default_factory=dict, repr=False)
+    redirected_from: tuple[str, ...] = ()
+    """The hops of its redirect chain so far, the first one first."""
+    delivered: object = field(default=None, repr=False)
+    """What the handler last answered, to tell whether a middleware has changed that."""
 
     @property
     def wanted(self) -> bool:
@@ -119,16 +129,20 @@ class Visit:
         """One of which nothing is stored."""
         return Visit(self.address, self.internal, self.lane, self.purpose)
 
-    def request(self, callback: Any = None, errback: Any = None) -> Request:
-        meta = {"visit": self, "verbatim_url": True, "download_slot": self.lane}
-        return Request(self.address, callback, meta=meta, dont_filter=True, errback=errback)
+    def request(self, **options: Any) -> Request:
+        meta = {
+            "visit": self,
+            "internal": self.internal,
+            "verbatim_url": True,
+            "download_slot": self.lane,
+        }
+        return Request(self.address, meta=meta, dont_filter=True, **options)
 
 
 def new_visit(frontier: Frontier, address: str, purpose: Purpose) -> Visit:
     internal = frontier.addresses.is_internal(address)
     lane = frontier.queue.lane_of(address, internal)
-    in_a_tab = purpose is Purpose.BROWSER
-    return Visit(address, internal, f"{lane} in a tab" if in_a_tab else lane, purpose)
+    return Visit(address, internal, f"{lane} aside" if purpose in UNPACED else lane, purpose)
 
 
 def visit_of(request: Request) -> Visit:
@@ -138,7 +152,7 @@ def visit_of(request: Request) -> Visit:
 
 @dataclass(eq=False)
 class Item:
-    """A finished visit. Each pipeline adds its part."""
+    """A finished visit. Each of our pipelines adds its part, and the last turns it into a row."""
 
     visit: Visit
     body: bytes = field(default=b"", repr=False)
@@ -153,6 +167,9 @@ class Item:
     artifact: Artifact | None = None
     sitemap: Sitemap | None = None
     judgement: Judgement | None = None
+    copy_of: str | None = None
+    """An earlier page with the same or nearly the same text."""
+    is_stored: bool = False
 
 
 class Skipped(IgnoreRequest):
@@ -171,3 +188,7 @@ class NoResponse(IgnoreRequest):
 
 class Stopping(IgnoreRequest):
     """The crawl is stopping. The URL stays in the queue."""
+
+
+class NotARow(DropItem):
+    """A sitemap, a probe or a skipped URL. It is stored, and the user's pipelines do not get it."""

@@ -28,6 +28,8 @@ class PageWriter:
         self._frontier = frontier
         self._recorder = Recorder(file)
         self.notice: str | None = None
+        self.copies = 0
+        """Pages of this run that copy an earlier one."""
         self.crawled: int = file.scalar("SELECT count(*) FROM response")
         self.failed: int = file.scalar(
             "SELECT count(*) FROM response WHERE status_code IS NULL OR status_code >= 400"

@@ -16,12 +16,15 @@ class Progress:
     activity: str
     notice: str | None = None
     """What the user should know now, not at the end."""
+    copies: int = 0
+    """Pages so far whose text is that of an earlier page, or nearly so."""
 
     def __str__(self) -> str:
         minutes, seconds = divmod(int(self.seconds), 60)
+        copies = f"{self.copies:,} copies, " * (self.copies > 1)
         return (
             f"{self.activity}: {self.crawled:,} crawled, {self.queued:,} queued, "
-            f"{self.failed:,} failed, {self.rate:,.1f}/s, {minutes}:{seconds:02} elapsed"
+            f"{self.failed:,} failed, {copies}{self.rate:,.1f}/s, {minutes}:{seconds:02} elapsed"
         )
 
 

@@ -51,6 +51,7 @@ class ProgressMeter:
             seconds=now - self._started - self._pause.seconds,
             activity=activity or self._activity(now),
             notice=writer.notice,
+            copies=writer.copies,
         )
 
     def _activity(self, now: float) -> str:

@@ -15,6 +15,7 @@ from superspider.crawler.frontier.frontier import Frontier
 from superspider.crawler.frontier.queue import Ticket
 from superspider.crawler.frontier.sitemaps import SitemapFile
 from superspider.crawler.items import Purpose, Visit, new_visit
+from superspider.crawler.stats import Stats
 from superspider.crawler.stopping import Stopper
 from superspider.crawler.witness.witnesses import Witnesses
 from superspider.inputs.config.model import Config
@@ -34,7 +35,9 @@ class Scheduler(Component, BaseScheduler):
         frontier: Frontier,
         witnesses: Witnesses,
         workers: Workers | None,
+        stats: Stats,
     ) -> None:
+        self._stats = stats
         self._crawler = crawler
         self._config = config
         self._stopper = stopper
@@ -61,14 +64,16 @@ class Scheduler(Component, BaseScheduler):
         )
 
     def enqueue_request(self, request: Request) -> bool:
-        """Only retries come this way. New URLs come through the crawl file."""
+        """Retries come this way, and the user's own requests. URLs come through the crawl file."""
         self._retries.append(request)
+        self._stats.count_as_scrapy("scheduler/enqueued")
         return True
 
     def next_request(self) -> Request | None:
         if self._stopper.stopping or self._backlog.is_full:
             return None
         if self._retries:
+            self._stats.count_as_scrapy("scheduler/dequeued")
             return self._retries.popleft()
         visit = (
             self._next_sitemap()
@@ -76,8 +81,12 @@ class Scheduler(Component, BaseScheduler):
             or self._next_url(False)
             or self._next_probe()
         )
+        if visit is None:
+            return None
+        self._stats.count_as_scrapy("scheduler/enqueued")
+        self._stats.count_as_scrapy("scheduler/dequeued")
         spider: Any = self._crawler.spider
-        return visit.request(spider.parse, spider.failed) if visit else None
+        return visit.request(callback=spider.parse, errback=spider.failed)
 
     def release(self, visit: Visit) -> None:
         """The visit has left the downloader."""

@@ -84,6 +84,7 @@ def compare_files(
                 link_changes(new),
             ),
             Migration(new, pairing.moves, index_loss.left, coverage),
+            changes.rules,
         )
 
 

@@ -1,6 +1,7 @@
 """The close-spider phase: analysis, the comparison with a baseline, then reports."""
 
 import json
+import logging
 from collections.abc import Callable
 
 from superspider.finish.baseline import keep_changes
@@ -47,8 +48,10 @@ def write_reports(file: CrawlFile, config: Config, announce: Announce) -> None:
         file.path.parent, overwrite=config.overwrite, is_private=file.meta.had_login
     )
     for request in requests:
-        export = Export(config.model_copy(update=request), with_defaults=True)
+        export = Export(config.model_copy(update=request), Crawl(file), with_defaults=True)
         export.write(Crawl(file), folder, announce)
+        for failure in export.failures:
+            logging.getLogger("superspider").error(failure)
     file.meta.exports = requests
     file.meta.reports = list(dict.fromkeys(path.name for path in folder.written))
     file.meta.kept_files = folder.kept

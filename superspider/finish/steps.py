@@ -48,6 +48,7 @@ def analyse_and_judge(
 ) -> None:
     """`gather` calls the providers, once it is known which pages matter most."""
     db, config = file.db, file.config
+    file.adopt_plugins()
     if is_outdated(file):
         announce("Judging the stored pages by today's rules")
         judge_again(file)

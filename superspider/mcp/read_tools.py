@@ -1,6 +1,6 @@
 """The tools that read a crawl."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -19,7 +19,7 @@ from superspider.mcp.replies import (
     reply,
     window,
 )
-from superspider.model.errors import InputError, unknown
+from superspider.model.errors import InputError, SuperSpiderError, unknown
 from superspider.results.compare.comparison import LISTS
 from superspider.results.export.documents import DOCUMENTS
 from superspider.results.export.overview import overview
@@ -31,7 +31,7 @@ from superspider.results.query.details import Direction
 from superspider.results.query.selection import Selection
 from superspider.results.query.stored import crawl_files, describe
 from superspider.results.query.urls import Row
-from superspider.rules.registry import RULES, TABS
+from superspider.rules.registry import TABS
 from superspider.workflows.compare import compare_crawls
 from superspider.workflows.export import export
 
@@ -85,9 +85,9 @@ class ReadTools:
         crawl: Which = None,
     ) -> Row:
         """The rules that fired, or those not measured. query_urls lists their URLs."""
-        if tab is not None and tab not in TABS:
-            raise unknown("tab", tab, TABS)
         with self._context.open(crawl) as opened:
+            if tab is not None and tab not in (tabs := opened.file.declared.tabs):
+                raise unknown("tab", tab, tabs)
             rules = opened.rules()
             gaps = [rule for rule in rules if rule["urls"] is None or rule["not_measured"]]
             rows = [
@@ -245,9 +245,9 @@ class ReadTools:
         self, code: str | None = None, offset: Offset = 0, limit: Limit = 25, crawl: Which = None
     ) -> Row:
         """The findings grouped by root cause. `code` keeps the causes that account for one rule."""
-        if code is not None and code not in RULES:
-            raise unknown("rule", code, RULES)
         with self._context.open(crawl) as opened:
+            if code is not None and code not in opened.file.rules:
+                raise unknown("rule", code, opened.file.rules)
             rows = [
                 {
                     **_brief(item),
@@ -330,12 +330,15 @@ class ReadTools:
             reverse=True,
         )
         keys = ("folder", "target", "started_at", "status")
+        reports, tabs = REPORTS, list(TABS)
+        with suppress(SuperSpiderError), self._context.open(None) as newest:  # It may have plugins.
+            reports, tabs = newest.reports(), list(newest.file.declared.tabs)
         return reply(
             None,
             MEASURED,
             reports={n: d.help for n, d in DOCUMENTS.items()}
-            | {n: r.help for n, r in REPORTS.items()},
-            tabs=list(TABS),
+            | {n: r.help for n, r in reports.items()},
+            tabs=tabs,
             crawls=fitted([{key: each.get(key) for key in keys} for each in stored], 5000),
         )
 

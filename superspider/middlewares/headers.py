@@ -1,4 +1,4 @@
-"""The request's headers. Every hop is a request of its own, so credentials never travel on."""
+"""The headers that any host may see. The handler adds the secret ones."""
 
 from scrapy import Request
 
@@ -11,19 +11,18 @@ from superspider.inputs.config.model import Config
 
 class HeadersMiddleware(Component):
     def __init__(self, config: Config, credentials: Credentials) -> None:
-        self._credentials = credentials
-        self._for_any_host = {
+        usual = {
             "User-Agent": config.user_agent,
             "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
             "Accept-Encoding": ACCEPTED,
             **credentials.harmless,
         }
+        phone = {**usual, "User-Agent": phone_agent(usual["User-Agent"])}
+        self._by_device = [
+            [(name.encode(), value.encode()) for name, value in headers.items()]
+            for headers in (usual, phone)
+        ]
 
     def process_request(self, request: Request) -> None:
-        visit, credentials = visit_of(request), self._credentials
-        secret = (
-            credentials.secret if credentials.go_to(visit.address) and not visit.anonymous else {}
-        )
-        visit.headers = {**self._for_any_host, **visit.extra_headers, **secret}
-        if visit.as_phone:
-            visit.headers["User-Agent"] = phone_agent(visit.headers["User-Agent"])
+        for name, value in self._by_device[visit_of(request).as_phone]:
+            request.headers.setdefault(name, value)

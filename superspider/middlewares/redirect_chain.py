@@ -1,90 +1,70 @@
-"""Carry cookies along a redirect chain, as a browser does.
+"""Record each hop of a redirect chain, and notice chains and loops while the crawl runs.
 
 Redirects are not followed here: each hop is stored as a URL of its own and queued like any other.
-A chain's cookies wait with it in the queue. With a login, cookies last for the whole crawl instead,
-and stay in memory.
 """
-
-import json
-import urllib.request
-from email.message import Message
-from http.cookiejar import CookieJar, DefaultCookiePolicy
-from types import SimpleNamespace
-from typing import Any
 
 from scrapy import Request
 from scrapy.http import Response
 
 from superspider.crawler.component import Component
-from superspider.crawler.items import Purpose, visit_of
-from superspider.inputs.config.credentials import Credentials, has_login
+from superspider.crawler.frontier.queue import Ticket
+from superspider.crawler.items import Purpose, Visit, visit_of
+from superspider.crawler.stats import Stats
 from superspider.inputs.config.model import Config
+from superspider.model.facts.crawl import REDIRECT_CODES
 from superspider.model.urls.address import resolve
+from superspider.store.file import CrawlFile
 
-_MAX_CHAIN_COOKIES = 50
+_EARLIER_HOPS = """
+    WITH RECURSIVE hop (id, left) AS (
+        SELECT via, hops FROM urls WHERE id = ?
+        UNION ALL SELECT via, left - 1 FROM hop JOIN urls USING (id) WHERE left > 1
+    )
+    SELECT address, status_code FROM hop JOIN urls USING (id) JOIN response ON url_id = id
+    ORDER BY left
+"""
+_NEXT_HOP = "SELECT redirect_url FROM urls JOIN redirect ON url_id = id WHERE address = ?"
 
 
 class RedirectChainMiddleware(Component):
-    def __init__(self, config: Config, credentials: Credentials) -> None:
-        self._credentials = credentials
-        self._login = has_login(config)
-        # Two jars, so that a session cookie for the whole domain stays with its own host.
-        self._jars = {True: _jar(), False: _jar()}
+    def __init__(self, file: CrawlFile, config: Config, stats: Stats) -> None:
+        self._file, self._most_hops, self._stats = file, config.max_redirects, stats
 
     def process_request(self, request: Request) -> None:
-        visit, credentials = visit_of(request), self._credentials
-        if visit.anonymous:
-            return
-        if self._login:
-            own = credentials.go_to(visit.address)
-            # A cookie that the server has renewed replaces the one that the user gave.
-            cookies = {
-                **(credentials.cookies if own else {}),
-                **_cookies_for(self._jars[own], visit.address),
-            }
-        elif visit.cookies:
-            jar = _jar()
-            for address, line in json.loads(visit.cookies):
-                _accept(jar, address, line)
-            cookies = _cookies_for(jar, visit.address)
-        else:
-            return
-        if cookies:
-            visit.headers["Cookie"] = "; ".join(
-                f"{name}={value}" for name, value in cookies.items()
+        """Under the keys of `meta` that Scrapy's own middleware uses."""
+        visit = visit_of(request)
+        if isinstance(visit.ticket, Ticket) and visit.ticket.hops:
+            hops = self._file.db.execute(_EARLIER_HOPS, (visit.ticket.id,)).fetchall()
+            visit.redirected_from = tuple(address for address, _ in hops)
+            request.meta.update(
+                redirect_times=len(hops),
+                redirect_urls=list(visit.redirected_from),
+                redirect_reasons=[c if c in REDIRECT_CODES else "meta refresh" for _, c in hops],
             )
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         visit = visit_of(request)
-        lines = [line for line in visit.set_cookies if line.isprintable() and not visit.anonymous]
-        if self._login:
-            for line in lines:
-                _accept(self._jars[self._credentials.go_to(visit.address)], visit.address, line)
-        elif lines:
-            chain = json.loads(visit.cookies or "[]") + [[visit.address, line] for line in lines]
-            visit.cookies = json.dumps(chain[-_MAX_CHAIN_COOKIES:])
-        if visit.purpose is Purpose.SITEMAP and lines and not visit.earlier and visit.response:
-            location = visit.response.header("location")
-            if location and resolve(visit.address, location) == visit.address:
-                visit.earlier.append(visit.response)
-                return request  # A sitemap has no row to queue again.
+        if response.status not in REDIRECT_CODES or not visit.response:
+            return response
+        location = visit.response.header("location")
+        if not (target := location and resolve(visit.address, location)):
+            return response
+        if visit.purpose is Purpose.URL:
+            self._count(visit, target)
+        came_back = target == visit.address and visit.set_cookies and not visit.earlier
+        if visit.purpose is Purpose.SITEMAP and came_back:
+            visit.earlier.append(visit.response)
+            return request  # With the cookie. A sitemap has no row to queue again.
         return response
 
-
-def _jar() -> CookieJar:
-    policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
-    return CookieJar(policy)
-
-
-def _accept(jar: CookieJar, address: str, line: str) -> None:
-    headers = Message()
-    headers["Set-Cookie"] = line
-    response: Any = SimpleNamespace(info=lambda: headers)
-    jar.extract_cookies(response, urllib.request.Request(address))
-
-
-def _cookies_for(jar: CookieJar, address: str) -> dict[str, str]:
-    request = urllib.request.Request(address)
-    jar.add_cookie_header(request)
-    pairs = (pair.partition("=") for pair in request.get_header("Cookie", "").split("; ") if pair)
-    return {name: value for name, _, value in reversed(list(pairs))}
+    def _count(self, visit: Visit, target: str | None) -> None:
+        self._stats.count("redirect/hops")
+        onward: list[str] = []
+        while target and target not in onward and len(onward) <= self._most_hops:
+            if target == visit.address:
+                self._stats.count("redirect/loops")
+                return
+            onward.append(target)
+            target = self._file.scalar(_NEXT_HOP, target)
+        if len(visit.redirected_from) == 1 or (not visit.redirected_from and len(onward) > 1):
+            self._stats.count("redirect/chains")

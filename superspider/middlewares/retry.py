@@ -9,7 +9,8 @@ from scrapy import Request
 from superspider.crawler.component import Component
 from superspider.crawler.download.throttle import MAX_OUTSIDE_WAIT, Throttles
 from superspider.crawler.frontier.queue import Ticket
-from superspider.crawler.items import NoResponse, Purpose, Visit, visit_of
+from superspider.crawler.items import UNPACED, NoResponse, Purpose, Visit, visit_of
+from superspider.crawler.stats import Stats
 from superspider.model.facts.crawl import Cut, Failure, Fetch
 from superspider.model.retry import MAX_WAIT, RETRIES, back_off, may_pass, retry_after
 from superspider.store import tables
@@ -19,7 +20,8 @@ OUTSIDE_RETRIES = 1
 
 
 class RetryMiddleware(Component):
-    def __init__(self, file: CrawlFile, throttles: Throttles) -> None:
+    def __init__(self, file: CrawlFile, throttles: Throttles, stats: Stats) -> None:
+        self._stats = stats
         self._file = file
         self._throttles = throttles
 
@@ -39,7 +41,7 @@ class RetryMiddleware(Component):
     def _again(self, visit: Visit) -> bool:
         response = visit.response
         assert response is not None
-        if visit.purpose in (Purpose.BROWSER, Purpose.LEASED):
+        if visit.purpose in UNPACED:
             return False
         worth_it = _may_pass(response)
         if response.status_code in (429, 503) and (wait := _retry_after(response)) is not None:
@@ -54,8 +56,13 @@ class RetryMiddleware(Component):
             RETRIES if visit.internal and visit.purpose is not Purpose.PROBE else OUTSIDE_RETRIES
         ):
             visit.earlier.append(response)
+            self._stats.count_as_scrapy("retry/count")
+            reason = response.failure or response.outcome
+            self._stats.count_as_scrapy(f"retry/reason_count/{reason}")
             visit.not_before = monotonic() + back_off(len(visit.earlier), response.status_code)
             return True
+        if worth_it:
+            self._stats.count_as_scrapy("retry/max_reached")
         if visit.earlier:
             visit.response = replace(
                 response,

@@ -8,10 +8,12 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from superspider.crawler.component import Component
+from superspider.crawler.download.responses import scrapy_response
 from superspider.crawler.download.throttle import MAX_OUTSIDE_WAIT, Throttles
 from superspider.crawler.frontier.frontier import Frontier
 from superspider.crawler.frontier.queue import SITE_LANE
 from superspider.crawler.items import NoResponse, Purpose, Skipped, Visit, new_visit, visit_of
+from superspider.crawler.stats import Stats
 from superspider.crawler.stopping import Stopper
 from superspider.crawler.storage import Storage
 from superspider.inputs.config.model import Config
@@ -35,7 +37,9 @@ class RobotsMiddleware(Component):
         storage: Storage,
         throttles: Throttles,
         frontier: Frontier,
+        stats: Stats,
     ) -> None:
+        self._stats = stats
         self._crawler = crawler
         self._config = config
         self._stopper = stopper
@@ -51,7 +55,7 @@ class RobotsMiddleware(Component):
         visit = visit_of(request)
         if not visit.internal and self._config.no_external and not self._asks_former_host(visit):
             raise Skipped(Skip.EXTERNAL)
-        if visit.purpose in (Purpose.ROBOTS, Purpose.LEASED, Purpose.WITNESS):
+        if visit.purpose in (Purpose.ROBOTS, Purpose.WITNESS, Purpose.OWN):
             return None
         origin = origin_of(visit.address)
         stored = None if origin in self._ask_again else self._files.robots(origin)
@@ -69,7 +73,8 @@ class RobotsMiddleware(Component):
         if known is None or known.status_code is None:
             return None
         visit.response = known
-        return scrapy.http.Response(request.url, known.status_code, flags=["known"])
+        self._stats.count("responses/already_known")
+        return scrapy_response(request, visit, b"", flags=["known"])
 
     def _asks_former_host(self, visit: Visit) -> bool:
         is_asking = visit.purpose in (Purpose.PROBE, Purpose.ROBOTS)
@@ -79,6 +84,7 @@ class RobotsMiddleware(Component):
         if robots.state is RobotsState.UNREACHABLE:
             raise Skipped(Skip.ROBOTS_UNREACHABLE)
         if visit.access and not visit.access.allowed_for_us:
+            self._stats.count_as_scrapy("robotstxt/forbidden")
             raise Skipped(Skip.ROBOTS_US if visit.access.googlebot_allowed else Skip.ROBOTS)
         if visit.purpose is Purpose.BROWSER:
             return
@@ -106,7 +112,11 @@ class RobotsMiddleware(Component):
                 origin, RobotsState.SUBSTITUTE, body=self._substitute.encode("latin-1")
             )
         else:
+            self._stats.count_as_scrapy("robotstxt/request_count")
             robots = await self._fetch(origin)
+            if robots.status_code:
+                self._stats.count_as_scrapy("robotstxt/response_count")
+                self._stats.count_as_scrapy(f"robotstxt/response_status_count/{robots.status_code}")
         with self._storage.writing():
             self._files.save_robots(robots)
         self._ask_again.discard(origin)

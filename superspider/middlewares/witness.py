@@ -5,13 +5,15 @@ from scrapy.http import Response
 
 from superspider.crawler.component import Component
 from superspider.crawler.items import NoResponse, Purpose, Stopping, Visit, visit_of
+from superspider.crawler.stats import Stats
 from superspider.crawler.witness.witnesses import Witnesses
 
 _VETTED = (Purpose.URL, Purpose.SITEMAP, Purpose.ROBOTS, Purpose.PROBE)
 
 
 class WitnessMiddleware(Component):
-    def __init__(self, witnesses: Witnesses) -> None:
+    def __init__(self, witnesses: Witnesses, stats: Stats) -> None:
+        self._stats = stats
         self._witnesses = witnesses
 
     def process_request(self, request: Request) -> None:
@@ -43,5 +45,6 @@ class WitnessMiddleware(Component):
                 witness.review()
         if not is_new or await self._witnesses.stands(visit, body):
             return True
+        self._stats.count("witness/answers_put_back")
         visit.start_over()
         return False

@@ -1,23 +1,27 @@
 """Turn a fetched body into facts without blocking the reactor."""
 
-from superspider.crawler.component import Component
 from superspider.crawler.incremental import PreviousCrawl, artifact_of, version_token
 from superspider.crawler.items import Item, Purpose
 from superspider.crawler.parsing.jobs import Parser
 from superspider.crawler.parsing.pool import ParseFailed
+from superspider.crawler.stats import Stats
 from superspider.extract.response import unparsed
 from superspider.extract.sitemap import Sitemap, read_sitemap
 from superspider.inputs.config.model import Config
 from superspider.model.facts.crawl import Fetch
+from superspider.pipelines.stage import Stage
 
 
-class ExtractionPipeline(Component):
-    def __init__(self, config: Config, previous: PreviousCrawl | None, parser: Parser) -> None:
+class ExtractionPipeline(Stage):
+    def __init__(
+        self, config: Config, previous: PreviousCrawl | None, parser: Parser, stats: Stats
+    ) -> None:
+        self._stats = stats
         self._previous = previous
         self._parser = parser
         self._token = version_token(config)
 
-    async def process_item(self, item: Item) -> Item:
+    async def process(self, item: Item) -> Item:
         response = item.visit.response
         if item.skip or response is None:
             return item
@@ -41,6 +45,7 @@ class ExtractionPipeline(Component):
         ):
             item.extracted = previous.extracted(visit.stored, visit.address, response)
             item.artifact = visit.stored.artifact._replace(reused=True)
+            self._stats.count("incremental/reused")
         return item.extracted is not None
 
     async def _parse(self, item: Item, response: Fetch) -> None:
@@ -50,5 +55,6 @@ class ExtractionPipeline(Component):
             item.extracted = await self._parser.extract(visit, job)
         except ParseFailed as failure:
             item.extracted, token = unparsed(job, str(failure)), None
+            self._stats.count("parser/gave_up")
         if response.status_code == 200:
             item.artifact = artifact_of(response, item.body, visit.wanted, item.extracted, token)

@@ -11,6 +11,7 @@ from superspider.crawler.frontier.frontier import Frontier
 from superspider.crawler.incremental import PreviousCrawl
 from superspider.crawler.parsing.jobs import Parser
 from superspider.crawler.progress_meter import ProgressMeter
+from superspider.crawler.stats import Stats
 from superspider.crawler.stopping import Stopper
 from superspider.crawler.storage import Storage
 from superspider.finish.run import finish
@@ -38,7 +39,9 @@ class FinishPipeline(Component):
         providers: Providers,
         ending: Ending,
         parser: Parser,
+        stats: Stats,
     ) -> None:
+        self._stats = stats
         self._crawler = crawler
         self._file = file
         self._config = config
@@ -87,4 +90,7 @@ class FinishPipeline(Component):
         ):
             if isinstance(outcome, Exception):
                 raise SuperSpiderError(f"Cannot write the feed: {outcome}.")
-        self._ending.summary = crawl.summary()
+        self._ending.summary = summary = crawl.summary()
+        self._stats.set("urls/fetched", summary.fetched)
+        for reason, urls in summary.skipped.items():
+            self._stats.set(f"urls/skipped/{reason}", urls)

@@ -2,17 +2,17 @@
 
 from superspider.audit.page_runner import PageRunner
 from superspider.audit.unfetched import ROBOTS_NOT_READ
-from superspider.crawler.component import Component
 from superspider.crawler.items import Item, Purpose
 from superspider.inputs.config.model import Config
 from superspider.model.facts.crawl import RobotsAccess, Url
+from superspider.pipelines.stage import Stage
 
 
-class PageRulesPipeline(Component):
+class PageRulesPipeline(Stage):
     def __init__(self, config: Config) -> None:
         self._runner = PageRunner(config)
 
-    def process_item(self, item: Item) -> Item:
+    def process(self, item: Item) -> Item:
         if item.extracted and item.visit.purpose is Purpose.URL:
             visit, facts = item.visit, item.extracted.facts
             facts.add(Url(visit.address, visit.internal), visit.response)

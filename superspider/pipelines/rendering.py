@@ -19,9 +19,9 @@ from superspider.crawler.browser.templates import (
     template_of,
 )
 from superspider.crawler.cluster.protocol import Workers
-from superspider.crawler.component import Component
 from superspider.crawler.frontier.queue import Ticket
 from superspider.crawler.items import Item, Purpose, Stopping
+from superspider.crawler.stats import Stats
 from superspider.crawler.stopping import Stopper
 from superspider.crawler.storage import Storage
 from superspider.extract.response import Extracted
@@ -29,13 +29,14 @@ from superspider.inputs.config.model import Config
 from superspider.model.facts.browser import Rendering
 from superspider.model.facts.crawl import Redirect
 from superspider.model.facts.page import Content
+from superspider.pipelines.stage import Stage
 from superspider.store.file import CrawlFile
 
 if TYPE_CHECKING:
     from superspider.crawler.browser.pages import PageRenderer
 
 
-class RenderingPipeline(Component):
+class RenderingPipeline(Stage):
     def __init__(
         self,
         crawler: Crawler,
@@ -45,7 +46,9 @@ class RenderingPipeline(Component):
         backlog: Backlog,
         storage: Storage,
         workers: Workers | None,
+        stats: Stats,
     ) -> None:
+        self._stats = stats
         self._config = config
         self._stopper = stopper
         self._backlog = backlog
@@ -60,7 +63,7 @@ class RenderingPipeline(Component):
         self._renderer = workers or self._pages
         self._templates = Templates(file) if config.render_auto and not config.render else None
 
-    async def process_item(self, item: Item) -> Item:
+    async def process(self, item: Item) -> Item:
         visit, raw = item.visit, item.extracted
         is_page = visit.purpose is Purpose.URL and visit.internal and visit.response
         if not (is_page and raw and visit.response and visit.response.status_code == 200):
@@ -80,6 +83,7 @@ class RenderingPipeline(Component):
             return Item(visit.dropped())  # It stays in the queue.
         finally:
             self._backlog.awaiting_render -= 1
+        self._stats.count("render/rendered" if item.raw else "render/left_raw")
         return item
 
     async def close_spider(self) -> None:

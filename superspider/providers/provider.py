@@ -65,6 +65,8 @@ class Provider:
     cap_option: str = ""
     per_minute: int = 0
     workers: int = 4
+    table: str = "outside"
+    """That of its state and error columns."""
 
 
 def missing(package: str, extra: str) -> str | None:

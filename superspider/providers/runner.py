@@ -17,7 +17,7 @@ from superspider.providers.service import Gap, Service
 from superspider.rules.registry import Scope
 from superspider.store.file import CrawlFile
 
-PROVIDERS = (
+PROVIDERS = [
     search_console.PROVIDER,
     ga4.PROVIDER,
     search_console.INSPECTION,
@@ -26,7 +26,7 @@ PROVIDERS = (
     llm.PROVIDER,
     embeddings.PROVIDER,
     amp.PROVIDER,
-)
+]
 _KEPT_IN = "--no-external is set; superspider enrich fetches it afterwards"
 
 

@@ -6,9 +6,11 @@ from superspider.providers.provider import Provider
 from superspider.providers.runner import PROVIDERS
 from superspider.rules.registry import Scope
 from superspider.store.file import CrawlFile
+from superspider.store.status import Status
 from superspider.store.tables import TABLES
 
 _NOT_RUN = (State.FAILED, "the crawl did not finish, so it was not run")
+_NOT_ASKED = (State.FAILED, "it has not run on this crawl; superspider enrich runs it")
 _SEARCH = f"""
     INSERT INTO {TABLES[Search].into}
     SELECT id, clicks, impressions, round(1.0 * clicks / impressions, 4), position, before FROM (
@@ -45,12 +47,18 @@ def spread_states(file: CrawlFile, recorder: Recorder) -> None:
     for table in ("outside", "search", "visits"):
         db.execute(f"DELETE FROM {table}")
     on = [p for p in PROVIDERS if p.is_on(file.config) or p.name in ran]
-    file.meta.provider_labels = {provider.name: provider.label for provider in on}
+    of_plugins = file.declared.providers.values()
+    labels = {
+        name: label for name, label in file.meta.provider_labels.items() if name in of_plugins
+    }
+    file.meta.provider_labels = labels | {provider.name: provider.label for provider in on}
     if not on:
         return
     db.execute(_SEARCH)
     db.execute(_VISITS, (file.meta.ga_caveat,))
-    db.execute("INSERT INTO outside (url_id) SELECT id FROM urls WHERE profile_id")
+    for table in {"outside", *(provider.table for provider in on)}:
+        db.execute(f"DELETE FROM {table}")
+        db.execute(f"INSERT INTO {table} (url_id) SELECT id FROM urls WHERE profile_id")
     for provider in PROVIDERS:
         if provider not in on:
             db.execute(f"UPDATE outside SET {provider.name}_state = ?", (State.OFF,))
@@ -60,11 +68,11 @@ def spread_states(file: CrawlFile, recorder: Recorder) -> None:
 
 def _spread(file: CrawlFile, provider: Provider, profiles: str, ran: list[str]) -> None:
     db, name = file.db, provider.name
-    update = f"UPDATE outside SET ({name}_state, {name}_error) ="
+    update = f"UPDATE {provider.table} AS outside SET ({name}_state, {name}_error) ="
     due = f"SELECT id FROM urls WHERE profile_id IN ({profiles}) AND {provider.where}"
     standing: tuple[str, str | None] = State.OVER_CAP, f"it is past {provider.cap_option}"
     if name not in ran:
-        standing = _NOT_RUN
+        standing = _NOT_RUN if file.meta.status is not Status.FINISHED else _NOT_ASKED
     elif provider.cap is None:
         standing = {"gsc": file.meta.gsc_gaps, "ga": file.meta.ga_gaps}[name].get(
             "now", (State.COLLECTED, None)

@@ -3,7 +3,7 @@
 from typing import Unpack
 
 from superspider.inputs.config.model import Config
-from superspider.rules.registry import AboutSiteRule, Severity, Tab
+from superspider.rules.registry import AboutSiteRule, Severity, Tab, from_provider
 
 _SWITCHES = {
     "psi": ("page_speed",),
@@ -34,18 +34,9 @@ def provider_rule(
         option = switches[0].replace("_", "-")
         return None if any(getattr(config, name) for name in switches) else f"it needs --{option}"
 
-    gaps = f"""
-        SELECT url_id, {provider}_error FROM scope JOIN outside USING (url_id)
-        WHERE {provider}_state NOT IN ('collected', 'not_applicable')
-    """
     if also_unmeasured:
-        gaps += (
-            f" UNION ALL SELECT * FROM ({also_unmeasured}) WHERE url_id IN ({collected(provider)})"
-        )
-    due = f"SELECT url_id FROM outside WHERE {provider}_state <> 'not_applicable'"
-    if narrower := about.get("only"):
-        due += f" AND ({provider}_state <> 'collected' OR url_id IN ({narrower}))"
-    about.update({"requires": requires, "unmeasured": gaps, "only": due, "is_outside": True})
+        about["unmeasured"] = also_unmeasured
+    about = {**from_provider(provider, "outside", about), "requires": requires}
     tab.site_rule(code, filter, severity, sql=sql, **about)
 
 

@@ -11,6 +11,8 @@ from typing import Any, NotRequired, Unpack, get_type_hints
 from superspider.inputs.config.model import Config
 from superspider.model.facts.markup import Notes
 from superspider.model.facts.registry import FACTS
+from superspider.model.own_code import declarer
+from superspider.rules.plugin_checks import check_name, check_needs, checked
 from superspider.rules.repair import Breakage, Effort, Harm, Repair
 
 
@@ -102,6 +104,7 @@ class Rule:
     """If one of these rules fires on the same URL, it is the cause, and they share a ticket."""
     folds_into_site: str | None = None
     """The same, for a rule that fires once for the whole site."""
+    plugin: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,21 +161,49 @@ TABS: dict[str, "Tab"] = {}
 PAGES = "urls.internal AND response.kind = 'html' AND response.status_code = 200"
 
 
+def status_table(provider: str) -> str:
+    """That of a plugin's provider. Ours share `outside`."""
+    return f"{provider}_status"
+
+
+def from_provider(provider: str, table: str, about: AboutSiteRule) -> AboutSiteRule:
+    """What makes a rule not measured where the provider did not collect."""
+    state = f"{provider}_state"
+    gaps = (
+        f"SELECT url_id, {provider}_error FROM scope JOIN {table} USING (url_id)"
+        f" WHERE {state} NOT IN ('collected', 'not_applicable')"
+    )
+    if also := about.get("unmeasured"):
+        collected = f"SELECT url_id FROM {table} WHERE {state} = 'collected'"
+        gaps += f" UNION ALL SELECT * FROM ({also}) WHERE url_id IN ({collected})"
+    due = f"SELECT url_id FROM {table} WHERE {state} <> 'not_applicable'"
+    if narrower := about.get("only"):
+        due += f" AND ({state} <> 'collected' OR url_id IN ({narrower}))"
+    return {**about, "unmeasured": gaps, "only": due, "is_outside": True}
+
+
 @dataclass(frozen=True)
 class Tab:
     id: str
     label: str
-    scope: Scope
+    scope: Scope = Scope.PAGE
     """Of its rules, unless one names another."""
-    columns: str
+    columns: str = ""
     rows: str = PAGES
     """Which URLs its `all` filter lists, as a condition on `urls` and the tables of facts."""
     views: dict[str, str] = field(default_factory=dict)
     """Filters that list some of those rows without raising anything."""
     usual: Repair = field(default_factory=Repair)
     """For its rules, unless one says otherwise."""
+    plugin: str | None = field(default_factory=declarer)
+    is_recorded: bool = False
+    """It stands in for that of a plugin that is not loaded, in one crawl alone."""
 
     def __post_init__(self) -> None:
+        if self.is_recorded:
+            return
+        if self.plugin:
+            check_name("tab", self.id, TABS, self.plugin)
         TABS[self.id] = self
 
     def page_rule(
@@ -183,6 +214,9 @@ class Tab:
         def register(test: PageTest) -> PageRule:
             parameters = tuple(t for name, t in get_type_hints(test).items() if name != "return")
             needs = [kind for kind in parameters if kind is not Config]
+            if declarer():
+                check_needs(test.__name__, needs)
+                test = checked(test)
             fields = self._fields(test.__name__, filter, severity, {**about, "needs": needs})
             RULES[test.__name__] = rule = PageRule(**fields, test=test, parameters=parameters)
             return rule
@@ -198,6 +232,9 @@ class Tab:
         sql: str,
         **about: Unpack[AboutSiteRule],
     ) -> None:
+        for provider in [p for kind in about.get("needs", ()) if (p := FACTS[kind].provider)]:
+            about["needs"] = tuple(k for k in about["needs"] if FACTS[k].provider != provider)
+            about.update(from_provider(provider, status_table(provider), about))
         RULES[code] = SiteRule(**self._fields(code, filter, severity, about), sql=sql)
 
     def note_rule(
@@ -220,7 +257,15 @@ class Tab:
     def _fields(
         self, code: str, filter: str, severity: Severity, about: Mapping[str, Any]
     ) -> dict[str, Any]:
+        if plugin := declarer():
+            check_name("rule", code, RULES, plugin)
+            beside = (rule for rule in RULES.values() if rule.tab == self.id and rule.code != code)
+            check_name(
+                "filter", filter, dict.fromkeys(["all", *(r.filter for r in beside)]), plugin
+            )
+            severity = Severity(severity)
         return {
+            "plugin": plugin,
             "code": code,
             "tab": self.id,
             "filter": filter,

@@ -1,25 +1,41 @@
 """A spider yields bytes. Links are found in the pipelines, and come back through the scheduler."""
 
 import json
-from collections.abc import AsyncIterator, Callable
+import logging
+from collections.abc import AsyncIterator, Callable, Mapping
 from typing import Any, ClassVar, Self
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from superspider.crawler.assembly import Assembly
 from superspider.crawler.extensions.logs import log_progress
-from superspider.crawler.items import Item, NoResponse, Skipped, Stopping, Visit, visit_of
+from superspider.crawler.items import Item, NoResponse, Purpose, Skipped, Stopping, Visit, visit_of
+from superspider.crawler.own_components import check_components, without_effect
 from superspider.crawler.progress import Progress
 from superspider.crawler.scheduler import Scheduler
 from superspider.crawler.start.new import new_crawl
 from superspider.crawler.start.resume import reopen_crawl
 from superspider.crawler.start.target import Run, Target
+from superspider.model import own_code
 from superspider.model.errors import InputError
 from superspider.results.query.summary import Summary
 from superspider.store.status import Mode
+
+
+def take_own_code(arguments: Mapping[str, Any], settings: BaseSettings) -> dict[str, Any]:
+    """Load the plugins of `-a plugin=A,B`, and check the user's components. Returns the rest."""
+    rest = dict(arguments)
+    plugins = own_code.in_a_list(rest.pop("plugin", ""))
+    lists = {name: settings.getdict(name) for name in own_code.SENDING}
+    own_code.load(own_code.own_code(plugins, lists))
+    check_components(settings)
+    for remark in without_effect(settings):
+        logging.getLogger("superspider").warning(remark)
+    return rest
 
 
 class AuditSpider(Spider):
@@ -36,9 +52,8 @@ class AuditSpider(Spider):
         **arguments: Any,
     ) -> Self:
         spider = super().from_crawler(crawler)
-        spider.assembly = Assembly(
-            crawler, run or cls.prepare(arguments), on_progress or log_progress()
-        )
+        run = run or cls.prepare(take_own_code(arguments, crawler.settings))
+        spider.assembly = Assembly(crawler, run, on_progress or log_progress())
         return spider
 
     @classmethod
@@ -62,10 +77,13 @@ class AuditSpider(Spider):
         return
         yield
 
-    def parse(self, response: Response, **_: Any) -> Item:
+    def parse(self, response: Response, **_: Any) -> Item | None:
         assert response.request is not None
-        self.assembly.backlog.add(response)
-        return Item(self._released(visit_of(response.request)), response.body)
+        visit = self._released(visit_of(response.request))
+        if visit.purpose is Purpose.OWN:  # It has no callback of its own.
+            return None
+        self.assembly.backlog.add(visit, len(response.body))
+        return Item(visit, response.body)
 
     def failed(self, failure: Failure) -> Item | None:
         visit = self._released(visit_of(failure.request))  # type: ignore[attr-defined]

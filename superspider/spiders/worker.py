@@ -9,13 +9,14 @@ from scrapy.crawler import Crawler
 from superspider.crawler.assembly import Assembly
 from superspider.crawler.start.checks import need_cluster
 from superspider.model.errors import SuperSpiderError
+from superspider.spiders.base import take_own_code
 
 
 class WorkerSpider(Spider):
     """Fetch, render and extract for a crawl that runs elsewhere with --redis."""
 
     name = "worker"
-    custom_settings: dict[Any, Any] = {"ITEM_PIPELINES": {}}  # noqa: RUF012
+    custom_settings: dict[Any, Any] = {"ITEM_PIPELINES_BASE": {}}  # noqa: RUF012
 
     assembly: Assembly
     problem: SuperSpiderError | None = None
@@ -25,7 +26,9 @@ class WorkerSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, joined: Any = None, **arguments: Any) -> Self:
         spider = super().from_crawler(crawler)
-        spider.scratch, spider.member, run = joined or cls.prepare(arguments)
+        spider.scratch, spider.member, run = joined or cls.prepare(
+            take_own_code(arguments, crawler.settings)
+        )
         spider.assembly = Assembly(crawler, run, lambda _: None, spider.member.state)
         return spider
 

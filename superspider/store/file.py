@@ -15,9 +15,11 @@ from superspider.inputs import written
 from superspider.inputs.config.credentials import without_secrets
 from superspider.inputs.config.model import Config
 from superspider.model.errors import InputError, SuperSpiderError
+from superspider.model.facts.registry import FACTS
+from superspider.model.own_code import PLUGINS
 from superspider.model.version import VERSION
 from superspider.rules.registry import Rule
-from superspider.store import locks, migrate, rule_record
+from superspider.store import locks, migrate, plugin_record, rule_record
 from superspider.store.added_facts import add_facts, lacks_facts
 from superspider.store.meta import Meta
 from superspider.store.migrations import MIGRATIONS
@@ -64,8 +66,7 @@ class CrawlFile:
         file = cls(path, migrate.connect(path, "rwc"), lock)
         try:
             _set_up_to_write(file.db)
-            script = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
-            file.db.executescript(f"BEGIN; {''.join(t.create for t in TABLES.values())} {script}")
+            file.db.executescript(f"BEGIN; {empty_schema(of_plugins=True)}")
             file.db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             file.db.execute(f"PRAGMA user_version = {migrate.newest_format(MIGRATIONS)}")
             file.meta.version = VERSION
@@ -167,13 +168,31 @@ class CrawlFile:
     @cached_property
     def rules(self) -> dict[str, Rule]:
         """Every rule that the crawl's findings and outcomes may name."""
-        return rule_record.rules_for(self.db, self.rule_versions)
+        return rule_record.rules_for(self.db, self.rule_versions, self.declared.tabs)
 
     def record_rules(self) -> None:
-        """Note that today's rules are the ones that judge this crawl."""
-        rule_record.record_rules(self.db, rule_record.todays_versions())
+        """Note that today's rules judge this crawl, beside those of plugins that are absent."""
+        self.adopt_plugins()
+        rule_record.record_rules(self.db, rule_record.todays_versions(), self.absent_rules)
         for name in ("rule_versions", "rules"):
             vars(self).pop(name, None)
+
+    @property
+    def absent_rules(self) -> list[str]:
+        """Those of its plugins that are not loaded. What they found is kept as it is."""
+        absent = self.meta.plugins.keys() - PLUGINS.keys()
+        return [c for c, r in self.rules.items() if r.plugin in absent] if absent else []
+
+    @cached_property
+    def declared(self) -> plugin_record.Declared:
+        return plugin_record.declared(self.meta.plugins)
+
+    def adopt_plugins(self) -> None:
+        """Make room for what the loaded plugins measure."""
+        if PLUGINS:
+            add_facts(self.db, of_plugins=True)
+            plugin_record.record_plugins(self.db)
+            vars(self).pop("declared", None)
 
     def commit(self) -> None:
         self.db.commit()
@@ -205,6 +224,12 @@ class CrawlFile:
                 _remove(self.path)
             locks.release(self._lock)
             self._lock = None
+
+
+def empty_schema(*, of_plugins: bool) -> str:
+    """The statements that make a crawl file's tables, perhaps with those of the loaded plugins."""
+    made = (t.create for kind, t in TABLES.items() if of_plugins or not FACTS[kind].plugin)
+    return "".join(made) + files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
 
 
 @contextmanager

@@ -57,6 +57,10 @@ class Meta:
     """For a site report: the `pages` to sample, and the `sitemap_limit`."""
     earlier = Value[str | None](None)
     """The crawl file whose facts an incremental crawl may reuse."""
+    middlewares = Value[list[str]]([])
+    """The names of the user's downloader middlewares. They are compared, and never loaded."""
+    plugins = Value[dict[str, Any]]({})
+    """By name, what each plugin declared. `CrawlFile.declared` is the usable form."""
     lacks_baseline = Value(False)
     duplicate_lines = Value(0)
     guessed_encoding = Value[str | None](None)

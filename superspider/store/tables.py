@@ -4,11 +4,15 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
 from enum import Enum
+from functools import cache
+from math import inf
 from operator import call
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import pydantic_core
+from pydantic import TypeAdapter, ValidationError
 
 from superspider.model.facts.crawl import Url
 from superspider.model.facts.registry import FACTS, FactType, Stage, plain_type
@@ -78,11 +82,43 @@ TABLES = {cls: Table(fact) for cls, fact in FACTS.items() if cls is not Url}
 KINDS = {table.name: kind for kind, table in TABLES.items()}
 
 
+def add_table(kind: type) -> None:
+    """For a plugin's fact. It takes the place of one that an earlier run of the plugin declared."""
+    table = Table(FACTS[kind])
+    if (earlier := KINDS.get(table.name, kind)) is not kind:
+        del TABLES[earlier], FACTS[earlier]
+    TABLES[kind], KINDS[table.name] = table, kind
+
+
 def save(db: sqlite3.Connection, url_id: int, facts: Iterable[object]) -> None:
     execute = db.cursor().execute
     for fact in facts:
         if table := TABLES.get(type(fact)):
             execute(table.insert, table.row(url_id, fact))
+
+
+def checked_record(kind: type, fact: object) -> dict[str, Any] | None:
+    """A plugin's fact as its table takes it. Raises if that would not, and only here."""
+    if fact is None:
+        return None
+    if not isinstance(fact, kind):
+        raise TypeError(f"it must return {kind.__name__} or None, not {type(fact).__name__}")
+    try:
+        record = TABLES[kind].record(_validator(kind).validate_python(vars(fact)))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise TypeError(f"{fault['loc'][0]}: {fault['msg']}") from None
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute(f"SELECT {', '.join('?' * len(record))}", [*record.values()])
+    return {
+        key: None if value in (inf, -inf) or value != value else value
+        for key, value in record.items()
+    }
+
+
+@cache
+def _validator(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
 def load(db: sqlite3.Connection, kind: type[T], url_id: int) -> T | None:

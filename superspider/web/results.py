@@ -19,9 +19,8 @@ from superspider.results.export.documents import DOCUMENTS
 from superspider.results.export.overview import overview
 from superspider.results.export.writers import Sheet
 from superspider.results.plan.tickets import FORMULA, Order, Plan
-from superspider.results.query.catalogue import REPORTS
 from superspider.results.query.charts import find_slice
-from superspider.results.query.columns import columns_of
+from superspider.results.query.columns import columns_in
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.details import Direction, Kinds
 from superspider.results.query.findings import severity_counts
@@ -79,12 +78,12 @@ def layout(part: Narrowed) -> Row:
             "tabs": crawl.tabs(),
             "columns": [
                 {**asdict(column), "type": column.type.__name__}
-                for column in columns_of(crawl.config).values()
+                for column in columns_in(crawl.file).values()
             ],
             "segments": list(dict.fromkeys(segment.name for segment in crawl.config.segments)),
             "templates": template_segments(crawl.file),
             "has_source": crawl.config.store_html,
-            "reports": [{"name": r.name, "help": r.help} for r in REPORTS.values()],
+            "reports": [{"name": r.name, "help": r.help} for r in crawl.reports().values()],
             "formats": ["csv", "xlsx", "json", *["parquet"] * (not missing("duckdb", "parquet"))],
             "prints": find_chromium(crawl.config) is not None,
         }
@@ -185,7 +184,7 @@ def _as_shown(table: UrlTable) -> dict[str, str]:
 def check_condition(registry: RegistryDep, id: str, where: str) -> dict[str, list[str]]:
     """The columns that a condition reads, by view. One that is wrong gets an error."""
     with registry.open(id) as crawl:
-        return read_by(where, crawl.config)
+        return read_by(where, columns_in(crawl.file))
 
 
 @router.get("/sql")
@@ -202,7 +201,7 @@ def sql(registry: RegistryDep, id: str, statement: str, limit: Limit = 1000) -> 
 def sql_views(registry: RegistryDep, id: str) -> dict[str, list[str]]:
     """The columns of each view."""
     with registry.open(id) as crawl:
-        return public_views(crawl.config)
+        return public_views(columns_in(crawl.file))
 
 
 @router.get("/sql/export")

@@ -12,6 +12,7 @@ from superspider.inputs.config import credentials
 from superspider.inputs.config.load import flag, layered, merge, validate
 from superspider.inputs.config.model import Config
 from superspider.inputs.config.profile import profile_of
+from superspider.model import own_code
 from superspider.model.errors import InputError
 from superspider.store.file import CrawlFile
 from superspider.store.status import Mode
@@ -45,6 +46,7 @@ def settings_of(file: CrawlFile) -> dict[str, Any]:
 
 def order_of(file: CrawlFile) -> Order:
     meta = file.meta
+    own_code.need(meta.plugins, meta.middlewares)
     settings = {**settings_of(file), "baseline": str(file.path.resolve())}
     if file.config.robots_file and not file.config.robots_file.is_file():
         raise InputError(f"That crawl used --robots-file {file.config.robots_file}, which is gone.")
@@ -71,7 +73,11 @@ def _as_csv(file: CrawlFile, sql: str, header: tuple[str, ...]) -> Upload:
 def with_secrets(
     file: CrawlFile, kept: Mapping[str, Any], given: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """The settings, with the crawl's credentials from those given or from the environment."""
+    """The settings, with the crawl's credentials from those given or from the environment.
+
+    Refuses to go on without those, or without the user's code that the crawl ran.
+    """
+    own_code.need(file.meta.plugins, file.meta.middlewares)
     needed = secrets_needed(file.meta.secrets, file.config)
     given = {**credentials.from_environment(needed), **given}
     for name in sorted(needed - credentials.secrets_in(validate(given)).keys()):

@@ -13,14 +13,15 @@ from typing import Any
 
 from superspider.crawler.parsing.process import started_early
 from superspider.model.errors import Exit, SuperSpiderError
+from superspider.model.own_code import OwnCode, load
 
 
 def main() -> None:
     orders = _take_standard_input()
     with open(orders, "rb", closefd=False) as pipe:
-        command, source, settings = pickle.load(pipe)
+        command, source, settings, code = pickle.load(pipe)
     with started_early():
-        _run(command, source, json.loads(settings), orders)
+        _run(command, source, json.loads(settings), code, orders)
 
 
 def _take_standard_input() -> int:
@@ -34,7 +35,7 @@ def _take_standard_input() -> int:
     return pipe
 
 
-def _run(command: str, source: Any, settings: dict[str, Any], orders: int) -> None:
+def _run(command: str, source: Any, settings: dict[str, Any], code: OwnCode, orders: int) -> None:
     # Not at the top, so that the first parser starts while these load.
     from superspider.crawler.start.target import Run
     from superspider.workflows.run import run_job
@@ -54,6 +55,7 @@ def _run(command: str, source: Any, settings: dict[str, Any], orders: int) -> No
 
     try:
         threading.Thread(target=obey, daemon=True).start()
+        load(code)
         summary = run_job(command, source, settings, lambda p: _tell(progress=asdict(p)), begin)
         problem, exit_code = summary.problem, summary.exit_code
     except SuperSpiderError as error:

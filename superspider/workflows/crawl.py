@@ -7,6 +7,7 @@ from typing import Any, Literal
 from superspider.finish.opening import open_crawl
 from superspider.inputs.config.load import merge, validate
 from superspider.model.errors import InputError
+from superspider.model.own_code import own_code
 from superspider.results.query.crawl import Crawl
 from superspider.workflows.run import implied_command
 from superspider.workflows.subprocess_job import Job
@@ -20,6 +21,7 @@ def crawl(
 ) -> Crawl:
     """Crawl a URL, a folder of built HTML, a file of URLs or some URLs, and open the result.
 
+    `plugin` names plugins, and `set` is a dict of Scrapy settings. Both are for this crawl alone.
     Raises InputError before any request, and SuperSpiderError if nothing could be crawled.
     """
     if mode not in (None, "site", "list", "sitemap", "page"):
@@ -46,7 +48,8 @@ def again(crawl: str | Path | None = None, **settings: Any) -> Crawl:
 
 
 def _run(command: str, source: str | list[str] | None, settings: dict[str, Any]) -> Crawl:
+    code = own_code(settings.pop("plugin", None) or (), settings.pop("set", None) or ())
     if not validate(merge(settings)).save_crawl:
         raise InputError("save_crawl cannot be off here: the result is read from the crawl file.")
-    with Job(command, source, settings) as job:
+    with Job(command, source, settings, code) as job:
         return open_crawl(job.result())

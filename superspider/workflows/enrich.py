@@ -13,6 +13,7 @@ from superspider.finish.steps import analyse_and_judge
 from superspider.inputs.config.credentials import VARIABLES, without_secrets
 from superspider.inputs.config.load import merge, validate
 from superspider.inputs.config.model import OPTIONS, Config, Group
+from superspider.model import own_code
 from superspider.model.errors import InputError
 from superspider.providers.runner import PROVIDERS, Providers
 from superspider.results.query.crawl import Crawl
@@ -36,9 +37,11 @@ def enrich(
     URLs that only Search Console or GA4 knows are fetched, which takes the crawl's login, if any.
     """
     given = merge(settings)
+    own_code.need((), ())  # The installed plugins may have providers.
     with open_crawl(crawl) as opened:
-        path, config = opened.path, _config(opened.config, given)
+        path, config = opened.path, _config(opened.config, given, opened.file)
     with storage_errors(path), closing(CrawlFile.open(path, write=True)) as file:
+        file.adopt_plugins()
         providers = Providers(file, config, announce)
         stored = without_secrets(config)
         chosen = {name: stored[name] for name in PROVIDER_SETTINGS if name in stored}
@@ -68,14 +71,14 @@ def _finished(
     return Crawl(file).summary()
 
 
-def _config(stored: Config, given: dict[str, Any]) -> Config:
+def _config(stored: Config, given: dict[str, Any], file: CrawlFile) -> Config:
     asked = validate({**stored.model_dump(include={"search_console"}), **given})
     update = {name: getattr(asked, name) for name in PROVIDER_SETTINGS if name in given}
     if "search_console" in given and "search_console_file" not in given:
         update["search_console_file"] = None
     # To run this command is to ask for other hosts to be contacted.
-    config = check(stored.model_copy(update={**update, "no_external": False}), given)
+    config = check(stored.model_copy(update={**update, "no_external": False}), given, file)
     if not any(provider.is_on(config) for provider in PROVIDERS):
-        options = ", ".join(provider.option for provider in PROVIDERS)
+        options = ", ".join(provider.option for provider in PROVIDERS if provider.option)
         raise InputError(f"Name a provider: {options}.")
     return config

@@ -12,7 +12,7 @@ from superspider.finish.opening import open_crawl
 from superspider.finish.run import finish
 from superspider.inputs.config.load import IMPLIED_BY_SHORTCUTS, flag, layered, merge, validate
 from superspider.inputs.config.model import OPTIONS, Config, Effect, Group, settings_that
-from superspider.model.errors import InputError, unknown
+from superspider.model.errors import InputError, SuperSpiderError, unknown
 from superspider.results.export.documents import DOCUMENTS
 from superspider.results.export.export import Export, refuse_to_replace
 from superspider.results.export.folder import OutputFolder
@@ -62,12 +62,14 @@ def export(stored: str | None, given: Mapping[str, Any]) -> tuple[OutputFolder, 
         config = crawl.config.model_copy(update={name: getattr(asked, name) for name in taken})
         crawl.file.config = config
         _check_tickets(crawl, settings)
-        wanted = Export(config, with_defaults=False)
+        wanted = Export(config, crawl, with_defaults=False)
         folder = config.output or crawl.path.parent
         _make_room(config, folder, crawl.path, wanted.file_names())
         is_private = crawl.file.meta.had_login
         output = OutputFolder(folder, overwrite=config.overwrite, is_private=is_private)
         wanted.write(crawl, output)
+        if wanted.failures:
+            raise SuperSpiderError(" ".join([*wanted.failures, "Any other report was written."]))
         return output, crawl.ran_to_end
 
 
@@ -102,7 +104,7 @@ def audit(
     path = locate(stored)
     with storage_errors(path):
         with open_crawl(path) as crawl:
-            config = _audit_config(_unmuted(crawl.config, unmute), settings)
+            config = _audit_config(crawl.file, _unmuted(crawl.config, unmute), settings)
             if "map" in settings and not config.baseline:
                 raise InputError("--map needs --baseline.")
             if settings.keys() & {"baseline", "map"}:
@@ -112,7 +114,7 @@ def audit(
                     config,
                     config.output,
                     path,
-                    [NAME, *Export(config, with_defaults=True).file_names()],
+                    [NAME, *Export(config, crawl, with_defaults=True).file_names()],
                 )
                 with closing(CrawlFile.open(path)) as original:
                     path = original.copy_to(config.output / NAME)
@@ -136,7 +138,7 @@ def _unmuted(config: Config, lifted: Sequence[str]) -> Config:
     return config.model_copy(update={"mute": mutes})
 
 
-def _audit_config(stored: Config, settings: dict[str, Any]) -> Config:
+def _audit_config(file: CrawlFile, stored: Config, settings: dict[str, Any]) -> Config:
     kept = stored.model_dump(exclude={"output", "overwrite", "quiet"}, exclude_none=True)
     config = validate(layered(kept, settings))
     need_pages_for(config, stored)
@@ -147,7 +149,10 @@ def _audit_config(stored: Config, settings: dict[str, Any]) -> Config:
             )
     # The crawl's own config file may be given again. What it says about fetching has no effect.
     config = stored.model_copy(update={name: getattr(config, name) for name in AUDIT_SETTINGS})
-    return check(config, settings)
+    chosen = (*config.enable, *config.disable, *config.severity, *(m.code for m in config.mute))
+    for code in {each.partition("=")[0] for each in chosen}.intersection(file.absent_rules):
+        raise InputError(f"To change {code}, give its plugin: --plugin {file.rules[code].plugin}")
+    return check(config, settings, file)
 
 
 def _make_room(config: Config, folder: Path, crawl: Path, names: list[str]) -> None:

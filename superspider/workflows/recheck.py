@@ -12,6 +12,7 @@ from superspider.finish.baseline import compare_files
 from superspider.finish.opening import open_crawl
 from superspider.inputs.config.load import merge
 from superspider.inputs.config.model import OPTIONS, Group
+from superspider.model import own_code
 from superspider.model.errors import Exit, SuperSpiderError, unknown
 from superspider.results.compare.comparison import Comparison
 from superspider.results.compare.findings import Change
@@ -44,6 +45,7 @@ def recheck(
     With `update`, the stored crawl takes the new results in, and is analysed again.
     `named_hosts` takes the place of the crawl's own word on which hosts may be private.
     """
+    own_code.need((), ())  # The installed plugins have rules too.
     for code in rules:
         if code not in RULES:
             raise unknown("rule", code, RULES)

@@ -14,6 +14,7 @@ from superspider.crawler.start.resume import hosted_by, reopen_crawl
 from superspider.crawler.start.target import Run, Source, Target
 from superspider.inputs.config.load import merge, validate
 from superspider.model.errors import InputError
+from superspider.model.own_code import SCRAPY_SETTINGS
 from superspider.model.urls.address import host_of, path_of, typed
 from superspider.model.urls.hosts import looks_like_host
 from superspider.results.query.summary import Summary
@@ -51,6 +52,10 @@ def run_job(
     on_progress: Callable[[Progress], None],
     on_start: Callable[[Run], None] = lambda _: None,
 ) -> Summary:
+    if SCRAPY_SETTINGS:
+        from superspider.crawler.own_components import project_settings
+
+        project_settings()  # Refuses bad ones before a crawl file is made.
     if command == "again":
         command, source, given = again(None if source is None else str(source), given)
     with ExitStack() as stack:

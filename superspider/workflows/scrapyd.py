@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
@@ -13,6 +13,7 @@ import httpx2
 from superspider.inputs.config.credentials import secrets_in
 from superspider.inputs.config.load import merge, validate
 from superspider.inputs.config.model import FROM_THE_ENVIRONMENT, Config
+from superspider.model import own_code
 from superspider.model.errors import InputError, SuperSpiderError
 from superspider.model.urls.address import host_of
 from superspider.results.export.summary import OUTCOME
@@ -83,7 +84,17 @@ def start_workers(config: Config, crawl: str) -> None:
     arguments |= {"storage_state": str(config.storage_state)} if config.storage_state else {}
     for node in map(Node, config.scrapyd):
         for _ in range(config.workers_per_node):
-            node.schedule("worker", **arguments)
+            node.schedule("worker", **arguments, **_own_code(own_code.SENDING * config.renders))
+
+
+def _own_code(settings: Iterable[str]) -> dict[str, object]:
+    """The node must have the same files and modules."""
+    plugins, given = own_code.own_code()
+    texts = {n: v if isinstance(v, str) else json.dumps(v) for n, v in given.items()}
+    return {
+        **({"plugin": ",".join(plugins)} if plugins else {}),
+        "setting": [f"{name}={texts[name]}" for name in settings if name in texts],
+    }
 
 
 def schedule_sites(sites: Sequence[str], nodes: Sequence[Node], given: Mapping[str, Any]) -> None:
@@ -93,11 +104,12 @@ def schedule_sites(sites: Sequence[str], nodes: Sequence[Node], given: Mapping[s
     if secrets_in(config) or config.page_speed not in (None, FROM_THE_ENVIRONMENT):
         raise InputError("scrapyd logs a job's settings, so they may hold no credential or key.")
     options = config.model_dump(mode="json", include=settings.keys() - {"output"})
+    own = _own_code(own_code.SCRAPY_SETTINGS)
     loads = {node: node.load() for node in nodes}
     stamp = datetime.now(UTC).strftime("%Y-%m-%d_%H-%M-%S")
     for number, site in enumerate(sites, 1):
         node, name = min(loads, key=loads.__getitem__), re.sub(r"[^\w.-]", "_", host_of(site))
         job = f"{name}-{stamp}-{number}"
         output = {"output": str(PurePosixPath(config.output, job))} if config.output else {}
-        node.schedule("site", url=site, jobid=job, options=json.dumps(options | output))
+        node.schedule("site", url=site, jobid=job, options=json.dumps(options | output), **own)
         loads[node] += 1

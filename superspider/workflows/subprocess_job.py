@@ -14,12 +14,21 @@ from typing import Any, Self
 from superspider.crawler.progress import Progress
 from superspider.crawler.start.target import Source
 from superspider.model.errors import Exit, InputError, SuperSpiderError
+from superspider.model.own_code import OwnCode, own_code
 
 PAUSE, RESUME = b"p", b"r"
 
 
 class Job:
-    def __init__(self, command: str, source: Source | None, settings: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        command: str,
+        source: Source | None,
+        settings: Mapping[str, Any],
+        code: OwnCode | None = None,
+    ) -> None:
+        """It has this process's plugins and Scrapy settings, unless `code` is given."""
+        order = (command, source, json.dumps(settings, default=str), code or own_code())
         self.path: Path | None = None
         self.progress: Progress | None = None
         self.paused = self.stopping = False
@@ -37,7 +46,7 @@ class Job:
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
         # Through a pipe, because anyone on the machine can read a command line.
-        self._send(pickle.dumps((command, source, json.dumps(settings, default=str))))
+        self._send(pickle.dumps(order))
 
     def __enter__(self) -> Self:
         return self

@@ -14,6 +14,7 @@ import pytest
 from redis import Redis, RedisError
 
 from tests.crawler.browser.site import ROUTES as RENDERED
+from tests.extending.examples import product, write_examples
 from tests.running import ROOT, Result, free_port, required, required_browser, untimed, wait_until
 from tests.scrapyd import running_scrapyd
 from tests.serving import Reply, in_turn, page, redirect, text
@@ -196,22 +197,30 @@ def test_workers_render(crawler, serve, redis, nodes):
         assert "Käse" in crawl.rendered_source(f"{server.origin}/app")
 
 
-def test_another_version_or_config_is_refused(crawler, serve, redis):
+def test_another_version_config_or_set_of_plugins_is_refused(crawler, serve, redis):
     def worker(*arguments, patch=""):
         code = f"import superspider.model.version as v; {patch}from scrapy.cmdline import execute; execute()"
         words = [word for each in (f"redis={redis.url}", *arguments) for word in ("-a", each)]
         command = [sys.executable, "-c", code, "crawl", "worker", *words]
         return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=100)
 
-    server = serve({"/": page()})
-    process, folder = crawler.start(server, "--redis", redis.url)
-    old, other = worker(patch="v.VERSION = '0.0.1'; "), worker("user_agent=Other")
+    server = serve({"/": product("$5")})
+    plugin = f"plugin={write_examples(crawler.home, 'prices.py', 'signing.py')[0]}"
+    signs = ("--set", 'DOWNLOADER_MIDDLEWARES={"signing.SignRequests": 500}')
+    folder, env = crawler.new_folder(), {"SIGNING_KEY": "key"}
+    words = ("--output", folder, "--format", "json", "--redis", redis.url, f"--{plugin}", *signs)
+    process = crawler.launch(server.origin, *words, env=env)
+    old, other = worker(plugin, patch="v.VERSION = '0.0.1'; "), worker(plugin, "user_agent=Other")
+    bare = worker()
+    assert (bare.returncode, "it lacks the plugin prices" in bare.stderr) == (2, True)
     assert (old.returncode, "it has version 0.0.1" in old.stderr) == (2, True)
     assert (other.returncode, "its --user-agent differs" in other.stderr) == (2, True)
     assert "/" not in server.requested
-    assert worker().returncode == 0
+    assert worker(plugin).returncode == 0
     process.communicate(timeout=60)
     assert (process.returncode, server.requested["/"]) == (0, 1)
+    assert "X-Signature" in server.headers_of("/")  # It came with the request.
+    assert json.loads((folder / "urls.json").read_bytes())[0]["price"] == 5
     assert redis.url.encode() not in (folder / "crawl.db").read_bytes()
 
 

@@ -4,14 +4,17 @@ import csv
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import sysconfig
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import superspider
+from tests.extending.examples import write_examples
 from tests.running import ROOT, untimed, wait_until
 from tests.scrapyd import running_scrapyd
 from tests.serving import page, redirect, urlset
@@ -114,6 +117,8 @@ def test_scrapyd_runs_the_deployed_project(serve, crawler, tmp_path, scrapyd):
     ]
 
     site = serve(ROUTES)
+    rule, pipeline = write_examples(tmp_path, "house_style.py", "warehouse.py")
+    pages = tmp_path / "pages.db"
     job = json.loads(
         ask(
             "schedule.json",
@@ -121,9 +126,16 @@ def test_scrapyd_runs_the_deployed_project(serve, crawler, tmp_path, scrapyd):
             spider="site",
             url=site.origin,
             output=tmp_path / "out",
+            plugin=f"{rule},{pipeline}",
+            setting=['ITEM_PIPELINES={"warehouse.SavePages": 300}', f"PAGES_DATABASE={pages}"],
         )
     )["jobid"]
     wait_until(lambda: json.loads(ask(f"status.json?job={job}"))["currstate"] == "finished")
     assert "Fetched 5 URLs" in ask(f"logs/superspider/site/{job}.log")
     with superspider.open_crawl(tmp_path / "out") as crawl:
-        assert untimed(crawl.urls()) == untimed(crawler.crawl(site).report("urls"))
+        assert untimed(crawl.urls()) == untimed(
+            crawler.crawl(site, "--plugin", rule).report("urls")
+        )
+        assert "title_lacks_brand" in crawl.url(site.origin)["issues"]
+    with closing(sqlite3.connect(pages)) as db:
+        assert len(db.execute("SELECT * FROM pages").fetchall()) == 5

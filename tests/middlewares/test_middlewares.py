@@ -7,7 +7,6 @@ from scrapy.http import Response
 
 from superspider.crawler.items import NoResponse, Purpose, Skipped, new_visit
 from superspider.middlewares.headers import HeadersMiddleware
-from superspider.middlewares.redirect_chain import RedirectChainMiddleware
 from superspider.middlewares.retry import RetryMiddleware
 from superspider.middlewares.robots import RobotsMiddleware
 from superspider.model.facts.crawl import Cut, Failure, Fetch
@@ -21,9 +20,9 @@ def visit_to(crawler, address, purpose=Purpose.URL):
     return new_visit(crawler.spider.assembly.frontier, address, purpose)
 
 
-def answer(middleware, visit, fetch, cookies=()):
+def answer(middleware, visit, fetch):
     """Whether the middleware asks for it again."""
-    visit.response, visit.set_cookies, request = fetch, list(cookies), visit.request()
+    visit.response, request = fetch, visit.request()
     if fetch.status_code is None:
         return middleware.process_exception(request, NoResponse()) is request
     return (
@@ -69,36 +68,38 @@ def test_retry_after_holds_back_the_whole_server(assemble):
     assert [wait > 50 for wait in waits] == [True, False]
 
 
+def sent(crawler, visit):
+    HeadersMiddleware.from_crawler(crawler).process_request(request := visit.request())
+    return dict(crawler.spider.assembly.sender.outgoing(request, visit, visit.address).headers)
+
+
+def set_cookie(crawler, visit, line):
+    visit.set_cookies = [line]
+    crawler.spider.assembly.cookies.keep(visit, visit.address)
+
+
 def test_a_secret_header_goes_to_the_site_alone(assemble):
     crawler = assemble(header=["X-Key: 1", "Accept-Language: de"], auth="me:x")
-    visits = [visit_to(crawler, f"{origin}/") for origin in (SITE, OTHER)]
-    for visit in visits:
-        HeadersMiddleware.from_crawler(crawler).process_request(visit.request())
-    assert visits[0].headers.keys() - visits[1].headers.keys() == {"X-Key", "Authorization"}
-    assert visits[1].headers["Accept-Language"] == "de"
-
-
-def cookie_sent(middleware, visit):
-    middleware.process_request(visit.request())
-    return visit.headers.get("Cookie")
+    own, other = (sent(crawler, visit_to(crawler, f"{origin}/")) for origin in (SITE, OTHER))
+    assert own.keys() - other.keys() == {"X-Key", "Authorization"}
+    assert other["Accept-Language"] == "de"
 
 
 def test_a_cookie_follows_its_redirect_chain_and_no_other_request(assemble):
-    chain = RedirectChainMiddleware.from_crawler(crawler := assemble())
+    crawler = assemble()
     first, hop, away, unrelated = (
         visit_to(crawler, a) for a in (f"{SITE}/a", f"{SITE}/b", f"{OTHER}/", f"{SITE}/c")
     )
-    answer(chain, first, Fetch(302, ""), ["a=1; Path=/"])
+    set_cookie(crawler, first, "a=1; Path=/")
     hop.cookies = away.cookies = first.cookies
-    assert [cookie_sent(chain, visit) for visit in (hop, away, unrelated)] == ["a=1", None, None]
+    assert [sent(crawler, v).get("Cookie") for v in (hop, away, unrelated)] == ["a=1", None, None]
 
 
 def test_with_a_login_a_renewed_cookie_replaces_the_given_one(assemble):
-    chain = RedirectChainMiddleware.from_crawler(crawler := assemble(cookie="id=old"))
-    first = visit_to(crawler, f"{SITE}/a")
-    assert cookie_sent(chain, first) == "id=old"
-    answer(chain, first, Fetch(200, ""), ["id=new; Path=/"])
-    assert cookie_sent(chain, visit_to(crawler, f"{SITE}/b")) == "id=new"
+    first = visit_to(crawler := assemble(cookie="id=old"), f"{SITE}/a")
+    assert sent(crawler, first)["Cookie"] == "id=old"
+    set_cookie(crawler, first, "id=new; Path=/")
+    assert sent(crawler, visit_to(crawler, f"{SITE}/b"))["Cookie"] == "id=new"
     assert first.cookies is None  # It would be stored with the queue.
 
 

@@ -3,6 +3,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from protego import Protego
 
 from superspider.model.robots.parser import MAX_BYTES, RobotsTxt
 
@@ -97,3 +98,40 @@ def test_any_bytes_give_a_verdict_that_names_a_real_line(pieces):
     body = b"".join(pieces)
     verdict = RobotsTxt(body).verdict("https://example.com/a", "superspider")
     assert verdict.allowed or 1 <= verdict.line_number <= len(body.splitlines())
+
+
+_PATHS = st.text("ab/.", max_size=5).map("/".__add__)
+_PATTERNS = st.builds(
+    str.__add__, st.text("ab/.*", max_size=5).map("/".__add__), st.sampled_from(["", "$"])
+)
+_RULES = st.lists(
+    st.tuples(st.sampled_from(["Allow", "Disallow"]), _PATTERNS), min_size=1, max_size=4
+)
+
+
+@given(st.dictionaries(st.sampled_from(["*", "superspider", "other"]), _RULES), _PATHS)
+def test_protego_agrees(groups, path):
+    rules = "\n".join(
+        f"User-agent: {agent}\n" + "".join(f"{verb}: {pattern}\n" for verb, pattern in lines)
+        for agent, lines in groups.items()
+    )
+    assert allowed(rules, path) == Protego.parse(rules).can_fetch(
+        f"https://example.com{path}", "superspider"
+    )
+
+
+@pytest.mark.parametrize(
+    ("rules", "path", "ours"),
+    [
+        pytest.param("User-agent: super\nDisallow: /", "/a", True, id="a part of our name is not us"),
+        pytest.param("User-agent: superspider/2\nDisallow: /", "/a", False, id="a version is ignored"),
+        pytest.param("\ufeffUser-agent: *\nDisallow: /", "/a", False, id="a byte-order mark is skipped"),
+        pytest.param("User-agent: superspider\nCrawl-delay: 1\nUser-agent: b\nDisallow: /", "/a", False, id="a delay ends no group"),
+        pytest.param("User-agent: *\nDisallow: /a?b\nAllow: /a*bc", "/a?bc", True, id="length is as written"),
+        pytest.param("User-agent: *\nDisallow: /*?", "/a%3Fb", True, id="an escaped ? is no query"),
+        pytest.param(f"User-agent: *\n#{'x' * MAX_BYTES}\nDisallow: /", "/a", True, id="500 KiB is the end"),
+    ],
+)  # fmt: skip
+def test_where_protego_differs_from_google_we_follow_google(rules, path, ours):
+    theirs = Protego.parse(rules).can_fetch(f"https://example.com{path}", "superspider")
+    assert (allowed(rules, path), theirs) == (ours, not ours)

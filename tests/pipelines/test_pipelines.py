@@ -106,6 +106,11 @@ def test_rendering_is_off_unless_it_is_asked_for(assemble):
 
 
 def test_every_component_names_only_parts_that_exist(assemble):
-    paths = (*settings.ITEM_PIPELINES, *settings.DOWNLOADER_MIDDLEWARES_BASE, settings.SCHEDULER)
-    named = {name for path in paths for name in inspect.signature(load_object(path)).parameters}
+    paths = (
+        *settings.ITEM_PIPELINES_BASE,
+        *settings.DOWNLOADER_MIDDLEWARES_BASE,
+        settings.SCHEDULER,
+    )
+    ours = (path for path in paths if path.startswith("superspider"))
+    named = {name for path in ours for name in inspect.signature(load_object(path)).parameters}
     assert named - {*vars(assemble().spider.assembly), *vars(Assembly)} == set()

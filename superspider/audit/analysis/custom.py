@@ -6,12 +6,17 @@ from typing import Any
 
 from superspider.inputs.config.custom import Assertion
 from superspider.inputs.config.patterns import matches
-from superspider.model.facts.registry import FACTS
+from superspider.model.facts.registry import FACTS, Column
 from superspider.store.file import CrawlFile
+from superspider.store.plugin_record import Declared
 
-STORED_COLUMNS = {column.key: column for fact in FACTS.values() for column in fact.columns}
 SegmentsOf = Callable[[int, str], list[str]]
 Result = tuple[str, int, str, Any]
+
+
+def stored_columns(declared: Declared) -> dict[str, Column]:
+    ours = (fact for fact in FACTS.values() if not fact.plugin)
+    return {column.key: column for fact in ours for column in fact.columns} | declared.columns
 
 
 def check_custom(file: CrawlFile, segments_of: SegmentsOf) -> None:
@@ -36,10 +41,10 @@ def _from_values(file: CrawlFile, segments_of: SegmentsOf) -> Iterator[Result]:
 
 def _asserted(file: CrawlFile, assertion: Assertion, segments_of: SegmentsOf) -> Iterator[Result]:
     """A URL that lacks the column's fact is not judged: the fact has a gap, or does not apply."""
-    column = STORED_COLUMNS.get(assertion.column)
+    column = stored_columns(file.declared).get(assertion.column)
     source = "(SELECT url_id, value FROM custom_values WHERE name = :name AND error IS NULL)"
     if column:
-        source = f"(SELECT url_id, {column.key} AS value FROM {column.table})"
+        source = f'(SELECT url_id, "{column.key}" AS value FROM {column.table})'
     for url_id, address, has_fact, has_gap, value in file.db.execute(
         "SELECT id, address, url_id NOT NULL, profile_id IN"
         " (SELECT profile_id FROM gaps WHERE fact IN (:fact, :fact || '.' || :name)), value"

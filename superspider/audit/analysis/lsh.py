@@ -13,11 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from superspider.audit.analysis.edges import Ints
-from superspider.model.facts.text import PERMUTATIONS
+from superspider.model.facts.text import PERMUTATIONS, SIMHASH_BANDS, rows_a_band
 
 _NEIGHBOURS = 3
 _KEPT = 3
-_SIMHASH_BANDS = 4
 _MARGIN = 0.12
 """How far below the threshold an estimate may fall: over three standard errors at 0.9."""
 _CHUNK = 20_000
@@ -71,12 +70,9 @@ class Candidates:
             yield from zip(texts[part].tolist(), partners[part].tolist(), strict=True)
 
     def _bands(self) -> Iterator[tuple[NDArray[np.uint64], bool]]:
-        for band in range(_SIMHASH_BANDS):
+        for band in range(SIMHASH_BANDS):
             yield (self._simhashes >> np.uint64(16 * band)) & np.uint64(0xFFFF), True
-        # The most rows for which a pair at the threshold still shares a band 999 times in 1,000.
-        rows = next(
-            r for r in (16, 8, 4, 2) if (1 - self._threshold**r) ** (PERMUTATIONS // r) < 0.001
-        )
+        rows = rows_a_band(self._threshold)
         mix = np.random.default_rng(1).integers(1, 2**63, rows, np.uint64) | np.uint64(1)
         for start in range(0, PERMUTATIONS, rows):
             yield self._signatures.band(start, mix), False

@@ -174,12 +174,11 @@ class Network(Component):
         visit = new_visit(self._frontier, asked.address, Purpose.BROWSER)
         # A browser sends a cookie to every port of its host. A login's come from the crawl's jar.
         dropped = (*_NOT_FORWARDED, *["cookie"] * self._login)
-        visit.extra_headers = {
-            n.title(): v for n, v in asked.headers.items() if n.lower() not in dropped
-        }
-        visit.method, visit.body, visit.as_phone = asked.method, asked.body, asked.as_phone
+        headers = {n.title(): v for n, v in asked.headers.items() if n.lower() not in dropped}
+        visit.as_phone = asked.as_phone
+        request = visit.request(method=asked.method, headers=headers, body=asked.body)
         try:
-            body = (await self._crawler.engine.download_async(visit.request())).body
+            body = (await self._crawler.engine.download_async(request)).body
         except Skipped as skipped:
             allowed = skipped.skip is not Skip.ROBOTS
             return _unanswered(asked, skipped.skip.text, withheld=True, googlebot_allowed=allowed)

@@ -89,7 +89,7 @@ class PageRenderer(Component):
         if problem:
             page.facts.lack((Phone,), problem)
         rendered = as_utf8(job, seen["html"])
-        page.custom = await parser.custom(rendered, page)
+        await parser.add_own(rendered, page)
         item.extracted, item.raw, item.rendered_html = page, raw, rendered.body
         shots = {"desktop": desktop.visited.screenshot, "mobile": phone and phone.screenshot}
         item.screenshots = {device: shot for device, shot in shots.items() if shot}

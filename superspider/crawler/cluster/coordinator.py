@@ -2,20 +2,22 @@
 
 import asyncio
 from time import monotonic
+from typing import Any
 
-from scrapy import signals
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
 
 from superspider.crawler.cluster import wire
 from superspider.crawler.cluster.leases import Leases
 from superspider.crawler.cluster.redis_state import RedisState
 from superspider.crawler.download.throttle import Throttles
-from superspider.crawler.items import Item, Skipped, Visit
+from superspider.crawler.items import Item, Skipped, visit_of
 from superspider.crawler.pausing import Pause
 from superspider.crawler.start.target import Run
 from superspider.crawler.stopping import Stopper
 from superspider.inputs.config.credentials import has_login
 from superspider.inputs.config.model import OPTIONS, Group
+from superspider.model import own_code
 from superspider.model.facts.skip import Skip
 
 _ALONE_SECONDS = 600
@@ -37,6 +39,8 @@ class Coordinator:
         stored = file.config.model_dump(mode="json").items()  # These hold no secret.
         plan = {
             "version": wire.version(),
+            "plugins": list(own_code.PLUGINS),
+            "middlewares": own_code.middlewares(),
             "config": {n: v for n, v in stored if OPTIONS[n].group not in _NOT_FOR_WORKERS},
             "hosts": [host for (host,) in file.db.execute("SELECT host FROM hosts")],
             "named_hosts": file.db.execute("SELECT * FROM named_hosts").fetchall(),
@@ -57,8 +61,11 @@ class Coordinator:
         refused = f" (one was refused: {self._leases.refusal})" * bool(self._leases.refusal)
         return None if self.count else f"Waiting for workers{refused}"
 
-    async def fetch(self, visit: Visit) -> bytes:
-        result = await self._run("fetch", self._job(visit))
+    async def fetch(self, request: Request) -> bytes:
+        visit = visit_of(request)
+        result = await self._run("fetch", self._for_a_worker(request))
+        if fault := result.get("fault"):
+            raise ValueError(fault)
         if result["skip"]:
             raise Skipped(Skip(result["skip"]))
         visit.response, visit.set_cookies = (
@@ -70,11 +77,12 @@ class Coordinator:
 
     async def render(self, item: Item) -> None:
         cookies = [] if self._login else item.visit.set_cookies
-        job = {**self._job(item.visit), "body": wire.pack(item.body), "cookies": cookies}
+        job = self._for_a_worker(item.visit.request())
+        job.meta.update(page=wire.pack(item.body), set_cookies=cookies)
         with self._pause.flying():
             wire.load_rendered(item, await self._run("render", job))
 
-    async def _run(self, kind: str, job: wire.Message) -> wire.Message:
+    async def _run(self, kind: str, job: Request) -> wire.Message:
         result = asyncio.ensure_future(self._leases.run(kind, job))
         try:
             while not (await asyncio.wait([result], timeout=1))[0]:
@@ -84,5 +92,12 @@ class Coordinator:
         finally:
             result.cancel()
 
-    def _job(self, visit: Visit) -> wire.Message:
-        return {"visit": wire.dump_visit(visit), "interval": self._throttles.of(visit).interval}
+    def _for_a_worker(self, request: Request) -> Request:
+        """As the middlewares left it, with only what JSON can hold."""
+        visit = visit_of(request)
+        meta: dict[str, Any] = {
+            **{key: request.meta[key] for key in ("proxy", "verbatim_url") if key in request.meta},
+            "visit": wire.dump_visit(visit),
+            "interval": self._throttles.of(visit).interval,
+        }
+        return request.replace(meta=meta, callback=None, errback=None)

@@ -18,6 +18,7 @@ from superspider.inputs.config import credentials
 from superspider.inputs.config.browser_files import with_saved_cookies
 from superspider.inputs.config.load import flag, merge, validate
 from superspider.inputs.config.model import Config
+from superspider.model import own_code
 from superspider.model.errors import InputError
 from superspider.model.urls.hosts import name_of
 from superspider.store.file import NAME, CrawlFile
@@ -46,9 +47,14 @@ def join(arguments: Mapping[str, Any], scratch: Path) -> tuple[Membership, Run]:
     wanted = given.pop("crawl", None)
     state, plan = _find(connect(given.pop("redis")), wanted)
     member = Membership(state, f"{socket.gethostname()} {os.getpid()}")
+    for name in (name for name in plan.get("plugins", ()) if name not in own_code.PLUGINS):
+        member.refuse(f"it lacks the plugin {name}. Install it, or give -a plugin=FILE")
     if plan["version"] != wire.version():
         member.refuse(f"it has version {wire.version()}, and the crawl {plan['version']}")
     config = _config(member, plan, merge(given), is_named=bool(wanted))
+    # What a page asks for while it is rendered goes through the worker's own middlewares.
+    for path in sorted(set(plan["middlewares"] * config.renders) - {*own_code.middlewares()}):
+        member.refuse(f"to render, it needs {path} in its DOWNLOADER_MIDDLEWARES")
     with CrawlFile.create(scratch / NAME) as file:
         file.meta.config = plan["config"]
         for key in wire.SHARED_META:

@@ -10,6 +10,7 @@ from threading import Event, Thread
 from time import monotonic
 
 from redis import RedisError
+from scrapy import Request
 
 from superspider.crawler.cluster.redis_state import BEAT, KINDS, RedisState
 from superspider.crawler.cluster.wire import Message
@@ -22,7 +23,7 @@ _UNCLAIMED_BEATS = 4
 @dataclass
 class _Lease:
     kind: str
-    job: Message
+    request: Request
     result: asyncio.Future[Message]
     unclaimed: int = 0
     is_answered: bool = False
@@ -47,9 +48,10 @@ class Leases:
         for thread in self._threads:
             thread.start()
 
-    async def run(self, kind: str, job: Message) -> Message:
+    async def run(self, kind: str, request: Request) -> Message:
         id, result = next(self._ids), asyncio.get_running_loop().create_future()
-        self._out[id] = lease = _Lease(kind, {**job, "id": id}, result)
+        request.meta["lease"] = id
+        self._out[id] = lease = _Lease(kind, request, result)
         self._to_send.put(id)
         try:
             return await lease.result
@@ -70,7 +72,7 @@ class Leases:
                     due = monotonic() + BEAT
                     self._supervise()
                 if lease := self._out.get(id := self._to_send.get(timeout=BEAT / 5)):
-                    self._state.push(lease.kind, lease.job)
+                    self._state.push(lease.kind, lease.request)
                     self._sent[lease.kind].append(id)
             except queue.Empty:
                 continue
@@ -110,7 +112,7 @@ class Leases:
     def _receive(self) -> None:
         while not self._ending.is_set():
             try:
-                result = self._state.pop("results")
+                result = self._state.next_answer()
             except RedisError:
                 self._ending.wait(BEAT)
                 continue

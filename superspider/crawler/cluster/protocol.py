@@ -2,6 +2,8 @@
 
 from typing import Protocol
 
+from scrapy import Request
+
 from superspider.crawler.items import Item, Visit
 
 
@@ -13,8 +15,8 @@ class Workers(Protocol):
     def trouble(self) -> str | None:
         """Why no work is being done."""
 
-    async def fetch(self, visit: Visit) -> bytes:
-        """Sets the visit's response, and what was extracted. Returns the body."""
+    async def fetch(self, request: Request) -> bytes:
+        """Sets its visit's response, and what was extracted. Returns the body."""
 
     async def render(self, item: Item) -> None: ...
 

@@ -11,12 +11,13 @@ from redis import Redis, RedisError
 from scrapy import Request
 from scrapy_redis.queue import FifoQueue
 
-from superspider.crawler.cluster.wire import Message
+from superspider.crawler.cluster.wire import Message, pack, unpack
 from superspider.model.errors import InputError
 
 BEAT = 0.5
 """Seconds between two signs of life."""
 KINDS = ("fetch", "render")
+_PARTS = (*KINDS, "results", "workers")
 _PREFIX = "superspider"
 _KEPT_SECONDS = 60
 
@@ -36,15 +37,26 @@ def running_crawls(server: Any) -> list[str]:
 
 
 class _Json:
-    """In place of pickle. Of a request, only its message travels."""
+    """In place of pickle. No callback or class travels, so nothing that is read is ever run."""
 
     @staticmethod
     def dumps(request: dict[str, Any]) -> str:
-        return json.dumps(request["meta"], separators=(",", ":"))
+        headers = {
+            name.decode("latin-1"): [line.decode("latin-1") for line in lines]
+            for name, lines in request["headers"].items()
+        }
+        plain = {key: request[key] for key in ("url", "method", "cookies", "meta")}
+        return json.dumps({**plain, "headers": headers, "body": pack(request["body"])})
 
     @staticmethod
     def loads(text: bytes) -> dict[str, Any]:
-        return {"url": "about:blank", "meta": json.loads(text)}
+        sent = json.loads(text)
+        headers = {
+            name.encode("latin-1"): [line.encode("latin-1") for line in lines]
+            for name, lines in sent["headers"].items()
+        }
+        plain = {key: sent[key] for key in ("url", "method", "cookies", "meta")}
+        return {**plain, "headers": headers, "body": unpack(sent["body"])}
 
 
 class RedisState:
@@ -55,16 +67,22 @@ class RedisState:
         self._server, self._key = server, f"{_PREFIX}:{crawl}"
         owner = SimpleNamespace(name=crawl)
         self._queues = {
-            name: FifoQueue(server, owner, f"{self._key}:{name}", _Json)
-            for name in (*KINDS, "results")
+            kind: FifoQueue(server, owner, f"{self._key}:{kind}", _Json) for kind in KINDS
         }
 
-    def push(self, queue: str, message: Message) -> None:
-        self._queues[queue].push(Request("about:blank", meta=message))
+    def push(self, kind: str, request: Request) -> None:
+        self._queues[kind].push(request)
 
-    def pop(self, queue: str) -> Message | None:
-        request = self._queues[queue].pop(timeout=1)
-        return request and dict(request.meta)
+    def pop(self, kind: str) -> Request | None:
+        request: Request | None = self._queues[kind].pop(timeout=1)
+        return request
+
+    def answer(self, result: Message) -> None:
+        self._server.lpush(f"{self._key}:results", json.dumps(result, separators=(",", ":")))
+
+    def next_answer(self) -> Message | None:
+        popped = self._server.brpop(f"{self._key}:results", 1)
+        return popped and dict(json.loads(popped[1]))
 
     def waiting(self, queue: str) -> int:
         return len(self._queues[queue])
@@ -73,7 +91,7 @@ class RedisState:
         """Returns each worker's last word. What a killed crawl leaves expires."""
         steps = self._server.pipeline(transaction=False)
         steps.set(self._key, json.dumps(plan)).sadd(f"{_PREFIX}:crawls", self.crawl)
-        for name in ("", ":workers", *(f":{queue}" for queue in self._queues)):
+        for name in ("", *(f":{part}" for part in _PARTS)):
             steps.expire(self._key + name, _KEPT_SECONDS)
         words = steps.hgetall(f"{self._key}:workers").execute()[-1]
         return {name.decode(): json.loads(word) for name, word in words.items()}
@@ -81,7 +99,7 @@ class RedisState:
     def end(self) -> None:
         steps = self._server.pipeline(transaction=False)
         steps.set(self._key, json.dumps({"ended": True}), ex=_KEPT_SECONDS)
-        steps.delete(*(f"{self._key}:{name}" for name in ("workers", *self._queues)))
+        steps.delete(*(f"{self._key}:{name}" for name in _PARTS))
         steps.srem(f"{_PREFIX}:crawls", self.crawl).execute()
 
     def plan(self) -> Message | None:

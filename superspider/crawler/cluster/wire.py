@@ -1,4 +1,4 @@
-"""Jobs and results as JSON. Nothing that is read from Redis is ever run."""
+"""A request's visit and its result, as JSON. Nothing that is read from Redis is ever run."""
 
 import json
 import zlib
@@ -45,7 +45,6 @@ def load_response(row: list[Any] | None) -> Fetch | None:
 
 
 def dump_visit(visit: Visit) -> Message:
-    """Of its headers, only the conditions. A worker makes the rest itself."""
     return {
         "address": visit.address,
         "internal": visit.internal,
@@ -53,7 +52,7 @@ def dump_visit(visit: Visit) -> Message:
         "wanted": visit.wanted,
         "is_start": visit.is_start,
         "cookies": visit.cookies,
-        "conditions": {n: value for n, value in visit.headers.items() if n.startswith("If-")},
+        "conditions": visit.conditions,
         "response": dump_response(visit.response),
     }
 
@@ -68,7 +67,7 @@ def load_visit(sent: Message) -> Visit:
         Ticket(lane, 0, 0, address, internal, wanted=sent["wanted"]),
         response=load_response(sent["response"]),
         cookies=sent["cookies"],
-        extra_headers=sent["conditions"],
+        conditions=tuple(sent["conditions"]),
         is_start=sent["is_start"],
     )
 

@@ -10,6 +10,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from redis import RedisError
+from scrapy import Request
 from scrapy.crawler import Crawler
 
 from superspider.crawler.browser.measurements import NOT_INSTALLED
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from superspider.crawler.browser.pages import PageRenderer
 
 _FETCHES = 32
-Work = Callable[[Visit, wire.Message], Awaitable[wire.Message]]
+Work = Callable[[Visit, Request], Awaitable[wire.Message]]
 
 
 class Worker(Component):
@@ -114,35 +115,39 @@ class Worker(Component):
             except RedisError:
                 await asyncio.sleep(BEAT)
             if job:
-                self._holding.add(job["id"])
+                self._holding.add(job.meta["lease"])
                 tasks.create_task(self._do(job, work)).add_done_callback(lambda _: free.release())
             else:
                 free.release()
         self._stopper.stop()
 
-    async def _do(self, job: wire.Message, work: Work) -> None:
+    async def _do(self, job: Request, work: Work) -> None:
         """A job that is dropped here goes out again, as it is no longer held."""
-        visit = wire.load_visit(job["visit"])
+        visit = job.meta["visit"] = wire.load_visit(job.meta["visit"])
         assert self._shared_pace
-        self._shared_pace.intervals[visit.lane] = job["interval"]
+        self._shared_pace.intervals[visit.lane] = job.meta["interval"]
         if visit.internal:
             self._frontier.addresses.add_host(host_of(visit.address))
         with suppress(Stopping, RedisError):
             async with self._stopper.interruptible():
                 result = await work(visit, job)
-            await asyncio.to_thread(self._state.push, "results", {**result, "id": job["id"]})
+            await asyncio.to_thread(self._state.answer, {**result, "id": job.meta["lease"]})
             self.done += 1
-        self._holding.discard(job["id"])
+        self._holding.discard(job.meta["lease"])
 
-    async def _fetch(self, visit: Visit, _: wire.Message) -> wire.Message:
+    async def _fetch(self, visit: Visit, request: Request) -> wire.Message:
+        """Straight to the handler: the request has been through the middlewares already."""
         body, visit.response = b"", None
+        handlers = self._crawler.engine.downloader.handlers
         try:
-            body = (await self._crawler.engine.download_async(visit.request())).body
+            body = (await handlers.download_request_async(request)).body
+        except ValueError as error:
+            return {"fault": str(error)}
         except Skipped as skipped:
             return {"skip": skipped.skip}
         except NoResponse:
             pass
-        is_unchanged = visit.extra_headers and visit.response and visit.response.status_code == 304
+        is_unchanged = visit.conditions and visit.response and visit.response.status_code == 304
         return {
             "skip": None,
             "response": wire.dump_response(visit.response),
@@ -154,9 +159,9 @@ class Worker(Component):
             else wire.dump_extracted(await self._read(visit, body)),
         }
 
-    async def _render(self, visit: Visit, job: wire.Message) -> wire.Message:
+    async def _render(self, visit: Visit, job: Request) -> wire.Message:
         assert self._pages
-        visit.set_cookies, body = job["cookies"], wire.unpack(job["body"])
+        visit.set_cookies, body = job.meta["set_cookies"], wire.unpack(job.meta["page"])
         item = Item(visit, body, extracted=await self._read(visit, body))
         if item.extracted is None:
             item.extracted = unparsed(self._parser.job(visit, body), GAVE_UP)

@@ -7,7 +7,7 @@ import aiohttp
 
 from superspider.crawler.download.aiohttp_internals import unread_chunks
 from superspider.crawler.download.decompress import codings_of, decode
-from superspider.crawler.items import Purpose, Visit
+from superspider.crawler.items import UNPACED, Purpose, Visit
 from superspider.extract import sitemap
 from superspider.extract.mime import kind_of
 from superspider.inputs.config.model import MB, Config
@@ -83,7 +83,7 @@ class BodyReader:
     def _wanted_bytes(self, visit: Visit, config: Config) -> int:
         """How much to read for the content's sake."""
         status = self._answer.status
-        if visit.purpose is Purpose.BROWSER:
+        if visit.purpose in UNPACED:
             return 0 if 300 <= status < 400 else config.max_page_bytes
         if visit.purpose is Purpose.PROBE and status == 200 and self._kind == "other":
             return MB

@@ -6,7 +6,6 @@ and offer no way to vet an address between looking it up and dialling it.
 
 import asyncio
 import os
-import re
 import socket
 import ssl
 import sys
@@ -14,13 +13,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property, partial
-from string import punctuation
 from time import monotonic
 from typing import Any
-from urllib.parse import quote
 
 import aiohttp
 import scrapy.http
+from scrapy.crawler import Crawler
 from yarl import URL
 
 from superspider.crawler.backlog import Backlog
@@ -33,22 +31,22 @@ from superspider.crawler.download.aiohttp_internals import (
     was_used_before,
 )
 from superspider.crawler.download.body import BodyReader
-from superspider.crawler.download.masks import Masks
+from superspider.crawler.download.cookies import Cookies
+from superspider.crawler.download.outgoing import Outgoing, Sender, address_of
 from superspider.crawler.download.private_addresses import PrivateAddress, PrivateAddressResolver
+from superspider.crawler.download.responses import Redactor, scrapy_response, snapshot
 from superspider.crawler.download.throttle import Throttles
 from superspider.crawler.download.tls import certificate_facts, tls_context, why_refused
-from superspider.crawler.items import NoResponse, Purpose, Skipped, Visit, visit_of
+from superspider.crawler.frontier.frontier import Frontier
+from superspider.crawler.items import UNPACED, NoResponse, Purpose, Skipped, Visit, visit_of
+from superspider.crawler.own_components import own_components
 from superspider.crawler.pausing import Pause
 from superspider.crawler.stopping import Stopper
-from superspider.inputs.config.credentials import Credentials
 from superspider.inputs.config.model import Config
 from superspider.model.facts.crawl import NO_SUCH_HOST, Cut, Failure, Fetch
 from superspider.model.facts.skip import NOT_IN_FOLDER_STATUS, Skip
-from superspider.model.urls.address import origin_of, target_of
+from superspider.model.urls.address import origin_of
 from superspider.store.file import CrawlFile
-
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
-_COOKIE_VALUE = re.compile(r"^([^=;]*=)?[^;]*")
 
 
 class _DeadConnection(Exception):
@@ -81,14 +79,17 @@ class DownloadHandler(Component):
 
     def __init__(
         self,
+        crawler: Crawler,
         file: CrawlFile,
         config: Config,
         stopper: Stopper,
         pause: Pause,
         throttles: Throttles,
         backlog: Backlog,
-        credentials: Credentials,
-        masks: Masks,
+        frontier: Frontier,
+        cookies: Cookies,
+        sender: Sender,
+        redactor: Redactor,
         workers: Workers | None,
         shared_pace: SharedPace | None,
         resolver: PrivateAddressResolver,
@@ -98,17 +99,19 @@ class DownloadHandler(Component):
         self._pause = pause
         self._throttles = throttles
         self._backlog = backlog
-        self._credentials = credentials
-        self._masks = masks
+        self._is_internal = frontier.addresses.is_internal
+        self._cookies = cookies
+        self._sender = sender
+        self._redactor = redactor
         self._workers = workers
         self._shared_pace = shared_pace
         self._resolver = resolver
         # Lookups run on this pool. With few threads, dead domains would time out the live ones.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(128))
         _allow_many_sockets()
+        self._is_watched = bool(own_components(crawler.settings))
         self._hosted = file.meta.hosted
-        self._pooled = _client(LenientConnector(resolver=resolver, limit=0, ttl_dns_cache=300))
-        self._fresh = _client(LenientConnector(resolver=resolver, limit=0, force_close=True))
+        self._clients: dict[tuple[bool, bool], aiohttp.ClientSession] = {}
 
     async def download_request(self, request: scrapy.Request) -> scrapy.http.Response:
         visit = visit_of(request)
@@ -121,55 +124,67 @@ class DownloadHandler(Component):
                 visit.started_at = monotonic()
                 visit.first_started_at = min(visit.first_started_at, visit.started_at)
                 with self._pause.flying():
-                    body = await self._here_or_on_a_worker(visit)
+                    body = await self._here_or_on_a_worker(request, visit)
         response = visit.response
         assert response
         if response.status_code is None:
             raise NoResponse
-        throttle.answered(response.status_code, (response.first_byte_ms or 0) / 1000)
-        return scrapy.http.Response(request.url, response.status_code, body=body, request=request)
+        latency = request.meta["download_latency"] = (response.first_byte_ms or 0) / 1000
+        throttle.answered(response.status_code, latency)
+        answer = scrapy_response(request, visit, body)
+        if self._is_watched:
+            visit.delivered = snapshot(answer)
+        return answer
 
     async def close(self) -> None:
-        await self._pooled.close()
-        await self._fresh.close()
+        for client in self._clients.values():
+            await client.close()
 
-    async def _here_or_on_a_worker(self, visit: Visit) -> bytes:
+    async def _here_or_on_a_worker(self, request: scrapy.Request, visit: Visit) -> bytes:
+        address = address_of(request, visit)
+        is_elsewhere = address != visit.address or visit.purpose is Purpose.OWN
+        if is_elsewhere and self._config.no_external and not self._is_internal(address):
+            raise Skipped(Skip.EXTERNAL)
+        visit.set_cookies = []
         if self._workers and visit.purpose in (Purpose.URL, Purpose.WITNESS):
-            return await self._workers.fetch(visit)
-        if self._shared_pace and visit.purpose is not Purpose.BROWSER:
-            await self._shared_pace.take_turn(visit)
-        try:
-            visit.response, body = await self._fetch(visit, self._pooled)
-        except _DeadConnection:
-            visit.response, body = await self._fetch(visit, self._fresh)
+            body = await self._workers.fetch(request)
+        else:
+            if self._shared_pace and visit.purpose not in UNPACED:
+                await self._shared_pace.take_turn(visit)
+            sent = self._sender.outgoing(request, visit, address)
+            try:
+                visit.response, body = await self._fetch(visit, address, sent, is_pooled=True)
+            except _DeadConnection:
+                visit.response, body = await self._fetch(visit, address, sent, is_pooled=False)
+        if visit.set_cookies:
+            self._cookies.keep(visit, address)
         return body
 
-    async def _fetch(self, visit: Visit, client: aiohttp.ClientSession) -> tuple[Fetch, bytes]:
+    async def _fetch(
+        self, visit: Visit, address: str, sent: Outgoing, *, is_pooled: bool
+    ) -> tuple[Fetch, bytes]:
         fetched_at = datetime.now(UTC).isoformat("T", "seconds")
-        dialled = self._dialled(visit)
-        scheme, _, host, target = dialled.split("/", 3)
-        headers, data = visit.headers, visit.body
-        if self._masks and self._credentials.go_to(visit.address) and not visit.anonymous:
-            target, data = self._masks.reveal_text(target), data and self._masks.reveal(data)
-            target = quote(target, safe=punctuation)
-            headers = {name: self._masks.reveal_text(value) for name, value in headers.items()}
+        folder_server = self._folder_server(visit, address)
+        scheme, _, host = (folder_server or address).split("/", 3)[:3]
+        proxy = None if folder_server else sent.proxy
         # Built from parts, since parsing would drop a bare "?".
-        url = URL.build(scheme=scheme[:-1], authority=host, path=f"/{target}", encoded=True)
+        url = URL.build(scheme=scheme[:-1], authority=host, path=sent.target, encoded=True)
         reader, seconds = None, self._config.timeout
         if visit.purpose is Purpose.BROWSER:  # One silent resource must not use up the page's time.
             seconds = min(seconds, self._config.render_timeout / 3)
         started = monotonic()
         try:
             async with asyncio.timeout(seconds) as limit:
-                if dialled == visit.address:  # Else it is our own server of a folder.
-                    await self._resolver.check(host)
-                async with client.request(
-                    visit.method,
+                if not folder_server:
+                    await self._resolver.check(host, is_proxied=bool(proxy))
+                async with self._client(bool(proxy), is_pooled).request(
+                    sent.method,
                     url,
-                    data=data,
-                    headers=headers,
+                    data=sent.body,
+                    headers=sent.headers,
                     allow_redirects=False,
-                    proxy=self._config.proxy,
+                    proxy=proxy,
+                    proxy_headers=sent.proxy_headers if proxy else None,
                     ssl=self._tls if scheme == "https:" else True,
                 ) as answer:
                     first_byte = monotonic()
@@ -182,17 +197,16 @@ class DownloadHandler(Component):
                 failure, cause = _explain(error, seconds)
                 return Fetch(None, cause, failure, fetched_at=fetched_at), b""
             reader.cut = Cut.TOO_SLOW if isinstance(error, TimeoutError) else Cut.BROKEN_OFF
-        if dialled != visit.address and answer.status == NOT_IN_FOLDER_STATUS:
+        if folder_server and answer.status == NOT_IN_FOLDER_STATUS:
             raise Skipped(Skip.NOT_IN_FOLDER)
         ended = monotonic()
         body = reader.body()
-        received = self._headers(answer, visit)
-        if self._masks and body.kind not in ("image", "pdf", "font", "media"):
-            body = body._replace(content=self._masks.hide(body.content))
+        received = self._redactor.headers(answer.raw_headers, visit)
+        content = self._redactor.body(body.content, body.kind)
         first: dict[str, Any] = dict(reversed(received))
         return Fetch(
             status_code=answer.status,
-            status=_text(self._masks.hide((answer.reason or "").encode(errors="surrogateescape"))),
+            status=self._redactor.reason(answer.reason),
             content_type=first.get("content-type"),
             kind=body.kind,
             size_bytes=body.size,
@@ -203,11 +217,23 @@ class DownloadHandler(Component):
             http_version=answer.version and f"{answer.version.major}.{answer.version.minor}",
             ip_address=answer.peer if isinstance(answer, _Answer) else None,
             fetched_at=fetched_at,
-            read_bytes=len(body.content),
+            read_bytes=len(content),
             cut=body.cut,
             headers=received,
             **(answer.secured if isinstance(answer, _Answer) and scheme == "https:" else {}),
-        ), body.content
+        ), content
+
+    def _client(self, is_proxied: bool, is_pooled: bool) -> aiohttp.ClientSession:
+        """A proxy is the user's own choice, so it may be at a private address."""
+        if (is_proxied, is_pooled) not in self._clients:
+            connector = LenientConnector(
+                resolver=aiohttp.ThreadedResolver() if is_proxied else self._resolver,
+                limit=0,
+                ttl_dns_cache=300,
+                force_close=not is_pooled,
+            )
+            self._clients[is_proxied, is_pooled] = _new_client(connector)
+        return self._clients[is_proxied, is_pooled]
 
     async def _make_room(self, visit: Visit, limit: asyncio.Timeout, size: int) -> None:
         """For a large body. The wait is ours, so it does not count against the request's time."""
@@ -218,37 +244,21 @@ class DownloadHandler(Component):
             await self._backlog.reserve(visit, size)
             limit.reschedule(clock() + left)
 
-    def _dialled(self, visit: Visit) -> str:
-        """The address to fetch. A folder stands in for its site, which is never contacted."""
+    def _folder_server(self, visit: Visit, address: str) -> str | None:
+        """Our own server of a folder stands in for its site, which is never contacted."""
         base = self._config.base_url
         if not (base and self._hosted and visit.internal):
-            return visit.address
-        if not visit.address.startswith(base) and visit.address != f"{origin_of(base)}/robots.txt":
+            return None
+        if not address.startswith(base) and address != f"{origin_of(base)}/robots.txt":
             raise Skipped(Skip.NOT_IN_FOLDER)
-        return f"http://127.0.0.1:{self._hosted['port']}{target_of(visit.address)}"
-
-    def _headers(self, answer: aiohttp.ClientResponse, visit: Visit) -> tuple[tuple[str, str], ...]:
-        """The headers as they may be stored: a session cookie or an echoed key is a credential."""
-        headers = []
-        visit.set_cookies = []
-        for raw_name, raw_value in answer.raw_headers:
-            name, value = raw_name.decode("latin-1").lower(), _text(raw_value).strip()
-            if name == "set-cookie":
-                visit.set_cookies.append(value)
-                if self._credentials.go_to(visit.address):
-                    self._masks.note_cookie(value)
-                value = _COOKIE_VALUE.sub(r"\1…", value, count=1)
-            elif name.title() in self._credentials.secret:
-                value = "…"
-            headers.append((name, value))
-        return tuple((name, self._masks.hide_text(value)) for name, value in headers)
+        return f"http://127.0.0.1:{self._hosted['port']}"
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
         return tls_context(verifies=not self._config.insecure)
 
 
-def _client(connector: LenientConnector) -> aiohttp.ClientSession:
+def _new_client(connector: LenientConnector) -> aiohttp.ClientSession:
     client = aiohttp.ClientSession(
         connector=connector,
         cookie_jar=aiohttp.DummyCookieJar(),
@@ -273,12 +283,6 @@ def _allow_many_sockets() -> None:
             with suppress(ValueError, OSError):
                 most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
                 resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
-
-
-def _text(raw: bytes) -> str:
-    """UTF-8, with any other byte percent-encoded, as a browser treats a Location."""
-    text = raw.decode(errors="surrogateescape")
-    return text if text.isascii() else _NOT_UTF8.sub(lambda b: f"%{ord(b[0]) - 0xDC00:02X}", text)
 
 
 def _explain(error: Exception, timeout: float) -> tuple[Failure, str]:

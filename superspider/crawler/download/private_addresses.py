@@ -31,22 +31,20 @@ class PrivateAddressResolver(AbstractResolver):
         named: Mapping[str, bool | None],
         on_first_lookup: Callable[[str, bool], None],
         overrides: Iterable[str] = (),
-        proxy_name: str | None = None,
     ) -> None:
         """`named` has the hosts that the user gave, with whether each is public, if known."""
         self._resolver = resolver
         self._named = dict(named)
         self._on_first_lookup = on_first_lookup
         self._overrides = _by_name(overrides)
-        self._proxy_name = proxy_name
         self._public = any(named.values())
 
-    async def check(self, host: str) -> None:
+    async def check(self, host: str, *, is_proxied: bool) -> None:
         """Cover the two ways that pass a resolver by: an IP address, and a proxy."""
         name = name_of(host)
         if ip_of(name):
             self._permit(host, [name])
-        elif self._proxy_name:
+        elif is_proxied:
             try:
                 ips = [
                     found["host"]
@@ -66,8 +64,7 @@ class PrivateAddressResolver(AbstractResolver):
             results = await self._resolver.resolve(override, port, family)
             return [{**result, "hostname": host} for result in results]
         results = await self._resolver.resolve(host, port, family)
-        if host != self._proxy_name:
-            self._permit(with_port, [result["host"] for result in results])
+        self._permit(with_port, [result["host"] for result in results])
         return results
 
     async def close(self) -> None:

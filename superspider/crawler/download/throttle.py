@@ -7,7 +7,7 @@ from time import monotonic
 
 from superspider.crawler.download.private_addresses import leads_to_loopback
 from superspider.crawler.frontier.queue import SITE_LANE
-from superspider.crawler.items import Purpose, Stopping, Visit
+from superspider.crawler.items import UNPACED, Stopping, Visit
 from superspider.inputs.config.model import Config
 from superspider.model.urls.address import host_of
 
@@ -156,7 +156,7 @@ class Throttles:
         return self._by_lane[visit.lane]
 
     def _make(self, visit: Visit) -> Throttle:
-        if visit.purpose is Purpose.BROWSER:
+        if visit.purpose in UNPACED:
             # A page that is being rendered is in flight, so a pause lets it load.
             (always := asyncio.Event()).set()
             return Throttle(BROWSER_CONNECTIONS, 0, always)

@@ -8,6 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import CsvItemExporter
 from scrapy.extensions.feedexport import FeedExporter
 
+from superspider.crawler.items import Item, NotARow
 from superspider.results.export.writers import cell
 from superspider.results.query.urls import Row
 
@@ -16,17 +17,27 @@ rows_finished = object()
 
 
 class FinishedRowsExporter(FeedExporter):
+    dropped: set[str]
+    """The addresses whose items a pipeline of the user's has dropped."""
+
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         exporter = super().from_crawler(crawler)
         crawler.signals.disconnect(exporter.item_scraped, signals.item_scraped)
         crawler.signals.connect(exporter.export_rows, rows_finished)
+        crawler.signals.connect(exporter.leave_out, signals.item_dropped)
+        exporter.dropped = set()
         return exporter
+
+    def leave_out(self, item: object, exception: Exception) -> None:
+        if isinstance(item, Item) and not isinstance(exception, NotARow):
+            self.dropped.add(item.visit.address)
 
     async def export_rows(self, rows: Callable[[], Iterator[Row]]) -> None:
         assert self.crawler.spider is not None
         for row in rows():
-            await self.item_scraped(row, self.crawler.spider)
+            if row["address"] not in self.dropped:
+                await self.item_scraped(row, self.crawler.spider)
 
 
 class SpreadsheetSafeExporter(CsvItemExporter):

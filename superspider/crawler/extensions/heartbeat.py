@@ -2,13 +2,16 @@
 
 import asyncio
 from itertools import count
+from typing import Any
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 
 from superspider.crawler.component import Component
+from superspider.crawler.items import Item, Purpose
 from superspider.crawler.pausing import Pause
 from superspider.crawler.progress_meter import ProgressMeter
+from superspider.crawler.stats import Stats
 from superspider.crawler.stopping import Stopper
 from superspider.crawler.storage import Storage
 from superspider.store.file import CrawlFile
@@ -26,7 +29,9 @@ class Heartbeat(Component):
         pause: Pause,
         storage: Storage,
         meter: ProgressMeter,
+        stats: Stats,
     ) -> None:
+        self._stats = stats
         self._crawler = crawler
         self._file = file
         self._stopper = stopper
@@ -36,8 +41,8 @@ class Heartbeat(Component):
         self._task: asyncio.Task[None] | None = None
         crawler.signals.connect(self._start, signals.engine_started)
         crawler.signals.connect(self._end, signals.spider_closed)
-        crawler.signals.connect(self._fail, signals.item_error)
-        crawler.signals.connect(self._fail, signals.spider_error)
+        crawler.signals.connect(self._item_failed, signals.item_error)
+        crawler.signals.connect(self._spider_failed, signals.spider_error)
 
     def _start(self) -> None:
         self._task = asyncio.ensure_future(self._beat())
@@ -46,9 +51,17 @@ class Heartbeat(Component):
         if self._task:
             self._task.cancel()
 
-    def _fail(self) -> None:
+    def _item_failed(self, item: object) -> None:
         """Scrapy would log the error and go on, with a result missing."""
-        self._storage.abandon("An internal error stopped the crawl.")
+        if isinstance(item, Item) and not item.is_stored:
+            self._storage.abandon("An internal error stopped the crawl.")
+        else:
+            self._stats.count("items/failed_in_own_pipeline")
+
+    def _spider_failed(self, response: Any) -> None:
+        visit = response.request.meta.get("visit")
+        if visit and visit.purpose is not Purpose.OWN:
+            self._storage.abandon("An error in the spider or its middleware stopped the crawl.")
 
     async def _beat(self) -> None:
         for beat in count(1):

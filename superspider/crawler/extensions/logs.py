@@ -6,6 +6,7 @@ from typing import Any
 
 from scrapy.logformatter import LogFormatter
 
+from superspider.crawler.items import NotARow
 from superspider.crawler.progress import Progress, now_and_then
 
 
@@ -17,6 +18,10 @@ class QuietFormatter(LogFormatter):
 
     def scraped(self, *_: Any, **__: Any) -> None:  # type: ignore[override]
         return None
+
+    def dropped(self, item: Any, exception: BaseException, *more: Any, **named: Any) -> Any:
+        is_ours = isinstance(exception, NotARow)
+        return None if is_ours else super().dropped(item, exception, *more, **named)
 
 
 def log_progress() -> Callable[[Progress], None]:

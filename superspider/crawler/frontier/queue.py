@@ -36,6 +36,8 @@ class Ticket(NamedTuple):
     judged: bool = False
     """It has a row already, from a first visit or from an interrupted run's reports."""
     wanted: bool = False
+    hops: int = 0
+    """The redirects that led straight to it."""
 
 
 @dataclass
@@ -110,7 +112,7 @@ class Queue:
         if not lane.ahead:
             rows = self._db.execute(
                 "SELECT lane, queue.turn, id, address, internal, cookies, revisit,"
-                " profile_id NOT NULL, wanted FROM queue JOIN urls ON id = url_id"
+                " profile_id NOT NULL, wanted, hops FROM queue JOIN urls ON id = url_id"
                 " WHERE lane = ? AND queue.turn > ? ORDER BY queue.turn LIMIT ?",
                 (name, lane.leased, _BATCH),
             )

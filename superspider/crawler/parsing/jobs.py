@@ -1,15 +1,23 @@
 """Run extraction, in the pool where a body could hang it."""
 
+from collections import Counter
+
 from superspider.crawler.items import Visit
+from superspider.crawler.parsing.plugins import PluginJob, run_extractor
 from superspider.crawler.parsing.pool import ParseFailed, ParserPool
 from superspider.extract.content import Overrides
 from superspider.extract.custom import CustomJob, CustomValue, run_custom
 from superspider.extract.response import Extracted, ParseJob, extract
 from superspider.inputs.config.model import Config
 from superspider.model.facts.page import Title
+from superspider.model.facts.registry import EXTRACTORS, Facts
+from superspider.model.own_code import PLUGINS
+from superspider.store.tables import TABLES
 
 _CUSTOM_SECONDS = 3
+_PLUGIN_SECONDS = 10
 _PATIENCE = 3
+_REASONS = 20
 
 
 class Parser:
@@ -18,6 +26,8 @@ class Parser:
         self.pool = ParserPool(config.max_page_bytes)
         self._config = config
         self._hangs = 0
+        self._plugin_hangs: Counter[type] = Counter()
+        self._problems: set[str] = set()
 
     def job(self, visit: Visit, body: bytes) -> ParseJob:
         assert visit.response
@@ -45,10 +55,36 @@ class Parser:
         extracted = await self.pool.run(extract, job)
         is_whole = job.response.status_code == 200 and not job.response.cut
         if visit.internal and is_whole and extracted.facts.get(Title) is not None:
-            extracted.custom = await self.custom(job, extracted)
+            await self.add_own(job, extracted)
         return extracted
 
-    async def custom(self, job: ParseJob, extracted: Extracted) -> list[CustomValue]:
+    async def add_own(self, job: ParseJob, extracted: Extracted) -> None:
+        """What the user's extractors, searches and plugins find on a page."""
+        extracted.custom = await self._custom(job, extracted)
+        for kind in EXTRACTORS:
+            await self._by_plugin(kind, job, extracted.facts)
+
+    async def _by_plugin(self, kind: type, job: ParseJob, facts: Facts) -> None:
+        """A job for each, so that one that hangs, crashes or edits the tree costs only itself."""
+        table, record = TABLES[kind], None
+        problem: str | None = "its plugin was given up after hanging on other pages"
+        if self._plugin_hangs[kind] < _PATIENCE:
+            work = PluginJob(tuple(PLUGINS.values()), table.name, job)
+            try:
+                record, problem = await self.pool.run(run_extractor, work, _PLUGIN_SECONDS)
+            except ParseFailed:
+                self._plugin_hangs[kind] += 1
+                problem = "its plugin took too much time or memory"
+        facts.forget(kind)  # That of the raw page, if this is the rendered one.
+        if problem:
+            # Each reason makes a profile, so those that quote the page must not be endless.
+            if len(self._problems) < _REASONS:
+                self._problems.add(problem)
+            facts.lack((kind,), problem if problem in self._problems else problem.split(":")[0])
+        elif record is not None:
+            facts.add(table.from_record(record))
+
+    async def _custom(self, job: ParseJob, extracted: Extracted) -> list[CustomValue]:
         """A job of its own, so that a selector that hangs does not take the page's facts along."""
         extractors, searches = self._config.custom_extractors, self._config.custom_searches
         wanted = (*extractors, *searches)

@@ -1,8 +1,8 @@
 """Refuse settings that name something which does not exist."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
-from superspider.audit.analysis.custom import STORED_COLUMNS
+from superspider.audit.analysis.custom import stored_columns
 from superspider.audit.rule_settings import Choices
 from superspider.inputs.config.browser_files import axe_source
 from superspider.inputs.config.load import flag
@@ -14,16 +14,25 @@ from superspider.model.errors import InputError, unknown
 from superspider.providers.jev import read_questions
 from superspider.providers.provider import missing
 from superspider.results.export.export import Export
-from superspider.results.query.columns import COLUMNS, SOURCES
+from superspider.results.query.columns import COLUMNS, SOURCES, columns_of
+from superspider.results.query.crawl import Crawl
 from superspider.results.query.views import read_by
+from superspider.store.file import CrawlFile
+from superspider.store.plugin_record import loaded
 
 _OF_FINDINGS = {column.key for column in COLUMNS if column.group == "Issues"}
 _PROVIDER_FILES = ("search_console_file", "google_credentials", "jev_questions", "amp_validator")
 
 
-def check(config: Config, named: Container[str] = OPTIONS) -> Config:
-    """Returns the settings with the paths made absolute. Only the `named` files must be there."""
+def check(config: Config, named: Container[str] = OPTIONS, file: CrawlFile | None = None) -> Config:
+    """Returns the settings with the paths made absolute. Only the `named` files must be there.
+
+    `file` is the stored crawl that they are for, which may have the columns of its own plugins.
+    """
     Choices(config)
+    declared = loaded()
+    declared.columns |= file.declared.columns if file else {}
+    measured = stored_columns(declared)
     if config.chromium and not config.chromium.is_file():
         raise InputError(f"There is no browser at {config.chromium}.")
     if config.accessibility and config.renders:
@@ -38,7 +47,10 @@ def check(config: Config, named: Container[str] = OPTIONS) -> Config:
     names = [each.name for each in (*config.custom_extractors, *config.custom_searches)]
     lowered = [name.lower() for name in names]
     for name in names:
-        if name.lower() in (*SOURCES, "detail") or lowered.count(name.lower()) > 1:
+        if (
+            name.lower() in (*SOURCES, *declared.columns, "detail")
+            or lowered.count(name.lower()) > 1
+        ):
             raise InputError(f"There is a column called {name!r} already. Choose another name.")
     segments = [segment.name for segment in config.segments]
     used = [each.segment for each in config.custom_extractors]
@@ -50,11 +62,11 @@ def check(config: Config, named: Container[str] = OPTIONS) -> Config:
                 if segments
                 else InputError(f"There is no segment {segment!r}.")
             )
-    _check_conditions(config, used)
+    _check_conditions(config, used, columns_of(config, declared))
     for assertion in config.custom_assertions:
-        if assertion.column not in (*STORED_COLUMNS, *names):
-            raise unknown("measured column", assertion.column, [*STORED_COLUMNS, *names])
-    Export(config, with_defaults=True)
+        if assertion.column not in (*measured, *names):
+            raise unknown("measured column", assertion.column, [*measured, *names])
+    Export(config, Crawl(file) if file else None, with_defaults=True)
     if config.word_list is None or "word_list" not in named:
         return config
     path = config.word_list.resolve()
@@ -62,12 +74,14 @@ def check(config: Config, named: Container[str] = OPTIONS) -> Config:
     return config.model_copy(update={"word_list": path})
 
 
-def _check_conditions(config: Config, checked: Container[str | None]) -> None:
+def _check_conditions(
+    config: Config, checked: Container[str | None], columns: Iterable[str]
+) -> None:
     for segment in config.segments:
         if segment.match_type != "where":
             continue
         try:
-            read = read_by(segment.pattern, config)
+            read = read_by(segment.pattern, columns)
         except InputError as error:
             raise InputError(f"Bad value for --segments, {segment.name!r}: {error}") from None
         if "segments" in read.get("urls", ()):

@@ -23,6 +23,7 @@ from superspider.inputs.config.patterns import matches
 from superspider.inputs.files import table
 from superspider.inputs.files.url_list import UrlList, read_url_list
 from superspider.inputs.text import read_file
+from superspider.model import own_code
 from superspider.model.errors import InputError
 from superspider.model.urls.address import host_of, origin_of, strip_parameters, typed
 from superspider.model.urls.hosts import name_of
@@ -48,7 +49,7 @@ def new_crawl(target: Target, given: Mapping[str, Any]) -> Run:
         settings["auth"] = logins.pop()
     names = {name_of(host) for host in target.hosts or map(host_of, urls.addresses)}
     config = check(validate(with_saved_cookies(settings, names)))
-    reports = Export(config, with_defaults=True).file_names()
+    reports = Export(config, None, with_defaults=True).file_names()
     origins = target.credential_origins or _credential_origins(config, urls)
     substitute = substitute_robots(config)
     start = urls.addresses[0]
@@ -70,7 +71,7 @@ def new_crawl(target: Target, given: Mapping[str, Any]) -> Run:
         meta = file.meta
         meta.mode, meta.target = target.mode, label
         meta.hosted, meta.survey = target.hosted, target.survey
-        meta.earlier = earlier
+        meta.earlier, meta.middlewares = earlier, own_code.middlewares()
         meta.lacks_baseline = bool(settings.get("baseline")) and not config.baseline
         meta.started_at, meta.status = datetime.now(UTC).isoformat(), Status.RUNNING
         meta.secrets, meta.credential_origins = credentials.secrets_in(config), list(origins)

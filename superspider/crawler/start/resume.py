@@ -13,6 +13,7 @@ from superspider.inputs.config import credentials
 from superspider.inputs.config.browser_files import with_saved_cookies
 from superspider.inputs.config.load import flag, merge, validate
 from superspider.inputs.config.model import OPTIONS, Config, Effect, Group, settings_that
+from superspider.model import own_code
 from superspider.model.errors import InputError
 from superspider.model.urls.hosts import name_of
 from superspider.store.file import CrawlFile, locate, meta_of, storage_errors
@@ -31,7 +32,10 @@ def reopen_crawl(crawl: str | Path | None, given: Mapping[str, Any]) -> Run:
     with storage_errors(path):
         file = CrawlFile.open(path, write=True)
         try:
+            own_code.need(file.meta.plugins, file.meta.middlewares)
             config = _continued_config(file, merge(given))
+            file.adopt_plugins()
+            file.meta.middlewares = own_code.middlewares()
             if file.meta.status in (Status.INTERRUPTED, Status.STOPPED, Status.FAILED):
                 frontier = Frontier(file, config)
                 frontier.retry_failures()

@@ -1,11 +1,11 @@
 """Which settings are secrets, and which hosts may see them."""
 
 import os
-from base64 import b64encode
 from collections.abc import Iterable
 from typing import Any
 
 from ada_url import URL
+from w3lib.http import basic_auth_header
 
 from superspider.inputs.config.model import FROM_THE_ENVIRONMENT, Config
 from superspider.model.urls.address import host_of, origin_of
@@ -66,7 +66,8 @@ class Credentials:
         self.harmless = {name: value for h, name, value in pairs if not _is_secret(h)}
         self.secret = {name: value for h, name, value in pairs if _is_secret(h)}
         if config.auth:
-            self.secret["Authorization"] = f"Basic {b64encode(config.auth.encode()).decode()}"
+            user, _, password = config.auth.partition(":")
+            self.secret["Authorization"] = basic_auth_header(user, password, "utf-8").decode()
         cookies = [*config.cookie, *self.secret.pop("Cookie", "").split(";")]
         self.cookies = dict(cookie.strip().partition("=")[::2] for cookie in cookies if cookie)
         self.origins = frozenset(origins if has_login(config) else ())

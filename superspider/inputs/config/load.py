@@ -75,6 +75,11 @@ def _named(settings: Mapping[str, Any]) -> dict[str, Any]:
     named: dict[str, Any] = {}
     for key, value in settings.items():
         name = _NAMES.get(key.replace("-", "_"))
+        if name is None and key.rstrip("s") in ("plugin", "set"):
+            raise InputError(
+                f"{key} loads code, so no config file, profile or request can give it."
+                f" Give --{key.rstrip('s')} on the command line."
+            )
         if name is None:
             raise unknown("setting", key, _NAMES)
         if name in named and named[name] != value:

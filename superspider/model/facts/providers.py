@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from superspider.model.facts.registry import Stage, column, fact
 
-_STATES = "collected, off, no_key, over_cap, failed or not_applicable."
+STATES = "collected, off, no_key, over_cap, failed or not_applicable."
 _CAUSE = "Why it failed here."
 
 
@@ -20,21 +20,21 @@ class State(StrEnum):
 
 @fact(version=1, group="Providers", stage=Stage.ANALYSIS)
 class Outside:
-    psi_state: str = column("PageSpeed State", _STATES, "PageSpeed")
+    psi_state: str = column("PageSpeed State", STATES, "PageSpeed")
     psi_error: str | None = column("PageSpeed Error", _CAUSE, "PageSpeed")
-    gsc_state: str = column("Search Console State", _STATES, "Search Console")
+    gsc_state: str = column("Search Console State", STATES, "Search Console")
     gsc_error: str | None = column("Search Console Error", _CAUSE, "Search Console")
-    inspection_state: str = column("Inspection State", _STATES, "Search Console")
+    inspection_state: str = column("Inspection State", STATES, "Search Console")
     inspection_error: str | None = column("Inspection Error", _CAUSE, "Search Console")
-    ga_state: str = column("Analytics State", _STATES, "Analytics")
+    ga_state: str = column("Analytics State", STATES, "Analytics")
     ga_error: str | None = column("Analytics Error", _CAUSE, "Analytics")
-    jev_state: str = column("Jev State", _STATES, "AI")
+    jev_state: str = column("Jev State", STATES, "AI")
     jev_error: str | None = column("Jev Error", _CAUSE, "AI")
-    llm_state: str = column("Language Model State", _STATES, "AI")
+    llm_state: str = column("Language Model State", STATES, "AI")
     llm_error: str | None = column("Language Model Error", _CAUSE, "AI")
-    embedding_state: str = column("Embedding State", _STATES, "AI")
+    embedding_state: str = column("Embedding State", STATES, "AI")
     embedding_error: str | None = column("Embedding Error", _CAUSE, "AI")
-    amp_state: str = column("AMP Validator State", _STATES, "Annotations")
+    amp_state: str = column("AMP Validator State", STATES, "Annotations")
     amp_error: str | None = column("AMP Validator Error", _CAUSE, "Annotations")
 
 

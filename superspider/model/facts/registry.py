@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum, auto
 from types import NoneType, UnionType
-from typing import Any, TypeVar, cast, dataclass_transform, get_args, get_origin
+from typing import Any, TypeVar, cast, dataclass_transform, get_args, get_origin, get_type_hints
+
+from superspider.model.own_code import declarer
 
 T = TypeVar("T")
 
@@ -43,6 +45,9 @@ class FactType:
     stage: Stage
     fields: dict[str, Any]
     columns: tuple[Column, ...]
+    plugin: str | None = None
+    provider: str | None = None
+    """Of a plugin's fact that a provider collects: that provider's name."""
 
 
 FACTS: dict[type, FactType] = {}
@@ -62,7 +67,9 @@ def fact(
     def register(cls: type[T]) -> type[T]:
         made: Any = dataclass(frozen=True)(cls)
         name = table or re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
-        types = {f.name: _without_none(f.type) for f in fields(made)}
+        plugin = declarer()
+        hints = get_type_hints(made) if plugin else {f.name: f.type for f in fields(made)}
+        types = {f.name: _without_none(hints[f.name]) for f in fields(made)}
         columns = tuple(
             Column(
                 f.name,
@@ -75,7 +82,7 @@ def fact(
             for f in fields(made)
             if (about := f.metadata)
         )
-        FACTS[cls] = FactType(cls, name, version, stage, types, columns)
+        FACTS[cls] = FactType(cls, name, version, stage, types, columns, plugin)
         return cls
 
     return register
@@ -84,7 +91,10 @@ def fact(
 def plain_type(annotation: Any) -> type:
     if get_origin(annotation) is tuple or is_dataclass(annotation):
         return list
-    return next(kind for kind in (bool, int, float, str, bytes) if issubclass(annotation, kind))
+    for kind in (bool, int, float, str, bytes):
+        if isinstance(annotation, type) and issubclass(annotation, kind):
+            return kind
+    raise TypeError(f"a field is a bool, int, float, str or tuple[str, ...], not {annotation}")
 
 
 def _without_none(annotation: Any) -> Any:
@@ -124,6 +134,10 @@ class Facts:
         self._found.pop(kind, None)
         self.gaps[kind] = reason
 
+    def forget(self, kind: type) -> None:
+        self._found.pop(kind, None)
+        self.gaps.pop(kind, None)
+
     def get(self, kind: type[T]) -> T | None:
         return self._found.get(kind)
 
@@ -136,3 +150,7 @@ class Facts:
     @property
     def by_type(self) -> Mapping[type, Any]:
         return self._found
+
+
+EXTRACTORS: dict[type, Callable[[Any], Any]] = {}
+"""By a plugin's fact, the function that reads it from a parsed page."""

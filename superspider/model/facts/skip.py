@@ -38,6 +38,7 @@ class Skip(StrEnum):
         "not_in_folder",
         "the folder cannot answer it: it is outside --base-url, or proxied",
     )
+    BY_MIDDLEWARE = "ignored_by_middleware", "a middleware of yours raised IgnoreRequest for it"
     FOUND_LATER = "found_later", "it was found after the crawl, when a page was fetched again"
     NOT_REACHED = "not_reached", "the crawl stopped before it"
 

@@ -5,6 +5,7 @@ import zlib
 from itertools import filterfalse
 
 MIN_WORDS_TO_COMPARE = 50
+SIMHASH_BANDS = 4
 PERMUTATIONS = 128
 CODE_STARTS, CODE_ENDS = "\x02", "\x03"
 """Stored text has these around code samples, which are not judged as prose."""
@@ -84,3 +85,8 @@ def around(text: str, start: int, end: int) -> str:
     after = after.rpartition(" ")[0] if len(after) == 26 and " " in after else after
     found = text[start:end].partition("\n")[0]
     return (before + found + after).replace(STAND_IN, "…")[:120]
+
+
+def rows_a_band(threshold: float) -> int:
+    """The most MinHash values for which a pair this alike shares a band 999 times in 1,000."""
+    return next(r for r in (16, 8, 4, 2) if (1 - threshold**r) ** (PERMUTATIONS // r) < 0.001)

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from threading import Lock
 from typing import Any, Self
 
@@ -15,7 +15,7 @@ from superspider.results.query.catalogue.change import MIGRATION_KEYS, STALE_KEY
 from superspider.results.query.catalogue.registry import labels
 from superspider.results.query.findings import BY_SEVERITY, detail_of
 from superspider.results.query.urls import Row
-from superspider.rules.registry import RULES
+from superspider.rules.registry import Rule
 
 LISTS = {"migration": MIGRATION_KEYS, "stale_references": STALE_KEYS}
 _MOST_AT_RISK = (
@@ -62,7 +62,9 @@ class Comparison:
         findings: Iterable[Finding],
         entries: Iterable[Entry],
         migration: Migration,
+        rules: Mapping[str, Rule],
     ) -> None:
+        self.rules = rules
         self.about = about
         """`old` and `new`, the `host_map`, the changes of `setup`, and the `migration`."""
         self._db = db = sqlite3.connect("", check_same_thread=False)
@@ -107,7 +109,7 @@ class Comparison:
         table, ruled = ("entries", "1") if kind in ENTRY_KEYS else ("findings", "code = ?2")
         where = f"change = ?1 AND (?2 IS NULL OR {ruled})"
         for _, *values in self._window(table, where, (kind, code), offset, limit):
-            yield _entry(kind, *values) if kind in ENTRY_KEYS else _finding(*values)
+            yield _entry(kind, *values) if kind in ENTRY_KEYS else _finding(self.rules, *values)
 
     def listed(
         self, name: str, offset: int = 0, limit: int | None = None, verdict: str | None = None
@@ -136,7 +138,7 @@ class Comparison:
         )
         keys = ("code", "severity", "urls", "example", "reason")
         return [
-            {**dict(zip(keys, row, strict=False)), "title": RULES[row[0]].title}
+            {**dict(zip(keys, row, strict=False)), "title": self.rules[row[0]].title}
             for row in self._fetch(sql, kind)
         ]
 
@@ -181,9 +183,9 @@ class Comparison:
             return self._db.execute(sql, parameters).fetchall()
 
 
-def _finding(*values: object) -> Row:
+def _finding(rules: Mapping[str, Rule], *values: object) -> Row:
     found = Finding(Change.CHANGED, *values)  # type: ignore[arg-type]
-    says = RULES[found.code].says
+    says = rules[found.code].says
     row = {
         "code": found.code,
         "severity": found.severity,

@@ -65,11 +65,16 @@ class FindingChanges:
         self._db = new.db
         self._old, self._new = Outcomes(old), Outcomes(new)
         self._coverage = coverage
+        self.rules = {**old.rules, **new.rules}
+        self._only_old, self._only_new = (
+            self.rules.keys() - new.rules,
+            self.rules.keys() - old.rules,
+        )
         self._not_ours = "" if with_events else _EVENTS
 
     def __iter__(self) -> Iterator[Finding]:
         for found in chain(self._earlier_ones(), self._later_ones()):
-            rule = RULES[found.code]
+            rule = self.rules[found.code]
             reads_text = rule.tab == "content" or not _OF_THE_TEXT.isdisjoint(rule.needs)
             if reads_text and not self._coverage.same_text_method:
                 found = found._replace(change=Change.BY_SETTINGS, reason=OTHER_TEXT_METHOD)
@@ -116,9 +121,11 @@ class FindingChanges:
             yield Finding(change, code, *rest)._replace(reason=reason)
 
     def _why_unseen_before(self, old_id: int | None, code: str) -> str | None:
-        rule = RULES[code]
+        rule = self.rules[code]
         if isinstance(rule, SiteRule) and (rule.is_event or rule.needs_map):
             return None
+        if code in self._only_new:
+            return "the earlier crawl was made without this rule"
         if old_id is None or not self._coverage.was_a_row(old_id):
             return self._coverage.why_unknown_before
         outcome, reason = self._old.standing(old_id, code) or (None, None)
@@ -137,7 +144,9 @@ class FindingChanges:
     def _fate(
         self, old_id: int, new_id: int | None, code: str, hits: int, evidence: str
     ) -> tuple[Change, str | None]:
-        coverage, rule = self._coverage, RULES[code]
+        coverage, rule = self._coverage, self.rules[code]
+        if code in self._only_old:
+            return Change.NOT_RECHECKED, "the later crawl was made without this rule"
         if new_id is None or not coverage.is_a_row(new_id):
             if coverage.is_provably_unlinked(old_id) and not getattr(rule, "is_outside", False):
                 return Change.RESOLVED, "nothing leads to the broken URL any more"
@@ -177,7 +186,7 @@ def settings_changes(judged: CrawlFile, as_stored: CrawlFile) -> Iterator[Findin
                 SELECT 1 FROM {other}.findings WHERE url_id = one.url_id AND code = one.code)
             """
         ):
-            if row[0] in RULES:
+            if row[0] in judged.rules:
                 yield Finding(Change.BY_SETTINGS, *row)._replace(reason=reason)
 
 

@@ -1,5 +1,6 @@
 """Work out which files the export settings ask for, and write them."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -14,12 +15,13 @@ from superspider.results.export.server_rules import write_server_rules
 from superspider.results.export.sitemaps import write_sitemaps
 from superspider.results.export.workbook import write_xlsx
 from superspider.results.export.writers import Sheet, write_csv, write_json
-from superspider.results.query.catalogue import REPORTS
+from superspider.results.query.catalogue import ReportFailed, declared_in, reports_of
 from superspider.results.query.columns import columns_of
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.selection import Selection
 from superspider.results.query.tabs import find_view
 from superspider.results.query.urls import Row
+from superspider.rules.registry import RULES
 
 WORKBOOK = "audit.xlsx"
 _SITEMAPS = {
@@ -30,12 +32,18 @@ _SITEMAPS = {
 
 
 class Export:
-    def __init__(self, config: Config, *, with_defaults: bool) -> None:
-        """Refuses an unknown name. The default reports also stand in when nothing is asked for."""
+    def __init__(self, config: Config, crawl: Crawl | None, *, with_defaults: bool) -> None:
+        """Refuses an unknown name. The default reports also stand in when nothing is asked for.
+
+        `crawl` is None before the crawl is made.
+        """
         self._config = config
-        self._columns = columns_of(config)
+        declared = declared_in(crawl.file if crawl else None)
+        self._columns, reports = columns_of(config, declared), reports_of(declared)
+        self.failures: list[str] = []
+        """After `write`: why some reports of plugins were left out."""
         for kind, names, known in (
-            ("report", config.save_report, [*REPORTS, *DOCUMENTS]),
+            ("report", config.save_report, [*reports, *DOCUMENTS]),
             ("column", config.export_custom_summary, self._columns),
         ):
             for name in names:
@@ -45,7 +53,8 @@ class Export:
             need_duckdb()
         if "audit_pdf" in config.save_report:
             need_chromium(config)
-        views = (find_view(written, config) for written in config.export_tabs)
+        rules = crawl.file.rules if crawl else RULES
+        views = (find_view(written, config, rules, declared.tabs) for written in config.export_tabs)
         self._views = {f"{view.tab.id}_{view.filter}": view for view in views}
         self._sitemaps = [
             sitemap for setting, sitemap in _SITEMAPS.items() if getattr(config, setting)
@@ -58,7 +67,7 @@ class Export:
         ]
         self._reports = [
             name
-            for name, report in REPORTS.items()
+            for name, report in reports.items()
             if config.save_all_reports
             or name in config.save_report
             or (report.default and (with_defaults or not asked))
@@ -83,6 +92,12 @@ class Export:
     def write(
         self, crawl: Crawl, folder: OutputFolder, announce: Callable[[str], None] = lambda _: None
     ) -> None:
+        for name in [name for name in self._reports if name in crawl.file.declared.reports]:
+            try:
+                deque(crawl.report(name), 0)  # A workbook could not take back a sheet that failed.
+            except ReportFailed as failure:
+                self._reports.remove(name)
+                self.failures.append(str(failure))
         wanted = self.file_names()
         if WORKBOOK in wanted:
             with folder.file(WORKBOOK) as draft:

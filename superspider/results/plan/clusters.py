@@ -19,7 +19,7 @@ from superspider.results.plan.broken import (
 )
 from superspider.results.plan.cause import Cause
 from superspider.results.plan.site import Site
-from superspider.rules.registry import RULES, UNITS
+from superspider.rules.registry import UNITS
 from superspider.rules.repair import Effort, Harm
 from superspider.store.file import CrawlFile
 
@@ -29,7 +29,6 @@ _A_GROUP = 3
 _MOST_GROUPS = 6
 _OF_A_TEMPLATE = 0.8
 _IMPORTANT = "important_page_not_indexable"
-_CAUSES = sorted({cause for rule in RULES.values() for cause in rule.folds_into})
 _Column = partial(array, "i")
 
 
@@ -48,6 +47,8 @@ class Clusters:
     def __init__(self, file: CrawlFile, site: Site) -> None:
         self._file = file
         self._site = site
+        self._rules = file.rules
+        causes = sorted({cause for rule in self._rules.values() for cause in rule.folds_into})
         self._broken = BrokenUrls(file)
         self._ids: dict[str, array[int]] = defaultdict(_Column)
         self._hashes: dict[str, array[int]] = defaultdict(partial(array, "q"))
@@ -58,14 +59,14 @@ class Clusters:
         fired = "SELECT 1 FROM findings WHERE code = ? AND severity <> 'info'"
         self._site_causes = {
             code: rule.folds_into_site
-            for code, rule in RULES.items()
+            for code, rule in self._rules.items()
             if rule.folds_into_site and file.scalar(fired, rule.folds_into_site)
         }
         rows = file.db.execute(
             "SELECT url_id, code, evidence, severity = 'info' FROM findings"
             " WHERE +severity <> 'info' OR +code IN (SELECT value FROM json_each(?))"
             " ORDER BY url_id",
-            (json.dumps(_CAUSES),),
+            (json.dumps(causes),),
         )
         for url_id, found in groupby(rows, itemgetter(0)):
             findings = list(found)
@@ -100,7 +101,7 @@ class Clusters:
             if None not in roots and code != _IMPORTANT:
                 continue
             cause = self._cause_of(code, findings)
-            if cause in notes and RULES[code].tab == RULES[cause].tab:
+            if cause in notes and self._rules[code].tab == self._rules[cause].tab:
                 continue
             if cause != code and cause not in notes:
                 self._following[cause][code].append(url_id)
@@ -111,14 +112,14 @@ class Clusters:
                     self._hashes[code].append(hash(value))
 
     def _cause_of(self, code: str, findings: dict[str, str]) -> str:
-        for cause in RULES[code].folds_into:
+        for cause in self._rules[code].folds_into:
             if cause in findings:
                 return self._cause_of(cause, findings)
         return self._site_causes.get(code, code)
 
     def _split(self, code: str) -> Iterator[Cause]:
         ids, hashes = np.array(self._ids.pop(code)), np.array(self._hashes.pop(code))
-        if RULES[code].scope in UNITS and code != "robots_txt_changed":
+        if self._rules[code].scope in UNITS and code != "robots_txt_changed":
             yield Cause(code, np.unique(ids), in_one_place=True)
             return
         if code == _IMPORTANT:
@@ -126,7 +127,7 @@ class Clusters:
             return
         values, counts = np.unique(hashes[hashes != 0], return_counts=True)
         least = max(_A_GROUP, len(np.unique(ids)) // 10)
-        is_minor = RULES[code].severity == "opportunity"
+        is_minor = self._rules[code].severity == "opportunity"
         by_urls: dict[bytes, Cause] = {}
         shared = [
             (self._value(code, ids[hashes == value][0], value), value)
@@ -157,7 +158,7 @@ class Clusters:
         position = usual_position(dict(self._file.db.execute(LINKERS, (target,))))
         cause = Cause(code, ids, self._site.common_pattern(ids), position=position)
         cause.in_one_place = True
-        if "links to" in RULES[code].says:
+        if "links to" in self._rules[code].says:
             cause.component = component_linking_to(self._file.db, [target])
         return cause
 
@@ -180,7 +181,7 @@ class Clusters:
 
     def _by_template(self, code: str, ids: Ints) -> Iterator[Cause]:
         """A fault on nearly all pages of a template is that template's."""
-        site, rule = self._site, RULES[code]
+        site, rule = self._site, self._rules[code]
         counts = np.bincount(site.template[ids], minlength=len(site.templates))
         is_full = (counts >= _A_GROUP) & (counts >= _OF_A_TEMPLATE * site.template_sizes)
         full = sorted(
@@ -212,7 +213,7 @@ class Clusters:
         widest = sorted(
             filter(site.is_section, full.tolist()), key=lambda n: (-counts[n], site.patterns[n])
         )
-        is_minor = RULES[code].severity == "opportunity"
+        is_minor = self._rules[code].severity == "opportunity"
         # Where templates were told apart, they have had their say, and a pattern adds nothing.
         is_settled = len(site.templates) > 2 and site.template[ids].all()
         for number in () if everywhere or is_minor or is_settled else widest[:_MOST_GROUPS]:
@@ -223,7 +224,7 @@ class Clusters:
             yield Cause(code, ids, site.common_pattern(ids), in_one_place=everywhere)
 
     def _fold(self, causes: list[Cause], code: str, ids: Ints) -> None:
-        if RULES[causes[0].code].scope in UNITS:
+        if self._rules[causes[0].code].scope in UNITS:
             causes[0].folded[code] += len(ids)
             causes[0].reached = np.union1d(causes[0].reached, ids)
             return

@@ -14,7 +14,7 @@ from superspider.results.plan.titles import Titles
 from superspider.results.query.findings import finding_counts
 from superspider.results.query.selection import usual_order
 from superspider.results.query.urls import Row
-from superspider.rules.registry import RULES, UNITS, Scope, Severity
+from superspider.rules.registry import UNITS, Rule, Scope, Severity
 from superspider.rules.repair import Effort, Harm
 from superspider.store.file import CrawlFile
 
@@ -42,7 +42,7 @@ def store_plan(file: CrawlFile) -> None:
         own, others = ranked(cause.ids), ranked(np.setdiff1d(cause.reached, cause.ids))
         ids = np.concatenate([own, others])
         first = file.scalar("SELECT address FROM urls WHERE id = ?", int(ids[0]))
-        item = _item(cause, ids, site, severities)
+        item = _item(cause, file.rules[cause.code], ids, site, severities)
         key = [cause.code, cause.shared, cause.pattern, first]
         item["id"] = xxh3_64_hexdigest(json.dumps(key).encode())[:10]
         item["title"] = titles.of(cause, int(ids[0]))
@@ -55,8 +55,8 @@ def store_plan(file: CrawlFile) -> None:
     )
 
 
-def _item(cause: Cause, ids: Ints, site: Site, severities: dict[str, str]) -> Row:
-    code, rule = cause.code, RULES[cause.code]
+def _item(cause: Cause, rule: Rule, ids: Ints, site: Site, severities: dict[str, str]) -> Row:
+    code = cause.code
     severity = min(
         (severities[c] for c in (code, *cause.folded)), key=list(map(str, Severity)).index
     )

@@ -8,7 +8,7 @@ from superspider.model.phrases import clipped
 from superspider.model.urls.address import origin_of
 from superspider.results.plan.cause import Cause
 from superspider.results.plan.site import Site
-from superspider.rules.registry import RULES, Scope
+from superspider.rules.registry import Scope
 from superspider.store.file import CrawlFile
 
 _LONGEST = 70
@@ -31,7 +31,7 @@ class Titles:
         return title
 
     def _title(self, cause: Cause, first_id: int) -> str:
-        rule, path, is_one = RULES[cause.code], self._path(first_id), len(cause.ids) == 1
+        rule, path, is_one = self._file.rules[cause.code], self._path(first_id), len(cause.ids) == 1
         if is_one and cause.code == "important_page_not_indexable":
             sql = "SELECT evidence FROM findings WHERE url_id = ? AND code = ?"
             [hit] = json.loads(self._file.scalar(sql, first_id, cause.code))

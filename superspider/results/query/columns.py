@@ -10,6 +10,8 @@ from superspider.model.facts.registry import FACTS, Column
 from superspider.model.facts.skip import Skip
 from superspider.model.urls.address import host_of, parameters_of, path_of
 from superspider.rules.registry import RULES, Severity
+from superspider.store.file import CrawlFile
+from superspider.store.plugin_record import Declared
 
 _RULE_ORDER = {code: place for place, code in enumerate(RULES)}
 _FIRST = """
@@ -89,25 +91,35 @@ for _severity in Severity:
         ),
         f"(SELECT count(*) FROM findings WHERE url_id = urls.id AND severity = '{_severity}')",
     )
+_READERS: dict[type, Reader] = {bool: bool, list: read_list}
 for _fact in FACTS.values():
-    for _column in _fact.columns:
-        _readers: dict[type, Reader] = {bool: bool, list: read_list}
+    for _column in () if _fact.plugin else _fact.columns:
         _sql = f"{_column.table}.{_column.key}"
         if _fact.cls is Outside and _column.key.endswith("_state"):
             _sql = f"coalesce({_sql}, '{State.OFF}')"
         elif _fact.cls is Outside:
             _sql = f"iif({_sql.removesuffix('error')}state = '{State.FAILED}', {_sql}, NULL)"
-        _add(_column, _sql, _readers.get(_column.type))
+        _add(_column, _sql, _READERS.get(_column.type))
 
 COLUMNS = tuple(
     sorted(_columns, key=lambda c: _FIRST.index(c.key) if c.key in _FIRST else len(_FIRST))
 )
 
 
-def columns_of(config: Config) -> dict[str, Column]:
-    """The built-in columns, then one for each of the user's extractors and searches."""
+def plugin_source(column: Column) -> tuple[str, Reader | None]:
+    """With no join, as SQLite allows only 64 tables in one."""
+    sql = f'(SELECT "{column.key}" FROM {column.table} AS own WHERE own.url_id = urls.id)'
+    return sql, _READERS.get(column.type)
+
+
+def columns_in(file: CrawlFile) -> dict[str, Column]:
+    return columns_of(file.config, file.declared)
+
+
+def columns_of(config: Config, declared: Declared) -> dict[str, Column]:
+    """The built-in columns, the plugins', then one for each extractor and search."""
     custom = [
         Column(e.name, e.name, e.expression, "Custom", list) for e in config.custom_extractors
     ]
     custom += [Column(s.name, s.name, s.pattern, "Custom", int) for s in config.custom_searches]
-    return {column.key: column for column in (*COLUMNS, *custom)}
+    return {column.key: column for column in (*COLUMNS, *declared.columns.values(), *custom)}

@@ -14,11 +14,11 @@ from superspider.model.facts.text import unpack
 from superspider.model.robots.file import RobotsFile
 from superspider.model.urls.address import absolute
 from superspider.results.query import filters, findings, treemap_and_graph, urls
-from superspider.results.query.catalogue import REPORTS, Report
+from superspider.results.query.catalogue import Report, reports_of
 from superspider.results.query.catalogue.links import LINK_KEYS, links_sql, path_to
 from superspider.results.query.catalogue.registry import query
 from superspider.results.query.charts import charts
-from superspider.results.query.columns import columns_of
+from superspider.results.query.columns import columns_in
 from superspider.results.query.details import Direction, Kinds, details, links_of
 from superspider.results.query.guard import SECONDS
 from superspider.results.query.health import health
@@ -27,7 +27,7 @@ from superspider.results.query.selection import Selection, UrlTable, decoded_sou
 from superspider.results.query.site_analysis import SiteAnalysis, analyse
 from superspider.results.query.sitemap_entries import Listed, listed
 from superspider.results.query.summary import Summary, summarise
-from superspider.results.query.tabs import find_view
+from superspider.results.query.tabs import view_in
 from superspider.results.query.urls import ROWS, Row
 from superspider.results.query.views import run_sql
 from superspider.rules.registry import Outcome
@@ -36,12 +36,6 @@ from superspider.store import tables
 from superspider.store.file import CrawlFile, View
 from superspider.store.robots_files import SiteFiles
 from superspider.store.status import Status
-
-
-def _report(name: str) -> Report:
-    if name not in REPORTS:
-        raise unknown("report", name, REPORTS)
-    return REPORTS[name]
 
 
 class Crawl:
@@ -89,7 +83,7 @@ class Crawl:
 
     def urls(self, columns: Sequence[str] | None = None, where: str | None = None) -> Iterator[Row]:
         """`where` is a condition on the columns, such as `word_count < 300 AND inlinks < 2`."""
-        known = columns_of(self.config)
+        known = columns_in(self._file)
         for key in columns or ():
             if key not in known:
                 raise unknown("column", key, known)
@@ -124,7 +118,7 @@ class Crawl:
         return filters.tab_rows(self._file)
 
     def filters(self, tab: str) -> list[Row]:
-        return filters.filter_rows(self._file, find_view(tab, self.config).tab)
+        return filters.filter_rows(self._file, view_in(self._file, tab).tab)
 
     def rules(self) -> list[Row]:
         return list(filters.rule_rows(self._file).values())
@@ -173,12 +167,15 @@ class Crawl:
             self._file, self._id(centre) if centre else None, colour
         )
 
+    def reports(self) -> dict[str, Report]:
+        return reports_of(self._file.declared)
+
     def report(self, name: str) -> Iterator[Row]:
-        return _report(name).rows(self._file)
+        return self._report(name).rows(self._file)
 
     def headings(self, report: str) -> dict[str, str]:
         """A report's keys, each with its heading in a spreadsheet."""
-        return _report(report).keys(self._file)
+        return self._report(report).keys(self._file)
 
     def named_hosts(self) -> list[tuple[str, bool | None]]:
         """Those that the user named, each with whether it was public."""
@@ -234,8 +231,11 @@ class Crawl:
             stored := self._file.scalar("SELECT raw_facts FROM renders WHERE url_id = ?", url_id)
         ):
             return tables.unpacked(stored)
+        columns = self._file.meta.fact_columns
         found = {
-            name: tables.load(self._file.db, kind, url_id) for name, kind in tables.KINDS.items()
+            table.name: tables.load(self._file.db, kind, url_id)
+            for kind, table in tables.TABLES.items()
+            if table.types.keys() <= {*columns.get(table.name, ())}
         }
         return {name: fact for name, fact in found.items() if fact is not None}
 
@@ -286,6 +286,11 @@ class Crawl:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _report(self, name: str) -> Report:
+        if name not in (reports := self.reports()):
+            raise unknown("report", name, reports)
+        return reports[name]
 
     def _id(self, address: str) -> int:
         sql = (

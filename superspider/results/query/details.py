@@ -10,7 +10,7 @@ from superspider.model.facts.page import RESOURCE_KINDS, Headings, Images
 from superspider.model.facts.skip import Skip
 from superspider.results.query.catalogue.links import path_to
 from superspider.results.query.catalogue.registry import query
-from superspider.results.query.columns import columns_of
+from superspider.results.query.columns import columns_in
 from superspider.results.query.findings import BY_SEVERITY, sentence
 from superspider.results.query.gaps import Gaps
 from superspider.results.query.snippets import edit_of, preview
@@ -37,7 +37,7 @@ def details(file: CrawlFile, url_id: int) -> Row:
         items = getattr(tables.load(file.db, kind, url_id), field, ())
         return [item._asdict() if hasattr(item, "_asdict") else item for item in items]
 
-    keys = list(columns_of(file.config))
+    keys = list(columns_in(file))
     [(_, row)] = rows_by_id(file, [url_id], keys)
     versions = (
         "SELECT written_code, coalesce(address, href), source, line FROM hreflang"

@@ -5,7 +5,7 @@ from superspider.audit.rule_settings import Choices
 from superspider.results.query.findings import finding_counts
 from superspider.results.query.tabs import View, views_of
 from superspider.results.query.urls import JOINS, Row
-from superspider.rules.registry import TABS, PageRule, Rule, Severity, SiteRule, Tab
+from superspider.rules.registry import PageRule, Rule, Severity, SiteRule, Tab
 from superspider.store.file import CrawlFile
 from superspider.store.status import Status
 
@@ -51,15 +51,15 @@ def tab_rows(file: CrawlFile) -> list[Row]:
     """Each tab with the number of its rules that fired, by severity."""
     rules = rule_rows(file).values()
     rows = []
-    for tab in TABS.values():
+    for tab in file.declared.tabs.values():
         own = [rule for rule in rules if rule["tab"] == tab.id]
         fired = [rule["severity"] for rule in own if rule["urls"]]
         rows.append(
             {
                 "id": tab.id,
                 "label": tab.label,
-                "columns": views_of(tab, file.config)["all"].keys(file.config),
-                "measured": any(rule["urls"] is not None for rule in own),
+                "columns": views_of(tab, file.config)["all"].keys(file),
+                "measured": not own or any(rule["urls"] is not None for rule in own),
                 "rules_fired": {severity.value: fired.count(severity) for severity in Severity},
             }
         )

@@ -8,7 +8,8 @@ from functools import cache
 from superspider.model.facts.browser import FROM_A_RENDER, RenderAttempt
 from superspider.model.facts.providers import FROM_PROVIDERS
 from superspider.model.facts.registry import FACTS, Stage
-from superspider.results.query.columns import columns_of
+from superspider.results.query.columns import columns_in
+from superspider.rules.registry import status_table
 from superspider.store.file import CrawlFile
 from superspider.store.status import Mode, Status
 
@@ -20,8 +21,10 @@ _FROM_A_RESPONSE = {"indexing", "chain", "image_file"}
 
 class Gaps:
     def __init__(self, file: CrawlFile) -> None:
-        self._file, self._columns = file, columns_of(file.config)
+        self._file, self._columns = file, columns_in(file)
         config, meta = file.config, file.meta
+        ours = {FACTS[kind].table: provider for provider, kind in FROM_PROVIDERS.items()}
+        self._providers = ours | file.declared.providers
         self._everywhere = {"lab_inp_ms"}
         if meta.mode != Mode.SITE:
             self._everywhere |= {"crawl_depth", "link_score", "pagerank"}
@@ -43,7 +46,7 @@ class Gaps:
 
     def sql(self, key: str) -> str:
         """A test on `urls`: if this column is null there, it was not measured."""
-        is_custom = self._columns[key].group == "Custom"
+        is_custom = self._columns[key].group == "Custom" and not self._columns[key].table
         table = "title" if is_custom else self._columns[key].table
         if key in self._everywhere or table in self._tables:
             return "1"
@@ -53,12 +56,12 @@ class Gaps:
             tests.append(
                 "EXISTS (SELECT 1 FROM custom_values WHERE url_id = urls.id AND error NOT NULL)"
             )
-        tests += [
-            "NOT EXISTS (SELECT 1 FROM outside WHERE url_id = urls.id"
-            f" AND {provider}_state IN ('collected', 'not_applicable'))"
-            for provider, kind in FROM_PROVIDERS.items()
-            if FACTS[kind].table == table
-        ]
+        if provider := self._providers.get(str(table)):
+            states = "outside" if provider in FROM_PROVIDERS else status_table(provider)
+            tests.append(
+                f"NOT EXISTS (SELECT 1 FROM {states} WHERE url_id = urls.id"
+                f" AND {provider}_state IN ('collected', 'not_applicable'))"
+            )
         return f"({' OR '.join(tests)})" if tests else "0"
 
     def keys_of(self, ids: Sequence[int], keys: Sequence[str]) -> list[list[str]]:

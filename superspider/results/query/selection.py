@@ -17,11 +17,11 @@ from superspider.model.errors import InputError, unknown
 from superspider.model.facts.text import unpack
 from superspider.results.query.cache import cached_for_the_whole
 from superspider.results.query.charts import find_slice
-from superspider.results.query.columns import columns_of
+from superspider.results.query.columns import columns_in
 from superspider.results.query.findings import detail_of, link_detail
 from superspider.results.query.gaps import NOT_MEASURED, Gaps
 from superspider.results.query.part import Part, members_of
-from superspider.results.query.tabs import find_view
+from superspider.results.query.tabs import view_in
 from superspider.results.query.urls import JOINS, ORDER, ROWS, Row, rows_by_id, source_of
 from superspider.store.file import CrawlFile
 
@@ -81,9 +81,9 @@ class UrlTable:
         self._file = file
         self._selection = selection
         tab = selection.tab or "internal"
-        self._view = find_view(f"{tab}:{selection.filter}", file.config, file.rules)
-        known = columns_of(file.config)
-        self.keys = list(dict.fromkeys(["address", *(columns or self._view.keys(file.config))]))
+        self._view = view_in(file, f"{tab}:{selection.filter}")
+        known = columns_in(file)
+        self.keys = list(dict.fromkeys(["address", *(columns or self._view.keys(file))]))
         for key in (*self.keys, selection.sort or "address"):
             if key not in known:
                 raise unknown("column", key, known)

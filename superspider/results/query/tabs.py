@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from superspider.inputs.config.model import Config
 from superspider.model.errors import unknown
+from superspider.results.query.columns import columns_in
 from superspider.results.query.urls import ROWS
-from superspider.rules.registry import RULES, TABS, Rule, Tab
+from superspider.rules.registry import RULES, Rule, Tab
+from superspider.store.file import CrawlFile
 
 _OWN = {
     "custom_extractors": "SELECT url_id FROM custom_values WHERE name = :name AND value <> '[]'",
@@ -30,11 +32,16 @@ class View:
     """Of the rule, or of the user's search, extractor or assertion."""
     is_rule: bool = False
 
-    def keys(self, config: Config) -> list[str]:
-        custom = (
-            (*config.custom_extractors, *config.custom_searches) if self.tab.id == "custom" else ()
-        )
-        return ["address", *self.tab.columns.split(), *(each.name for each in custom)]
+    def keys(self, file: CrawlFile) -> list[str]:
+        """A plugin's columns are in its own tabs, or else in Custom."""
+        known, tabs = columns_in(file), file.declared.tabs.values()
+        keys = ["address", *(key for key in self.tab.columns.split() if key in known)]
+        for key, column in file.declared.columns.items():
+            homes = [t.id for t in tabs if key in t.columns.split() or t.label == column.group]
+            keys += [key] * (self.tab.id in (homes or ["custom"]) and key not in keys)
+        if self.tab.id == "custom":
+            keys += [e.name for e in (*file.config.custom_extractors, *file.config.custom_searches)]
+        return keys
 
 
 def views_of(tab: Tab, config: Config, known: Mapping[str, Rule] = RULES) -> dict[str, View]:
@@ -56,12 +63,18 @@ def views_of(tab: Tab, config: Config, known: Mapping[str, Rule] = RULES) -> dic
     return {view.filter: view for view in views}
 
 
-def find_view(written: str, config: Config, known: Mapping[str, Rule] = RULES) -> View:
+def view_in(file: CrawlFile, written: str) -> View:
+    return find_view(written, file.config, file.rules, file.declared.tabs)
+
+
+def find_view(
+    written: str, config: Config, known: Mapping[str, Rule], tabs: Mapping[str, Tab]
+) -> View:
     """`page_titles:missing`, or with the labels; a bare tab means its `all`."""
     tab, _, name = map(_id, written.partition(":"))
-    if tab not in TABS:
-        raise unknown("tab", tab, TABS)
-    views = views_of(TABS[tab], config, known)
+    if tab not in tabs:
+        raise unknown("tab", tab, tabs)
+    views = views_of(tabs[tab], config, known)
     if (name or "all") not in views:
         raise unknown(f"filter of {tab}", name, views)
     return views[name or "all"]

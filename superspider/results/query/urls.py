@@ -8,7 +8,7 @@ from typing import Any
 
 from superspider.model.facts.registry import FACTS
 from superspider.model.urls.address import absolute
-from superspider.results.query.columns import SOURCES, Reader, columns_of
+from superspider.results.query.columns import SOURCES, Reader, columns_in, plugin_source
 from superspider.store.file import CrawlFile
 from superspider.store.status import Mode
 from superspider.store.tables import TABLES
@@ -21,12 +21,9 @@ ORDER = (
     " urls.address"
 )
 ROWS = "urls.profile_id"
+_JOINED = [t.name for kind, t in TABLES.items() if FACTS[kind].columns and not FACTS[kind].plugin]
 # SQLite drops the joins that a query does not use.
-JOINS = " ".join(
-    f"LEFT JOIN {table.name} ON {table.name}.url_id = urls.id"
-    for kind, table in TABLES.items()
-    if FACTS[kind].columns
-)
+JOINS = " ".join(f"LEFT JOIN {name} ON {name}.url_id = urls.id" for name in _JOINED)
 _FEW_COLUMNS = 50
 _PARTS = {
     "robots_access": "robots.txt verdict",
@@ -50,7 +47,7 @@ def url_rows(
     """`where` is a condition on `urls` and the tables of facts."""
     # Sorting ids first spares SQLite from sorting every column with them.
     chosen = f"SELECT urls.id FROM urls {JOINS} WHERE {where} ORDER BY {ORDER} LIMIT -1"
-    keys = list(columns_of(file.config)) if keys is None else keys
+    keys = list(columns_in(file)) if keys is None else keys
     return (row for _, row in _rows(file, chosen, parameters, keys))
 
 
@@ -83,6 +80,8 @@ def candidates(file: CrawlFile, written: str, limit: int) -> tuple[list[str], bo
 
 def source_of(file: CrawlFile, key: str, name: str) -> tuple[str, Reader | None]:
     """A column's SQL and reader. `name` is the SQL parameter that is bound to the key."""
+    if key not in SOURCES and (column := file.declared.columns.get(key)):
+        return plugin_source(column)
     custom = f"(SELECT value FROM custom_values WHERE url_id = urls.id AND name = {name})"
     sql, reader = SOURCES.get(key) or (custom, json.loads)
     if key == "segments":
@@ -97,7 +96,7 @@ def _rows(
 ) -> Iterator[tuple[int, Row]]:
     template = dict.fromkeys(keys)
     if len(keys) > _FEW_COLUMNS:  # Most modules are off, so most of these tables are empty.
-        empty = {t.name for t in TABLES.values() if not file.scalar(f"SELECT 1 FROM {t.name}")}
+        empty = {name for name in _JOINED if not file.scalar(f"SELECT 1 FROM {name}")}
         keys = [
             key
             for key in keys

@@ -5,9 +5,8 @@ import re
 from collections.abc import Generator, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from superspider.inputs.config.model import Config
 from superspider.model.errors import InputError
-from superspider.results.query.columns import columns_of, read_list
+from superspider.results.query.columns import columns_in, read_list
 from superspider.results.query.findings import detail_of
 from superspider.results.query.gaps import Gaps
 from superspider.results.query.guard import SECONDS, columns_read, guarded, quoted
@@ -48,20 +47,21 @@ class Matches(NamedTuple):
     """The URLs on which a column that the condition reads was not measured."""
 
 
-def public_views(config: Config) -> dict[str, list[str]]:
-    return {"urls": list(columns_of(config)), "links": list(LINKS), "findings": list(FINDINGS)}
+def public_views(columns: Iterable[str]) -> dict[str, list[str]]:
+    """`columns` are those of the crawl's URLs."""
+    return {"urls": list(columns), "links": list(LINKS), "findings": list(FINDINGS)}
 
 
-def read_by(condition: str, config: Config) -> dict[str, list[str]]:
+def read_by(condition: str, columns: Iterable[str]) -> dict[str, list[str]]:
     """The columns that a condition reads, by view. Raises InputError if it is wrong."""
     # Bare, it cannot close a bracket of ours. In brackets, it cannot go on with another clause.
     ways = (f"SELECT 1 FROM urls WHERE {form}" for form in (condition, f"({condition}\n)"))
-    return columns_read(ways, public_views(config))
+    return columns_read(ways, public_views(columns))
 
 
 def matching(file: CrawlFile, condition: str) -> Matches:
     """A URL on which one of the condition's columns was not measured does not match."""
-    read = read_by(condition, file.config)
+    read = read_by(condition, columns_in(file))
     sources, gaps = _sources(file, read), Gaps(file)
     tests = {key: gaps.sql(key) for key in read.get("urls", ())}
     lacking = [f"{gap} AND {sources['urls'][k]} IS NULL" for k, gap in tests.items() if gap != "0"]
@@ -85,7 +85,7 @@ def run_sql(file: CrawlFile, statement: str, seconds: float = SECONDS) -> Answer
     if not _READS.match(statement):
         raise InputError("Give one SELECT. Nothing here can write, attach or change a setting.")
     wrapped = f"SELECT * FROM ({statement}\n)"
-    views = public_views(file.config)
+    views = public_views(columns_in(file))
     sql = f"{_with(_sources(file, columns_read((statement, wrapped), views)))} {wrapped}"
 
     def read() -> Generator[Any, None, None]:

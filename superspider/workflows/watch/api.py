@@ -17,6 +17,7 @@ from superspider.finish.opening import open_crawl
 from superspider.inputs.config.credentials import secrets_in
 from superspider.inputs.config.load import flag, layered, merge, validate
 from superspider.inputs.config.model import FROM_THE_ENVIRONMENT, OPTIONS, Group
+from superspider.model import own_code
 from superspider.model.errors import InputError, SuperSpiderError
 from superspider.model.urls.address import typed
 from superspider.results.query.crawl import Crawl
@@ -171,6 +172,7 @@ def _run(watch: Watch, on_job: Callable[[Job], None] = lambda _: None) -> list[R
     settings = {**watch.settings, **reuse, "trust_304": False, "output": folder, "overwrite": True}
     if earlier:  # The user may have muted a finding there, or lifted a mute.
         with open_crawl(earlier) as crawl:
+            own_code.need((), crawl.file.meta.middlewares)
             kept = {name: value for name, value in settings.items() if name not in _VERDICTS}
             settings = kept | _verdicts_of(crawl, *_VERDICTS)
     with Job("crawl", [watch.url], settings) as job:

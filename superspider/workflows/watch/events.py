@@ -10,7 +10,7 @@ from superspider.results.compare.coverage import UNLINKED
 from superspider.results.compare.pages import text_diff
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.urls import Row
-from superspider.rules.registry import RULES, SiteRule
+from superspider.rules.registry import SiteRule
 from superspider.workflows.watch.memory import Recall
 
 _ITEMS = 100
@@ -65,7 +65,7 @@ def change_events(comparison: Comparison, old: Crawl, new: Crawl, recall: Recall
 
     def findings(rows: Iterable[Row]) -> Iterator[str]:
         for row in rows:
-            rule = RULES[row["code"]]
+            rule = comparison.rules[row["code"]]
             if row["severity"] != "info" and not (isinstance(rule, SiteRule) and rule.is_event):
                 yield f"{row['severity']}: {rule.title}: {row['address']}"
 

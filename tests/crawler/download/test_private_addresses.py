@@ -40,7 +40,7 @@ class FakeDns:
 
 def reaches(guard, host, proxy=False):
     async def connect():
-        await guard.check(host)
+        await guard.check(host, is_proxied=proxy)
         if not proxy and host[0].isalpha():
             name, _, port = host.partition(":")
             await guard.resolve(name, int(port or 443))
@@ -52,9 +52,9 @@ def reaches(guard, host, proxy=False):
     return True
 
 
-def guard_for(records, start="site.test", **options):
+def guard_for(records, start="site.test", proxy=False, **options):
     guard = PrivateAddressResolver(FakeDns(records), {start: None}, lambda *_: None, **options)
-    assert reaches(guard, start, "proxy_name" in options)
+    assert reaches(guard, start, proxy)
     return guard
 
 
@@ -93,11 +93,9 @@ def test_an_override_opens_only_its_own_host():
     assert not reaches(guard, "10.0.0.1")
 
 
-def test_a_private_proxy_is_allowed_but_not_asked_for_private_hosts():
-    guard = guard_for(
-        {"proxy.test": ["10.0.0.1"], "evil.test": ["10.0.0.2"]}, proxy_name="proxy.test"
-    )
-    assert asyncio.run(guard.resolve("proxy.test", 3128))[0]["host"] == "10.0.0.1"
+def test_a_proxy_is_not_asked_for_private_hosts():
+    guard = guard_for({"proxy.test": ["10.0.0.1"], "evil.test": ["10.0.0.2"]}, proxy=True)
+    assert not reaches(guard, "proxy.test")  # A link to it is a link like any other.
     assert not any(
         reaches(guard, host, proxy=True) for host in ("evil.test", "localhost", "10.0.0.1")
     )

@@ -2,9 +2,15 @@
 
 from importlib import import_module
 
-from superspider.results.query.catalogue.registry import REPORTS, Report
+from superspider.results.query.catalogue.registry import (
+    REPORTS,
+    Report,
+    ReportFailed,
+    declared_in,
+    reports_of,
+)
 
-__all__ = ["REPORTS", "Report"]
+__all__ = ["REPORTS", "Report", "ReportFailed", "declared_in", "reports_of"]
 
 for _module in (
     "overview",

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from superspider.audit.outcomes import COVERAGE_KEYS, coverage_rows
-from superspider.inputs.config.model import Config
 from superspider.results.query import findings
 from superspider.results.query.catalogue.registry import (
     REPORTS,
@@ -13,7 +12,7 @@ from superspider.results.query.catalogue.registry import (
     sql_report,
     url_report,
 )
-from superspider.results.query.columns import columns_of
+from superspider.results.query.columns import COLUMNS, columns_in
 from superspider.results.query.mutes import mute_rows
 from superspider.results.query.summary import TRAPS, summarise
 from superspider.results.query.urls import ORDER, ROWS, Row, url_rows
@@ -22,10 +21,7 @@ from superspider.store.file import CrawlFile
 
 
 def _all_columns(file: CrawlFile | None) -> dict[str, str]:
-    return {
-        key: column.label
-        for key, column in columns_of(file.config if file else Config.model_construct()).items()
-    }
+    return {c.key: c.label for c in (columns_in(file).values() if file else COLUMNS)}
 
 
 def _overview(file: CrawlFile) -> Iterator[Row]:

@@ -2,13 +2,16 @@
 
 import json
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
-from superspider.inputs.config.model import Config
-from superspider.results.query.columns import columns_of
+from superspider.model.errors import InputError, SuperSpiderError
+from superspider.results.query.columns import COLUMNS, columns_in
 from superspider.results.query.findings import finding_rows
 from superspider.results.query.urls import ROWS, Row, url_rows
+from superspider.results.query.views import run_sql
 from superspider.store.file import CrawlFile
+from superspider.store.plugin_record import Declared, PluginReport, loaded
 
 _ACRONYMS = {
     "Url": "URL",
@@ -32,7 +35,46 @@ class Report:
     default: bool = False
 
 
+class ReportFailed(SuperSpiderError):
+    """It is a plugin's, and the other reports can still be written."""
+
+
 REPORTS: dict[str, Report] = {}
+_PLUGIN_SECONDS = 300
+
+
+def declared_in(file: CrawlFile | None) -> Declared:
+    """What plugins add to a crawl, or to one that is yet to be made."""
+    return file.declared if file else loaded()
+
+
+def reports_of(declared: Declared) -> dict[str, Report]:
+    """Ours, then the plugins'."""
+    return REPORTS | {name: _of_a_plugin(each) for name, each in declared.reports.items()}
+
+
+def _of_a_plugin(declared: PluginReport) -> Report:
+    @contextmanager
+    def blamed() -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            problem = f"The report {declared.name} of the plugin {declared.plugin} failed: {error}"
+            raise ReportFailed(problem) from None
+
+    def headings(file: CrawlFile | None) -> dict[str, str]:
+        assert file
+        with blamed():
+            answer = run_sql(file, f"SELECT * FROM ({declared.sql}\n) LIMIT 0")
+            answer.rows.close()
+        known = columns_in(file)
+        return {k: known[k].label if k in known else labels(k).get(k, k) for k in answer.keys}
+
+    def rows(file: CrawlFile) -> Iterator[Row]:
+        with blamed():
+            yield from run_sql(file, declared.sql, _PLUGIN_SECONDS).rows
+
+    return Report(declared.name, declared.help, headings, rows)
 
 
 def labels(keys: str) -> dict[str, str]:
@@ -78,7 +120,7 @@ def url_report(name: str, help: str, keys: str, where: str) -> None:
     chosen = ["address", *keys.split()]
 
     def headings(_: CrawlFile | None) -> dict[str, str]:
-        columns = columns_of(Config.model_construct())
+        columns = {column.key: column for column in COLUMNS}
         return {key: columns[key].label for key in chosen}
 
     REPORTS[name] = Report(
