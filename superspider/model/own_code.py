@@ -61,8 +61,8 @@ def load(code: OwnCode) -> None:
 
     SCRAPY_SETTINGS.update(code.settings)
     named = (*code.plugins, *map(_source, in_a_list(os.environ.get(VARIABLE, ""))))
-    if (named or code.settings) and (here := str(Path.cwd())) not in sys.path:
-        sys.path.append(here)  # As in a Scrapy project, but after all that is installed.
+    if code.settings:
+        _look_in(Path.cwd())
     for point in entry_points(group=ENTRY_POINTS):
         load_plugin(point.module, " It is installed: mend it, or uninstall its package.")
     for source in named:
@@ -80,6 +80,7 @@ def load_plugin(source: str, advice: str = "") -> None:
         if is_file and PLUGINS[name] not in (source, name):
             raise InputError(f"Two plugins are called {name}: {PLUGINS[name]} and {source}.")
         return
+    _look_in(Path(source).parent if is_file else Path.cwd())
     _loading.append(name)
     try:
         _run_file(name, source) if is_file else import_module(name)
@@ -128,6 +129,12 @@ def fingerprint() -> list[bytes]:
     return [Path(file).read_bytes() for file in files if file and Path(file).is_file()]
 
 
+def _look_in(folder: Path) -> None:
+    """For modules, as in a Scrapy project, but after all that is installed."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
 def _imported(module: str) -> str:
     """A module that the user's program has imported is a plugin too, and so is its script."""
     file = getattr(sys.modules.get(module), "__file__", None)
@@ -151,7 +158,7 @@ def _source(written: str | Path) -> str:
 def _run_file(name: str, path: str) -> None:
     """Under its own name, so that a Scrapy setting can name a class in it."""
     other = find_spec(name) if name.isidentifier() else None
-    if other and Path(other.origin or "").resolve() != Path(path):
+    if other and other.origin and Path(other.origin).resolve() != Path(path):
         raise InputError(f"there is a module called {name} already, so the file needs another name")
     if name not in sys.modules:
         spec = spec_from_file_location(name, path)

@@ -247,3 +247,15 @@ def test_a_component_that_cannot_start(serve, crawler):
 def test_a_bad_setting_is_refused_before_anything_is_made(crawler, setting, said):
     done = crawler.run("127.0.0.1:9", "--set", setting)
     assert (done.code, said in done.err, list(crawler.home.iterdir())) == (2, True, [])
+
+
+def test_scrapys_cache_gives_the_same_findings_with_no_request(serve, crawler):
+    image = Reply(b"\xff\xd8\xff" + bytes(900_000), type="image/jpeg")
+    site = serve({"/": page("/hop", body="<img src=/a.jpg>"), "/a.jpg": image, "/hop": redirect("/")})
+    cache = '{"scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": 900}'
+    words = ("--set", f"DOWNLOADER_MIDDLEWARES={cache}", "--set", "HTTPCACHE_ENABLED=1")
+    live = crawler.crawl(site, *words)
+    site.seen.clear()
+    cached = crawler.crawl(site, *words)
+    assert (cached.report("issues_all"), site.seen) == (live.report("issues_all"), [])
+    assert cached["/a.jpg"]["size_bytes"] == 900_003

@@ -256,9 +256,11 @@ def test_a_script_that_declares_a_rule_and_tests_another(serve, tmp_path):
     assert {"price_is_zero", "title_lacks_brand"} <= set(done.stdout.split()), done.stderr
 
 
-def test_python_gives_a_plugin_to_one_crawl_alone(serve, tmp_path):
-    [plugin], site = write_examples(tmp_path, "prices.py"), serve({"/": product("$3")})
-    with superspider.crawl(site.origin, plugin=plugin, output=tmp_path / "out") as crawl:
+def test_python_gives_a_plugin_to_one_crawl_alone(serve, tmp_path, monkeypatch):
+    write_examples(tmp_path, "prices.py")
+    monkeypatch.chdir(tmp_path)
+    site = serve({"/": product("$3")})
+    with superspider.crawl(site.origin, plugin="prices", output=tmp_path / "out") as crawl:
         assert crawl.url(site.origin)["price"] == 3
     assert "prices" not in sys.modules
 

@@ -15,7 +15,7 @@ from superspider.crawler.download.masks import Masks
 from superspider.crawler.items import Visit
 from superspider.extract.mime import kind_of
 from superspider.inputs.config.credentials import Credentials
-from superspider.model.facts.crawl import Fetch
+from superspider.model.facts.crawl import Cut, Fetch
 
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _COOKIE_VALUE = re.compile(r"^([^=;]*=)?[^;]*")
@@ -101,7 +101,13 @@ class Redactor:
         if fetch.status_code != response.status:
             fetch = replace(fetch, status=phrases.get(response.status, ""))
         if fetch.read_bytes != len(body):
-            fetch = replace(fetch, read_bytes=len(body), size_bytes=len(body), cut=None)
+            size, cut, length = len(body), None, first.get("content-length", "")
+            is_plain = not visit.delivered and "content-encoding" not in first
+            if is_plain and length.isdecimal() and len(length) < 19 and int(length) > size:
+                # From a cache, which has only as much as we read.
+                is_read = visit.wanted and kind in ("html", "pdf", "css")
+                size, cut = int(length), Cut.TOO_LARGE if is_read else Cut.NOT_NEEDED
+            fetch = replace(fetch, read_bytes=len(body), size_bytes=size, cut=cut)
         visit.extracted, visit.response = (
             None,
             replace(
