@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from superspider.workflows.compare import compare_crawls
     from superspider.workflows.crawl import again, crawl, resume
     from superspider.workflows.enrich import enrich
+    from superspider.workflows.logs import import_logs
     from superspider.workflows.recheck import recheck
     from superspider.workflows.site_report.api import analyze_site, build_site_report, probe_site
     from superspider.workflows.watch.api import create_watch, run_watch, stream_watch
@@ -39,6 +40,7 @@ __all__ = [
     "create_watch",
     "diff_graphs",
     "enrich",
+    "import_logs",
     "open_crawl",
     "probe_site",
     "recheck",
@@ -61,6 +63,7 @@ _MODULES = {
     "Plan": "results.plan.tickets",
     "crawl": "workflows.crawl",
     "enrich": "workflows.enrich",
+    "import_logs": "workflows.logs",
     "open_crawl": "finish.opening",
     "resume": "workflows.crawl",
     "compare_crawls": "workflows.compare",

@@ -61,7 +61,7 @@ __all__ = [
 
 T = TypeVar("T")
 _Function = TypeVar("_Function", bound=Callable[..., object])
-_TAKEN_LATER = "audited docs indexed left_behind pairs scope vacated".split()
+_TAKEN_LATER = "audited docs indexed left_behind logged pairs scope vacated".split()
 """The names of temporary tables."""
 
 

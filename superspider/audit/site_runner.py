@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import groupby
 from operator import itemgetter
 
+from superspider.audit.analysis.logs import has_logs
 from superspider.audit.completeness import NEEDS_SITE_CRAWL, Absence
 from superspider.audit.jev_overrides import overrule
 from superspider.audit.outcomes import Outcomes, scope_sql
@@ -79,6 +80,8 @@ class SiteRunner:
             return reason
         if rule.needs_map and not self._file.scalar("SELECT 1 FROM map_rows"):
             return "it needs a map, given to the redirects command"
+        if rule.needs_logs and not has_logs(self._file):
+            return "it needs server logs, given to the logs command"
         if (rule.needs_start or rule.scope is Scope.SITE) and self._file.meta.mode != Mode.SITE:
             return NEEDS_SITE_CRAWL
         return self._absence.why_unknown if rule.needs_whole_site else None

@@ -40,6 +40,7 @@ COMMANDS = {
     "ask": ("graph", "QUESTION", "Find the passages of a stored crawl that fit a question"),
     "graph": ("graph", "", "Export a stored crawl's pages, sections, links and entities"),
     "enrich": ("providers", "", "Add PageSpeed, Search Console, GA4 or a model to a stored crawl"),
+    "logs": ("logs", "FILE...", "Add server logs to a stored crawl: what bots really fetch"),
     "doctor": ("providers", "", "Say which modules can run, and what the others lack"),
     "jev": ("providers", "", "Print Jev's questions, or try its key"),
     "compare": ("compare", "OLD NEW", "Say what changed between two crawls"),

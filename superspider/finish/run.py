@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Callable
 
+from superspider.audit.analysis.logs import has_logs
 from superspider.finish.baseline import keep_changes
 from superspider.finish.steps import Announce, analyse_and_judge
 from superspider.inputs.config.model import OPTIONS, Config, Group
@@ -39,6 +40,7 @@ def write_reports(file: CrawlFile, config: Config, announce: Announce) -> None:
         "stale_references": has_moved,
         "redirect_map": is_map,
         "redirect_suggestions": is_map and config.baseline,
+        **dict.fromkeys(("log_bots", "log_urls"), has_logs(file)),
         "junit": config.fail_on,
         "summary_md": config.fail_on,
     }

@@ -13,6 +13,7 @@ from superspider.audit.analysis.final_targets import find_endings, spread_notes
 from superspider.audit.analysis.hreflang import merge_hreflang
 from superspider.audit.analysis.in_sitemap import mark_listed
 from superspider.audit.analysis.link_graph import measure_graph
+from superspider.audit.analysis.logs import join_logs
 from superspider.audit.analysis.page_groups import find_families
 from superspider.audit.analysis.paging import find_paging
 from superspider.audit.analysis.redirect_map import judge_map
@@ -78,6 +79,7 @@ def analyse_and_judge(
     check_custom(file, segments_of(file))
     find_units(file)
     read_baseline(file)
+    join_logs(file)
     judge_map(db)
     if status is Status.FINISHED:
         gather()

@@ -66,6 +66,12 @@ def _brief(item: Row) -> Row:
     return {key: item[key] for key in _BRIEF}
 
 
+_BY_DAY = ("by_day", "logged_days")
+_FROM_LOGS = (
+    "Measured, in these dates. A hit that is not verified is only claimed by its user agent."
+)
+
+
 class ReadTools:
     def __init__(self, context: ToolContext) -> None:
         self._context = context
@@ -74,6 +80,14 @@ class ReadTools:
         """A crawl at a glance: counts, health, the first causes, and what was not measured."""
         with self._context.open(crawl) as opened:
             return summary_of(opened)
+
+    def server_logs(self, crawl: Which = None) -> Row:
+        """What Google and AI bots fetched, by the logs. Give a `where` to query_urls for rows."""
+        with self._context.open(crawl) as opened:
+            if (logs := opened.logs()) is None:
+                raise InputError("This crawl has no server logs. Add them: superspider logs FILE")
+            brief = {key: value for key, value in logs.items() if key not in _BY_DAY}
+            return reply(opened, _FROM_LOGS, **fitted(brief))
 
     def issue_summary(
         self,

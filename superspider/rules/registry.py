@@ -55,9 +55,12 @@ class Scope(StrEnum):
     SITEMAP_FILE = "sitemap_file"
     EARLIER = "earlier"
     """Each of the site's URLs in the baseline, whether or not it was found again."""
+    LOGGED = "logged"
+    """Each page that a bot fetched with success, whether or not the crawl came across it."""
 
 
-UNITS = frozenset({Scope.SITE, Scope.HOST, Scope.ROBOTS_FILE, Scope.SITEMAP_FILE, Scope.EARLIER})
+OF_THE_WHOLE = frozenset({Scope.SITE, Scope.HOST, Scope.ROBOTS_FILE, Scope.SITEMAP_FILE})
+UNITS = OF_THE_WHOLE | {Scope.EARLIER, Scope.LOGGED}
 
 Hit = dict[str, Any]
 """The evidence for one fault."""
@@ -124,6 +127,7 @@ class SiteRule(Rule):
     needs_start: bool = False
     needs_whole_site: bool = False
     needs_map: bool = False
+    needs_logs: bool = False
     compares: bool = False
     """It may pass only because the other URLs that made it fire were not fetched."""
     is_event: bool = False
@@ -151,6 +155,7 @@ class AboutSiteRule(_About, total=False):
     needs_start: bool
     needs_whole_site: bool
     needs_map: bool
+    needs_logs: bool
     compares: bool
     is_event: bool
     is_outside: bool

@@ -96,6 +96,8 @@ class Meta:
     gsc_gaps = Value[Gaps]({})
     ga_gaps = Value[Gaps]({})
     ga_caveat = Value[str | None](None)
+    unlinked_in_logs = Value[list[str]]([])
+    """The addresses that only the server logs name, once the user has asked to fetch them."""
 
     # What the analysis found, and wrote.
     analysed_at = Value[str | None](None)

@@ -25,6 +25,32 @@ _NEW_IN_FORMAT_2 = """
         old_url, verdict, new_url, via, hops, lost, detail, clicks, link_score, old_title, old_h1
     );
     CREATE TABLE stale_references (kind, source, old_url, new_url, anchor);
+    CREATE TABLE log_files (
+        name TEXT, format TEXT, lines INTEGER, unreadable INTEGER, first_day TEXT, last_day TEXT,
+        is_cut INTEGER, UNIQUE (name, first_day, lines)
+    );
+    CREATE TABLE log_days (host TEXT, day TEXT, PRIMARY KEY (host, day)) WITHOUT ROWID;
+    CREATE TABLE log_addresses (id INTEGER PRIMARY KEY, address TEXT NOT NULL UNIQUE);
+    CREATE TABLE log_hits (
+        day TEXT,
+        address_id INTEGER,
+        bot TEXT,
+        status INTEGER,
+        standing INTEGER,
+        hits INTEGER NOT NULL,
+        reads INTEGER NOT NULL,
+        last INTEGER NOT NULL,
+        PRIMARY KEY (day, address_id, bot, status, standing)
+    ) WITHOUT ROWID;
+    CREATE TABLE log_counted (
+        day TEXT, standing INTEGER, hashes BLOB, PRIMARY KEY (day, standing)
+    );
+    CREATE TABLE log_totals (
+        address TEXT, bot TEXT, status INTEGER, hits INTEGER, reads INTEGER, last INTEGER,
+        url_id INTEGER, use TEXT, is_allowed INTEGER, is_ai INTEGER,
+        PRIMARY KEY (address, bot, status)
+    ) WITHOUT ROWID;
+    CREATE INDEX log_totals_by_url ON log_totals (url_id);
     ALTER TABLE earlier ADD COLUMN lost_by TEXT;
     ALTER TABLE earlier ADD COLUMN leads_to TEXT;
     ALTER TABLE probes ADD COLUMN is_temporary INTEGER;

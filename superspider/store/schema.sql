@@ -150,6 +150,33 @@ CREATE TABLE visit_rows (
 );
 CREATE TABLE landing_rows (address TEXT, sessions INTEGER, organic INTEGER);
 
+-- Server logs. Only sums of the bots' hits are kept: no client's address, and nothing of a visitor.
+CREATE TABLE log_files (
+    name TEXT, format TEXT, lines INTEGER, unreadable INTEGER, first_day TEXT, last_day TEXT,
+    is_cut INTEGER, UNIQUE (name, first_day, lines)
+);
+CREATE TABLE log_days (host TEXT, day TEXT, PRIMARY KEY (host, day)) WITHOUT ROWID;  -- With a line.
+CREATE TABLE log_addresses (id INTEGER PRIMARY KEY, address TEXT NOT NULL UNIQUE);
+CREATE TABLE log_hits (
+    day TEXT,  -- In UTC.
+    address_id INTEGER,  -- 0 for an impostor's, and for a request that names no URL.
+    bot TEXT,
+    status INTEGER,
+    standing INTEGER,
+    hits INTEGER NOT NULL,
+    reads INTEGER NOT NULL,  -- Those by GET or HEAD.
+    last INTEGER NOT NULL,  -- Unix time.
+    PRIMARY KEY (day, address_id, bot, status, standing)
+) WITHOUT ROWID;
+-- A hash of eight bytes for each hit that was counted, so that none is counted twice.
+CREATE TABLE log_counted (day TEXT, standing INTEGER, hashes BLOB, PRIMARY KEY (day, standing));
+-- Made anew by each analysis: the sums over all days, without impostors.
+CREATE TABLE log_totals (
+    address TEXT, bot TEXT, status INTEGER, hits INTEGER, reads INTEGER, last INTEGER,
+    url_id INTEGER, use TEXT, is_allowed INTEGER, is_ai INTEGER, PRIMARY KEY (address, bot, status)
+) WITHOUT ROWID;
+CREATE INDEX log_totals_by_url ON log_totals (url_id);
+
 -- What each URL's facts were made from, for a later incremental crawl.
 CREATE TABLE artifacts (
     url_id INTEGER PRIMARY KEY,

@@ -38,6 +38,7 @@ _W3C_DATE = re.compile(
     r"\d{4}(?:-\d\d(?:-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?)?)?"
 )
 _FUNCTIONS: list[Callable[..., Any]] = [
+    addresses.host_of,
     origin_of,
     path_of,
     pattern_of,

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 
 from superspider.model.errors import InputError, SuperSpiderError
 from superspider.model.version import VERSION
-from superspider.web import actions, changes, crawls, results, saved, site, watches
+from superspider.web import actions, changes, crawls, logs, results, saved, site, watches
 from superspider.web.access import AccessCheck
 from superspider.web.crawl_registry import CrawlRegistry
 from superspider.web.form import in_form_words
@@ -30,7 +30,7 @@ def make_app(registry: CrawlRegistry, access_check: AccessCheck) -> FastAPI:
     )
     app.state.registry = registry
     app.middleware("http")(access_check)
-    for routes in (crawls, results, actions, changes, saved, site, watches):
+    for routes in (crawls, results, actions, changes, logs, saved, site, watches):
         app.include_router(routes.router)
     # Windows' registry may call them plain text, and browsers then refuse the modules.
     mimetypes.add_type("text/javascript", ".js")

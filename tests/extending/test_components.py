@@ -251,7 +251,9 @@ def test_a_bad_setting_is_refused_before_anything_is_made(crawler, setting, said
 
 def test_scrapys_cache_gives_the_same_findings_with_no_request(serve, crawler):
     image = Reply(b"\xff\xd8\xff" + bytes(900_000), type="image/jpeg")
-    site = serve({"/": page("/hop", body="<img src=/a.jpg>"), "/a.jpg": image, "/hop": redirect("/")})
+    site = serve(
+        {"/": page("/hop", body="<img src=/a.jpg>"), "/a.jpg": image, "/hop": redirect("/")}
+    )
     cache = '{"scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": 900}'
     words = ("--set", f"DOWNLOADER_MIDDLEWARES={cache}", "--set", "HTTPCACHE_ENABLED=1")
     live = crawler.crawl(site, *words)

@@ -1,8 +1,6 @@
 import http.client
 import io
-import socket
-import subprocess
-from contextlib import closing, contextmanager
+from contextlib import closing
 from urllib.parse import unquote
 
 import pytest
@@ -16,8 +14,9 @@ from superspider.inputs.files.redirect_map import read_map, with_matches
 from superspider.results.export.folder import OutputFolder
 from superspider.results.export.server_rules import write_server_rules
 from tests.rules.sites.site import NOINDEX, essay
-from tests.running import free_port, required, wait_until
+from tests.running import free_port
 from tests.serving import page, redirect, text
+from tests.web_servers import running
 
 ROWS = [
     ("/good", "/new", "ok"),
@@ -193,25 +192,12 @@ AWKWARD = {
 UNTOUCHED = ("/about", "/same?v=2", "/plain/more", "/aXb+(c)*[d]$", "/double/slash", "/new")
 
 
-@contextmanager
 def web_server(name, folder, port):
     rules = folder / f"redirects.{name}.conf"
-    if name == "nginx":
-        temporary = "".join(f"{kind}_temp_path {folder};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))  # fmt: skip
-        config = f"daemon off; master_process off; pid {folder}/pid; events {{}} http {{ access_log off; {temporary} server {{ listen 127.0.0.1:{port}; include {rules}; location / {{ return 404; }} }} }}"
-        command = [required("nginx"), "-e", "stderr", "-c"]
-    else:
-        modules = (f"LoadModule {m}_module /usr/lib/apache2/modules/mod_{m}.so" for m in ("mpm_event", "authz_core", "rewrite"))  # fmt: skip
-        config = "\n".join([*modules, f"Listen 127.0.0.1:{port}", "ServerName localhost", f"ServerRoot {folder}", f"DocumentRoot {folder}", "PidFile pid", "ErrorLog log", "User nobody", "Group nogroup", f"Include {rules}"])  # fmt: skip
-        command = [required("apache2"), "-X", "-f"]
-    (folder / "server.conf").write_text(config)
-    with subprocess.Popen([*command, folder / "server.conf"]) as process:
-        try:
-            with socket.socket() as probe:
-                wait_until(lambda: process.poll() is not None or probe.connect_ex(("127.0.0.1", port)) == 0)  # fmt: skip
-            yield
-        finally:
-            process.kill()
+    own = (
+        f"include {rules}; location / {{ return 404; }}" if name == "nginx" else f"Include {rules}"
+    )
+    return running(name, folder, port, own)
 
 
 @pytest.mark.parametrize("name", ["nginx", "apache"])

@@ -63,7 +63,7 @@ def _read_robots(file: CrawlFile, site_files: SiteFiles, origin: str) -> None:
     )
     for bot in BOTS:
         verdict = robots.parsed.verdict(f"{origin}/", bot.name)
-        row = (origin, *bot, verdict.allowed, verdict.line)
+        row = (origin, bot.name, bot.operator, bot.purpose, verdict.allowed, verdict.line)
         file.db.execute("INSERT INTO bot_access VALUES (?, ?, ?, ?, ?, ?)", row)
 
 

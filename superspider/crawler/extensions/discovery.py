@@ -1,4 +1,4 @@
-"""When the site's own links run out, ask Search Console and GA4 for the URLs that they know."""
+"""When the site's own links run out, take up the URLs that Search Console, GA4 and logs know."""
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -32,8 +32,8 @@ class Discovery(Component):
             return
         with self._storage.writing():
             self._storage.commit()
-            if self._providers.fetch_lists():
-                self._frontier.take_known_elsewhere()
+            self._providers.fetch_lists()
+            self._frontier.take_known_elsewhere()
         if self._storage.writable and not self._frontier.exhausted:
             engine = self._crawler.engine
             # The engine would look at the scheduler again only in five seconds.

@@ -105,7 +105,7 @@ class Frontier:
             self._start_id = url_id
 
     def known_elsewhere(self) -> list[str]:
-        """The site's URLs that only Search Console or GA4 has named, the most visited first."""
+        """The site's URLs that only Search Console, GA4 or a log has named, the busiest first."""
         rows = self._db.execute(
             "SELECT address FROM (SELECT address, clicks FROM search_rows WHERE list = 'now'"
             # Not GA4's list of pages, whose addresses have lost their queries.
@@ -113,7 +113,10 @@ class Frontier:
             " WHERE address NOT IN (SELECT address FROM urls)"
             " GROUP BY 1 ORDER BY sum(clicks) DESC, 1"
         )
-        return [a for (a,) in rows if self._whole_site and self.addresses.is_internal(a)]
+        is_known = "SELECT 1 FROM urls WHERE address = ? AND state <> 'file'"
+        logged = (a for a in self._file.meta.unlinked_in_logs if not self._file.scalar(is_known, a))
+        named = dict.fromkeys([*(address for (address,) in rows), *logged])
+        return [a for a in named if self._whole_site and self.addresses.is_internal(a)]
 
     def take_known_elsewhere(self) -> None:
         for address in self.known_elsewhere():

@@ -677,6 +677,9 @@ class Config(BaseModel):
     cache_min_days: int = _threshold(7, "Shortest cache lifetime of an asset.")
     certificate_min_days: int = _threshold(14, "Fewest days left on a certificate.")
     noindex_max_percent: int = _threshold(80, "Largest share of noindexed pages.")
+    googlebot_max_waste_percent: int = _threshold(
+        30, "Largest share of Googlebot's requests for variants, redirects, errors and noindex."
+    )
     url_max_chars: int = _threshold(115, "Longest URL.")
     url_max_parameters: int = _threshold(3, "Most query parameters.")
     facet_max_variants: int = _threshold(100, "Most filter combinations of one path.")

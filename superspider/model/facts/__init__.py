@@ -1,3 +1,6 @@
 """Facts: what was measured about a URL. Importing the package registers them in column order."""
 
-from superspider.model.facts import crawl, page, markup, files, browser, survey, site, providers  # noqa: F401, I001
+from importlib import import_module
+
+for _module in "crawl page markup files browser survey site providers logs".split():
+    import_module(f"{__name__}.{_module}")

@@ -1,4 +1,4 @@
-"""The crawlers whose robots.txt verdict is reported, by the token that each obeys."""
+"""The crawlers that are looked for in robots.txt and in server logs, by the token of each."""
 
 from typing import NamedTuple
 
@@ -8,32 +8,41 @@ class Bot(NamedTuple):
     operator: str
     purpose: str
     """engine (a classic search engine), search (an AI's index), assistant or training."""
+    ranges: str | None = None
+    """Where its operator publishes the addresses that it comes from."""
 
 
+_GOOGLE = "https://developers.google.com/static/crawling/ipranges"
+_ANTHROPIC = "https://claude.com/crawling/bots.json"
 BOTS = (
-    Bot("Googlebot", "Google", "engine"),
-    Bot("Bingbot", "Microsoft", "engine"),
-    Bot("OAI-SearchBot", "OpenAI", "search"),
-    Bot("Claude-SearchBot", "Anthropic", "search"),
-    Bot("PerplexityBot", "Perplexity", "search"),
-    Bot("Applebot", "Apple", "search"),
+    Bot("Googlebot", "Google", "engine", f"{_GOOGLE}/common-crawlers.json"),
+    Bot("Bingbot", "Microsoft", "engine", "https://www.bing.com/toolbox/bingbot.json"),
+    Bot("OAI-SearchBot", "OpenAI", "search", "https://openai.com/searchbot.json"),
+    Bot("Claude-SearchBot", "Anthropic", "search", _ANTHROPIC),
+    Bot("PerplexityBot", "Perplexity", "search", "https://www.perplexity.ai/perplexitybot.json"),
+    Bot("Applebot", "Apple", "search", "https://search.developer.apple.com/applebot.json"),
     Bot("meta-webindexer", "Meta", "search"),
     Bot("Amzn-SearchBot", "Amazon", "search"),
-    Bot("ChatGPT-User", "OpenAI", "assistant"),
-    Bot("Claude-User", "Anthropic", "assistant"),
-    Bot("Perplexity-User", "Perplexity", "assistant"),
+    Bot("ChatGPT-User", "OpenAI", "assistant", "https://openai.com/chatgpt-user.json"),
+    Bot("Claude-User", "Anthropic", "assistant", _ANTHROPIC),
+    Bot(
+        "Perplexity-User",
+        "Perplexity",
+        "assistant",
+        "https://www.perplexity.ai/perplexity-user.json",
+    ),
     Bot("Google-Agent", "Google", "assistant"),
     Bot("Meta-ExternalFetcher", "Meta", "assistant"),
     Bot("Amzn-User", "Amazon", "assistant"),
     Bot("DuckAssistBot", "DuckDuckGo", "assistant"),
     Bot("MistralAI-User", "Mistral", "assistant"),
-    Bot("GPTBot", "OpenAI", "training"),
-    Bot("ClaudeBot", "Anthropic", "training"),
+    Bot("GPTBot", "OpenAI", "training", "https://openai.com/gptbot.json"),
+    Bot("ClaudeBot", "Anthropic", "training", _ANTHROPIC),
     Bot("Google-Extended", "Google", "training"),
     Bot("Applebot-Extended", "Apple", "training"),
     Bot("meta-externalagent", "Meta", "training"),
     Bot("Amazonbot", "Amazon", "training"),
-    Bot("CCBot", "Common Crawl", "training"),
+    Bot("CCBot", "Common Crawl", "training", "https://index.commoncrawl.org/ccbot.json"),
     Bot("Bytespider", "ByteDance", "training"),
 )
 

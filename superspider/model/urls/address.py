@@ -106,5 +106,15 @@ def _is_named(parameter: str, name: str) -> bool:
     return fnmatchcase(parameter.lower(), name.lower().replace("[", "[[]"))
 
 
+def escaped_alike(address: str) -> str:
+    """One spelling for addresses that differ only in escapes, as /caf%c3%a9 and /caf%C3%A9."""
+
+    def usual(escape: re.Match[str]) -> str:
+        character = unquote(escape[0])
+        return character if re.fullmatch(r"[\w~-]", character, re.ASCII) else escape[0].upper()
+
+    return re.sub(r"%[0-9A-Fa-f]{2}", usual, address) if "%" in address else address
+
+
 def is_absolute(href: str) -> bool:
     return href.lstrip()[:8].lower().startswith(("http://", "https://"))

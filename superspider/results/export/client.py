@@ -47,6 +47,7 @@ def client_report(crawl: Crawl, comparison: Row | None = None) -> str:
         cut_short=not crawl.ran_to_end,
         started_at=crawl.started_at,
         comparison=comparison or summary.comparison,
+        logs=crawl.logs(),
         first_example=lambda code: crawl.examples(code)[0],
         not_checked=not_checked(summary, crawl.tabs(), renders=config.renders),
         logo=read_logo(logo) if logo and logo.is_file() else None,

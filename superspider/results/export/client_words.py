@@ -14,6 +14,7 @@ _AREAS = {
     "search_console": "search traffic",
     "analytics": "visitor figures",
     "accessibility": "accessibility",
+    "logs": "the server's logs",
 }
 _BY_CHOICE = {Skip.EXCLUDED, Skip.NOT_INCLUDED, Skip.NOFOLLOW, Skip.IMAGES_OFF, Skip.UNSAFE}
 _FORBIDDEN = {Skip.ROBOTS, Skip.ROBOTS_US}

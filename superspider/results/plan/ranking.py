@@ -14,7 +14,7 @@ from superspider.results.plan.titles import Titles
 from superspider.results.query.findings import finding_counts
 from superspider.results.query.selection import usual_order
 from superspider.results.query.urls import Row
-from superspider.rules.registry import UNITS, Rule, Scope, Severity
+from superspider.rules.registry import OF_THE_WHOLE, Rule, Severity
 from superspider.rules.repair import Effort, Harm
 from superspider.store.file import CrawlFile
 
@@ -24,7 +24,6 @@ CRITICAL_MULTIPLIER = 1.4
 _NOW, _NEXT = 25, 8
 _EFFORT_STEPS = (3, 20, 100, 1000)
 """Numbers of URLs."""
-_OF_THE_WHOLE = UNITS - {Scope.EARLIER}
 
 
 def store_plan(file: CrawlFile) -> None:
@@ -65,7 +64,7 @@ def _item(cause: Cause, rule: Rule, ids: Ints, site: Site, severities: dict[str,
     importance = site.importance_of(ids)
     if cause.among_variants and not cause.component:
         affected, importance = 1, site.importance_of(ids[:0])
-    if rule.scope in _OF_THE_WHOLE and not rule.about_part_of_file:
+    if rule.scope in OF_THE_WHOLE and not rule.about_part_of_file:
         affected, importance = site.pages, site.importance_of(np.flatnonzero(site.is_page))
     is_critical = rule.harm is Harm.CRITICAL and not site.used_by[cause.ids].all()
     factors = {

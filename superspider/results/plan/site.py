@@ -13,6 +13,7 @@ _SAMPLE = 20_000
 _FLOOR = 0.3
 UNKNOWN_IMPORTANCE = 0.6
 """In a list, where no URL has a depth."""
+_BY_HITS_ALONE = 0.8
 _FOREMOST = 10
 _PAGES = """
     FROM urls LEFT JOIN response ON response.url_id = id LEFT JOIN graph ON graph.url_id = id
@@ -54,6 +55,12 @@ class Site:
         for url_id, clicks in db.execute("SELECT url_id, gsc_clicks FROM search WHERE gsc_clicks"):
             by_clicks = _FLOOR + (1 - _FLOOR) * math.log1p(clicks) / most
             self.importance[url_id] = max(self.importance[url_id], by_clicks)
+        # Google comes back to what it thinks matters. That is weaker evidence than a click.
+        most = math.log1p(file.scalar("SELECT max(googlebot_hits) FROM bot_hits") or 0)
+        sql = "SELECT url_id, googlebot_hits FROM bot_hits WHERE googlebot_hits > 1"
+        for url_id, hits in db.execute(sql):
+            by_hits = _FLOOR + (_BY_HITS_ALONE - _FLOOR) * math.log1p(hits) / most
+            self.importance[url_id] = max(self.importance[url_id], by_hits)
         self.is_variant = np.zeros(size, bool)
         """Or a login page or the like, which the site keeps out of the index on purpose."""
         self.is_variant[[url_id for (url_id,) in db.execute(_NOT_REAL)]] = True

@@ -165,7 +165,9 @@ class Plan:
             or rule.needs_map
             or rule.tab == "sitemaps"
         )
-        if linking and others and item["findings"] <= 1:
+        if isinstance(rule, SiteRule) and rule.needs_logs:
+            words = ["logs", "NEWER.log", "--load-crawl", "NEWER_CRAWL"]
+        elif linking and others and item["findings"] <= 1:
             words = ["recheck", *others, "--rule", ",".join(linking), "--load-crawl", folder]
         elif not needs_crawl:
             words = ["recheck", *(own or others), "--rule", rule.code, "--load-crawl", folder]

@@ -13,7 +13,7 @@ from superspider.model.facts.crawl import Fetch
 from superspider.model.facts.text import unpack
 from superspider.model.robots.file import RobotsFile
 from superspider.model.urls.address import absolute
-from superspider.results.query import filters, findings, treemap_and_graph, urls
+from superspider.results.query import filters, findings, logs, treemap_and_graph, urls
 from superspider.results.query.catalogue import Report, reports_of
 from superspider.results.query.catalogue.links import LINK_KEYS, links_sql, path_to
 from superspider.results.query.catalogue.registry import query
@@ -130,6 +130,10 @@ class Crawl:
 
     def site_analysis(self) -> SiteAnalysis:
         return analyse(self._file)
+
+    def logs(self) -> Row | None:
+        """What its server logs say, summed up. None if it has none."""
+        return logs.log_summary(self._file)
 
     def charts(self) -> dict[str, Row]:
         return charts(self._file)

@@ -1,11 +1,12 @@
 """The tabs and their filters, with counts. What was not measured has no count, never a zero."""
 
+from superspider.audit.analysis.logs import has_logs
 from superspider.audit.outcomes import COVERAGE_KEYS, coverage_rows, rules_not_run
 from superspider.audit.rule_settings import Choices
 from superspider.results.query.findings import finding_counts
 from superspider.results.query.tabs import View, views_of
 from superspider.results.query.urls import JOINS, Row
-from superspider.rules.registry import PageRule, Rule, Severity, SiteRule, Tab
+from superspider.rules.registry import PageRule, Severity, Tab
 from superspider.store.file import CrawlFile
 from superspider.store.status import Status
 
@@ -21,7 +22,8 @@ def rule_rows(file: CrawlFile) -> dict[str, Row]:
     found = finding_counts(file)
     stored = {} if running else {row["code"]: row for row in coverage_rows(file)}
     not_run = {} if running else rules_not_run(file)
-    is_map = bool(file.scalar("SELECT 1 FROM map_rows"))
+    present = {"needs_map": file.scalar("SELECT 1 FROM map_rows"), "needs_logs": has_logs(file)}
+    lacking = [need for need, is_there in present.items() if not is_there]
     rows = {}
     for code, rule in file.rules.items():
         urls: int | None = found[code][1] if code in found else 0
@@ -37,14 +39,11 @@ def rule_rows(file: CrawlFile) -> dict[str, Row]:
             **{key: getattr(rule, key) for key in ("code", "tab", "filter", "title", "why", "fix")},
             "severity": choices.severity(rule),
             "urls": urls if urls or judged else None,
-            "is_off": bool(choices.why_off(rule)) or (_needs_map(rule) and not is_map),
+            "is_off": bool(choices.why_off(rule))
+            or any(getattr(rule, need, False) for need in lacking),
             **outcomes,
         }
     return rows
-
-
-def _needs_map(rule: Rule) -> bool:
-    return isinstance(rule, SiteRule) and rule.needs_map
 
 
 def tab_rows(file: CrawlFile) -> list[Row]:

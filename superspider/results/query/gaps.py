@@ -50,6 +50,8 @@ class Gaps:
         table = "title" if is_custom else self._columns[key].table
         if key in self._everywhere or table in self._tables:
             return "1"
+        if table == "bot_hits":  # There is no log of its host.
+            return "NOT EXISTS (SELECT 1 FROM bot_hits AS own WHERE own.url_id = urls.id)"
         ids = self._profiles[str(table)] | self._profiles[f"{table}.{key}"]
         tests = [f"urls.profile_id IN ({', '.join(map(str, sorted(ids)))})"] * bool(ids)
         if is_custom:

@@ -34,6 +34,7 @@ _PARTS = {
     "uniqueness": "unique word count",
     "variant": "variant family",
     "pdf": "PDF metadata",
+    "bot_hits": "hits by bots",
     "phone": "the page on a phone",
 }
 

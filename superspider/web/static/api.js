@@ -20,6 +20,10 @@ export async function post(path, body = {}, signal = undefined) {
   return (await send(path, posting(body, signal))).json();
 }
 
+export async function postForm(path, form) {
+  return (await send(path, { method: "POST", body: form })).json();
+}
+
 const MAX_UPLOAD = 200 * 1024 * 1024;
 
 /** A file that the user chose, as the API takes it. */

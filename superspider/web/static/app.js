@@ -16,6 +16,7 @@ import { coverage, findings } from "./views/findings.js";
 import { folders } from "./views/folders.js";
 import { graph } from "./views/graph.js";
 import { linkSuggestions } from "./views/link_suggestions.js";
+import { logs } from "./views/logs.js";
 import { migration } from "./views/migration.js";
 import { newCrawl } from "./views/new.js";
 import { overview } from "./views/overview.js";
@@ -38,6 +39,7 @@ const VIEWS = new Map(
     findings,
     compare,
     migration,
+    logs,
     coverage,
     templates,
     folders,

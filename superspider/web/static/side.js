@@ -9,6 +9,7 @@ const VIEWS = [
   ["/findings", "Findings"],
   ["/compare", "Changes"],
   ["/migration", "Migration"],
+  ["/logs", "Logs"],
   ["/coverage", "Coverage"],
   ["/templates", "Templates"],
   ["/folders", "Folders"],

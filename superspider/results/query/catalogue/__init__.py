@@ -21,6 +21,7 @@ for _module in (
     "technical",
     "browser",
     "providers",
+    "logs",
     "change",
 ):
     import_module(f"{__name__}.{_module}")
