@@ -67,7 +67,8 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
         ranges_in(options.bot_ranges or ()),
     )
     lines = list(_alone(options, reading, given) if options.no_crawl else _joined(options, reading))
-    show_lines([line for line in lines if line[1] == "warning" or not given.get("quiet")])
+    if shown := [line for line in lines if line[1] == "warning" or not given.get("quiet")]:
+        show_lines(shown)
     return Exit.FINISHED
 
 

@@ -18,7 +18,7 @@ _REFUSALS = "(401, 403, 406, 429, 444, 451)"
 _PERIODS = """
     (SELECT host, iif(count(*) = 1, 'on ' || min(day), 'from ' || min(day) || ' to ' || max(day))
         || iif(count(*) <= julianday(max(day)) - julianday(min(day)),
-               ', on the ' || count(*) || ' days that have a log', '') AS period
+               ' (' || count(*) || ' days have a log)', '') AS period
      FROM log_days GROUP BY 1)
 """
 _NO_LOG = """
@@ -108,11 +108,12 @@ _rule(
     f"""
     SELECT url_id, bot, failures, hits, statuses FROM (
         SELECT url_id, bot, is_ai, sum(hits) AS hits, sum(iif({_FAILS}, hits, 0)) AS failures,
-               max(iif({_FAILS}, last, 0)) = max(last) AS failed_last,
+               max(iif({_FAILS}, last, 0)) - max(iif({_FAILS}, 0, last)) AS failing_for,
                total(iif({_FAILS} AND status NOT IN (404, 410), hits, 0)) AS faults,
                group_concat(iif({_FAILS}, status, NULL), ', ') AS statuses
         FROM scope JOIN log_totals USING (url_id) WHERE reads GROUP BY 1, 2
-    ) WHERE failed_last AND (NOT is_ai OR failures > 1) OR faults >= 3 AND 4 * faults >= hits
+    ) WHERE failing_for >= 0 AND 4 * failures >= hits AND (NOT is_ai OR failures > 1)
+    OR failing_for > 86400 AND faults > 1 OR faults >= 3 AND 4 * faults >= hits
     """,
     effort=Effort.ENGINEERING,
     title="Page fails for bots, and works for us",

@@ -104,7 +104,7 @@ def test_a_second_import_adds_only_what_is_new(add):
     with add(LOG[len(LOG) // 2 :].partition("\n")[2] + line("/never", day=9)) as crawl:
         assert (add.said.hits_added, bots(crawl, "hits")["Googlebot"]) == (1, (14,))
         [wasted] = (f for f in crawl.findings() if f["code"] == "log_googlebot_requests_wasted")
-        assert "to 2026-03-09, on the 4 days that have a log" in wasted["detail"]
+        assert "to 2026-03-09 (4 days have a log)" in wasted["detail"]
 
 
 def test_ranges_tell_impostors_apart_also_among_hits_that_were_counted(

@@ -10,13 +10,14 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 import superspider
+from tests.logs.lines import line
 from tests.running import ROOT, wait_until
 from tests.serving import page, redirect, text
 from tests.web.serving import SITE, dashboard
 
 TOOLS = """
     crawl_summary issue_summary query_urls get_url get_links cluster_issues action_plan recheck_url
-    compare_crawls crawl_site list_reports export_report analyze_site site_report ask export_graph sql
+    compare_crawls crawl_site list_reports export_report analyze_site server_logs site_report ask export_graph sql
 """.split()
 
 
@@ -97,6 +98,9 @@ def test_the_whole_loop(crawler, serve):
         mcp.ask("crawl_site", url=server.origin)
         assert [row["via"] for row in mcp.ask("compare_crawls", kind="moved")["rows"]] == ["redirect"]  # fmt: skip
         assert mcp.ask("compare_crawls", kind="migration")["rows"][0]["lost"] == ["redirect"]
+        (crawler.home / "access.log").write_text(line("/"))
+        assert crawler.run("logs", "access.log").code == 0
+        assert mcp.ask("server_logs")["bots"][0]["hits"] == 1
     assert "/shut" not in server.requested
 
 

@@ -27,8 +27,8 @@ class Use(StrEnum):
 
 USE_LABELS = {
     Use.INDEXABLE: "Indexable pages",
-    Use.RESOURCE: "Images, scripts and other files",
-    Use.NOT_CRAWLED: "Pages that the crawl did not fetch",
+    Use.RESOURCE: "Other files",
+    Use.NOT_CRAWLED: "Uncrawled pages",
     Use.NON_INDEXABLE: "Non-indexable pages",
     Use.VARIANT: "URL variants",
     Use.REDIRECT: "Redirects",

@@ -44,37 +44,49 @@ _SECOND = """
         THEN time::DOUBLE / pow(1000, greatest(floor((log10(time::DOUBLE) - 8) / 3), 0))
     ELSE epoch(try_cast(concat(date || ' ', time) AS TIMESTAMPTZ)) END
 """
+# As a parameter of the next statement, the text would be copied many times as that is planned.
+_BLOCKS = """
+    CREATE TEMP TABLE blocks AS SELECT unnest(?) AS source, unnest(?) AS first, unnest(?) AS text
+"""
 _BATCH = rf"""
     CREATE OR REPLACE TEMP TABLE batch AS
     WITH lines AS (
         SELECT source, first, first + len(lines) - 1 AS last, unnest(lines) AS line,
                first - 1 + generate_subscripts(lines, 1) AS number
-        FROM (SELECT unnest($sources) AS source, unnest($firsts) AS first,
-                     string_split(unnest($texts), chr(10)) AS lines)
-    ), kept AS (
-        SELECT source, number, line, line[1] = '#' OR trim(line, ' ' || chr(9)) = '' AS is_blank,
-               {{fits}} AS fits
-        FROM lines WHERE NOT fits OR {_SAMPLE} OR regexp_matches(lower(line), '{_NAMES}')
-    ), fields AS (
-        SELECT source, number, line, is_blank, {{select}}
-        FROM (SELECT *, CASE WHEN fits THEN {{parts}} END AS parts FROM kept)
-    ), cleaned AS (
+        FROM (SELECT source, first, string_split(text, chr(10)) AS lines FROM blocks)
+    ), tested AS (
+        -- OFFSET and MATERIALIZED keep DuckDB from running a pattern once for each use of it.
+        SELECT source, number, line, CASE WHEN NOT {{fits}} THEN 0
+            WHEN {_SAMPLE} OR regexp_matches(line, '(?i){_NAMES}') THEN 1 END AS fits
+        FROM lines OFFSET 0
+    ), split AS MATERIALIZED (
+        SELECT source, number, CASE WHEN fits THEN {{parts}} END AS parts,
+               CASE WHEN NOT fits THEN line[1] = '#' OR trim(line, ' ' || chr(9)) = '' END
+                   AS is_blank,
+               left(line, 200) AS start
+        FROM tested WHERE fits NOT NULL
+    ), fields AS MATERIALIZED (
+        SELECT source, number, start, coalesce(is_blank, false) AS is_blank, {{select}} FROM split
+    ), cleaned AS MATERIALIZED (
         SELECT *, {{second}} AS moment,
             coalesce(method, split_part(request, ' ', 1)) AS verb,
             CASE WHEN request[1] = '/' AND target IS NULL THEN request
                  WHEN contains(request, ' ') THEN split_part(request, ' ', 2)
                  WHEN query IS NULL OR contains(target, '?') THEN target
                  ELSE target || '?' || ltrim(query, '?') END AS asked,
-            regexp_extract(asked, '^(https?)://([^/?]+)(.*)', ['scheme', 'host', 'rest']) AS url,
-            nullif(regexp_extract(
-                lower(replace(replace(agent, '%2520', ' '), '%20', ' ')), {literal(_TOKEN)}, 1
-            ), '') AS bot,
-            regexp_replace(concat_ws(',', forwarded, client), '[ +]|%20', '', 'g').string_split(',')
-                AS chain
+            CASE WHEN asked[1] = 'h' THEN
+                regexp_extract(asked, '^(https?)://([^/?]+)(.*)', ['scheme', 'host', 'rest'])
+            END AS url,
+            string_split(concat_ws(',', forwarded, client).replace(' ', '').replace('+', '')
+                .replace('%20', ''), ',') AS chain
         FROM fields
+    ), agents AS MATERIALIZED (
+        SELECT agent, nullif(regexp_extract(
+            lower(replace(replace(agent, '%2520', ' '), '%20', ' ')), {literal(_TOKEN)}, 1
+        ), '') AS bot FROM (SELECT DISTINCT agent FROM fields)
     )
     SELECT source, number, is_blank, coalesce(moment BETWEEN 0 AND 1e10, false) AS is_readable,
-        CASE WHEN NOT is_readable THEN left(line, 200) END AS text,
+        CASE WHEN NOT is_readable THEN start END AS text,
         agent IS NOT NULL AS has_agent,
         CASE WHEN is_readable THEN floor(moment)::BIGINT END AS second,
         lower(coalesce(nullif(url.host, ''), host)) AS host,
@@ -89,7 +101,7 @@ _BATCH = rf"""
         CASE WHEN bot IS NOT NULL THEN
             md5_number_lower(concat_ws(' ', moment, host, client, verb, asked, status, agent))
         END AS hash
-    FROM cleaned
+    FROM cleaned LEFT JOIN agents USING (agent)
 """
 _TARGET = "CASE WHEN url.host <> '' THEN url.rest ELSE asked END"
 
@@ -117,7 +129,7 @@ def connection() -> Iterator["Duck"]:
             "temp_directory": scratch,
         }
         try:
-            with duckdb.connect(f"{scratch}/logs.duckdb", config=settings) as db:
+            with duckdb.connect(config=settings) as db:
                 db.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
                 yield db
         except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
@@ -232,10 +244,10 @@ class Scanner:
             "second": own_time if layout.time_format else _SECOND,
             "target": once if layout.is_escaped_twice else _TARGET,
         }
-        sources, firsts, texts = map(list, zip(*blocks, strict=True))
         with self._db.cursor() as db:
             sql = re.sub(r"\{(\w+)\}", lambda name: pieces[name[1]], _BATCH)
-            db.execute(sql, {"sources": sources, "firsts": firsts, "texts": texts})
+            db.execute(_BLOCKS, list(map(list, zip(*blocks, strict=True))))
+            db.execute(sql)
             db.execute(
                 "INSERT INTO parsed SELECT source, second, host, scheme, hops, bot, target, status,"
                 " is_read, chain, hash FROM batch WHERE is_readable"
@@ -244,6 +256,8 @@ class Scanner:
                 "SELECT source, count(*) FILTER (is_blank), count(*) FILTER (NOT is_readable),"
                 " bool_or(has_agent) FROM batch GROUP BY 1"
             ).fetchall()
+            if not any(unparsed > blank for _, blank, unparsed, _ in counts):
+                return counts, []
             examples = db.execute(
                 "SELECT source, number, text FROM batch WHERE NOT is_readable AND NOT is_blank"
                 " QUALIFY row_number() OVER (PARTITION BY source ORDER BY number) <= ? ORDER BY 2",

@@ -20,7 +20,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-BLOCK = 4_000_000
+BLOCK = 8_000_000
 """Characters. A longer line is cut, and cannot be read."""
 _PACKINGS: dict[bytes, Callable[[Any], Any]] = {
     b"\x1f\x8b": gzip.open,

@@ -35,7 +35,7 @@ export async function logs(crawl, given, signal) {
   const show = (options, ...content) => ({ title: "Logs", node: page("Logs", options, content) });
   if (crawl.isGoing)
     return show({}, card(null, state("Logs can be read once the crawl has ended")));
-  const add = action("Add logs…", () => askForLogs(crawl), { class: found ? "" : "primary" });
+  const add = action("Add logs…", () => askForLogs(crawl), found ? {} : { class: "primary" });
   if (!found) {
     const advice = "A crawl says what could be fetched. Only the server's logs say what was.";
     return show({}, card(null, state("This crawl has no server logs", advice, add)));
@@ -76,12 +76,16 @@ function damage({ name, is_cut: isCut, unreadable }) {
   return `${name} ${parts.filter(Boolean).join(" and ")}.`;
 }
 
+const uncapitalised = (text) => text[0].toLowerCase() + text.slice(1);
+
 function rowsHref(values) {
   return here({ ...NO_ROWS, rows: 1, ...values });
 }
 
 function findings(crawl, filters) {
-  const fired = filters.filter((rule) => rule.code && rule.urls);
+  const fired = ["error", "warning", "opportunity", "info"].flatMap((severity) =>
+    filters.filter((rule) => rule.urls && rule.severity === severity),
+  );
   const item = (rule) =>
     h(
       "p",
@@ -186,7 +190,9 @@ function pages(crawl, title, heading, groups, name) {
 function overlap(crawl, found) {
   const sets = Object.keys(SETS).filter((name) => found.sets.includes(name));
   const cells = (row) => [
-    ...sets.map((name) => (row[name] ? "Yes" : h("span.quiet", "No"))),
+    ...sets.map((name) =>
+      row[name] ? SETS[name] : h("span.quiet", `Not ${uncapitalised(SETS[name])}`),
+    ),
     pageLink(crawl, row.where, number(row.pages)),
   ];
   const unknown = Object.keys(SETS).filter((name) => !sets.includes(name));
