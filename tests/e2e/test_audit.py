@@ -132,12 +132,12 @@ def test_a_wrong_name_is_refused_before_the_crawl(serve, crawler, words, advice)
     assert advice in done.err
 
 
-def test_the_demo_shows_every_tab_that_needs_no_browser_or_key(crawler):
+def test_the_demo_shows_every_tab_that_needs_no_browser_key_or_log(crawler):
     done = crawler.run("demo", "--output", folder := crawler.new_folder(), folder=folder)
     with done.open() as crawl:
         shown = {finding["tab"] for finding in crawl.findings()}
         for tab in TABS.values():
             rows = {f: list(crawl.tab(tab.id, f)) for f in views_of(tab, crawl.config)}
             assert all(len(found) <= len(rows["all"]) for found in rows.values())
-    assert set(TABS) - shown == {"accessibility", "pagespeed", "search_console"}
+    assert set(TABS) - shown == {"accessibility", "pagespeed", "search_console", "logs"}
     assert "page_titles" in crawler.run("tabs").out

@@ -17,6 +17,23 @@ from tests.serving import text
 
 pytestmark = pytest.mark.in_process
 PERIOD = "from 2026-03-01 to 2026-03-03"
+LOG_FINDINGS = {
+    ("log_never_fetched_by_googlebot", "/never"): f"Googlebot did not fetch it {PERIOD}.",
+    ("log_unlinked_url_fetched", "/forgotten"): f"Hits {PERIOD}: 1, by Googlebot.",
+    ("log_page_fails_for_bots", "/b"): f"Googlebot got 503 on 1 of 2 visits {PERIOD}.",
+    (
+        "log_bot_ignores_robots_txt",
+        "/",
+    ): f"Such requests by GPTBot {PERIOD}: 1, as for /private",
+    (
+        "log_ai_bot_refused",
+        "/",
+    ): f"ClaudeBot got 403 on 1 of 1 requests {PERIOD}, for URLs that work for us.",
+    (
+        "log_googlebot_requests_wasted",
+        "/",
+    ): f"Of its 13 requests {PERIOD}, 46% were wasted: 8% on variants, 8% on redirects, 23% on errors and 8% on non-indexable pages.",
+}
 
 
 @pytest.fixture(scope="module")
@@ -56,23 +73,7 @@ def test_columns_findings_and_sums(site, add):
             for f in crawl.findings()
             if f["tab"] == "logs"
         }
-        assert found == {
-            ("log_never_fetched_by_googlebot", "/never"): f"Googlebot did not fetch it {PERIOD}.",
-            ("log_unlinked_url_fetched", "/forgotten"): f"Hits {PERIOD}: 1, by Googlebot.",
-            ("log_page_fails_for_bots", "/b"): f"Googlebot got 503 on 1 of 2 visits {PERIOD}.",
-            (
-                "log_bot_ignores_robots_txt",
-                "/",
-            ): f"Such requests by GPTBot {PERIOD}: 1, as for /private",
-            (
-                "log_ai_bot_refused",
-                "/",
-            ): f"ClaudeBot got 403 on 1 of 1 requests {PERIOD}, for URLs that work for us.",
-            (
-                "log_googlebot_requests_wasted",
-                "/",
-            ): f"Of its 13 requests {PERIOD}, 46% were wasted: 8% on variants, 8% on redirects, 23% on errors and 8% on non-indexable pages.",
-        }
+        assert found == LOG_FINDINGS
         logs = crawl.logs()
         assert (logs["indexable_pages"], logs["fetched_by_googlebot"], logs["not_crawled"]) == (
             5,

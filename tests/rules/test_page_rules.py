@@ -6,6 +6,7 @@ from superspider.inputs.config.model import Config
 from superspider.model.facts.crawl import Cut, RobotsAccess, Url
 from superspider.rules.registry import RULES, Outcome, PageRule
 from tests.crawler.browser.site import FAILING as RENDERED_CASES
+from tests.logs.test_joined import LOG_FINDINGS
 from tests.providers.site import CASES as PROVIDER_CASES
 from tests.reading import ADDRESS, job
 from tests.results.test_compare import BASELINE_CASES
@@ -41,6 +42,7 @@ def test_every_rule_has_a_case_that_fires_and_one_that_passes():
         for place in (0, 1)
     )
     crawled |= {*BASELINE_CASES, *MAP_CASES, *RENDERED_CASES, *PROVIDER_CASES}
+    crawled |= {code for code, _ in LOG_FINDINGS}
     # Each of these families has one declaration.
     crawled |= {code for code in RULES if code.startswith(("accessibility_", "pagespeed_"))}
     assert set(RULES) - set(CASES) - crawled - (fires & passes) == set()

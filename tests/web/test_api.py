@@ -24,7 +24,7 @@ def test_rows_are_those_of_the_urls_report(board):
 
 def test_every_filter_has_as_many_rows_as_it_counts(board):
     tabs = board.get(f"{board.crawl}/layout")["tabs"]
-    assert len(tabs) == 28
+    assert len(tabs) == 29
     for tab in tabs:
         for each in board.get(f"{board.crawl}/tabs/{tab['id']}"):
             if each["urls"] or "code" not in each:
