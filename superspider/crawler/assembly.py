@@ -10,6 +10,7 @@ from aiohttp import ThreadedResolver
 from scrapy.crawler import Crawler
 
 from superspider.crawler.backlog import Backlog
+from superspider.crawler.bottleneck import Bottleneck
 from superspider.crawler.cluster.protocol import SharedPace, Workers
 from superspider.crawler.download.cookies import Cookies
 from superspider.crawler.download.masks import Masks
@@ -50,6 +51,7 @@ class Assembly:
         self.crawler, self.file, self.config = crawler, file, config
         self.stopper = Stopper()
         self.pause = Pause(run.pause)
+        self.new_paces = run.new_paces
         self.backlog = Backlog(crawler.signals)
         self.storage = Storage(file, self.stopper, self._save_state)
         self.throttles = Throttles(config, self.pause.going, is_hosted=bool(meta.hosted))
@@ -83,6 +85,7 @@ class Assembly:
             self.pause,
             self.witnesses,
             self.workers,
+            Bottleneck(self.throttles, self.frontier.queue, self.backlog),
         )
         self.providers = Providers(file, config, self.meter.report)
         self.ending = Ending(file.path.parent, self.stopper)

@@ -19,6 +19,8 @@ class Backlog:
     def __init__(self, manager: SignalManager) -> None:
         self.awaiting_render = 0
         """Pages."""
+        self.bodies = 0
+        """Those that have arrived, and are not yet stored."""
         self._body_bytes = self._reserved = self._uncollected = 0
         self._line, self._freed = asyncio.Lock(), asyncio.Event()
         for signal in (signals.item_scraped, signals.item_dropped, signals.item_error):
@@ -31,6 +33,7 @@ class Backlog:
     def add(self, visit: Visit, size: int) -> None:
         """Until its item leaves the pipelines."""
         self._body_bytes += size
+        self.bodies += size > 0 and not visit.waiting_bytes
         visit.waiting_bytes += size
 
     async def reserve(self, visit: Visit, size: int) -> None:
@@ -55,5 +58,6 @@ class Backlog:
         if isinstance(response, Response) and response.request:
             visit = visit_of(response.request)
             self._body_bytes -= visit.waiting_bytes
+            self.bodies -= visit.waiting_bytes > 0
             visit.waiting_bytes = 0
             self.release(visit)

@@ -65,6 +65,7 @@ class Visit:
     started_at: float = 0.0
     """When its latest attempt was sent."""
     first_started_at: float = inf
+    is_flying: bool = False
     outages: int = 0
     """How often the server went down just as it was asked for this."""
     reserved_bytes: int = 0

@@ -18,14 +18,25 @@ class Progress:
     """What the user should know now, not at the end."""
     copies: int = 0
     """Pages so far whose text is that of an earlier page, or nearly so."""
+    seconds_left: float | None = None
+    """For what is queued, at the present rate. Links that are yet to be found add to it."""
+    limited_by: str | None = None
 
     def __str__(self) -> str:
-        minutes, seconds = divmod(int(self.seconds), 60)
         copies = f"{self.copies:,} copies, " * (self.copies > 1)
+        left = f", {_clock(self.seconds_left)} or more left" if self.seconds_left else ""
+        limit = f", limited by {self.limited_by}" if self.limited_by else ""
         return (
             f"{self.activity}: {self.crawled:,} crawled, {self.queued:,} queued, "
-            f"{self.failed:,} failed, {copies}{self.rate:,.1f}/s, {minutes}:{seconds:02} elapsed"
+            f"{self.failed:,} failed, {copies}{self.rate:,.1f}/s, {_clock(self.seconds)} elapsed"
+            f"{left}{limit}"
         )
+
+
+def _clock(seconds: float) -> str:
+    minutes, seconds = divmod(int(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
 
 
 def notices(write: Callable[[str], object]) -> Callable[[Progress], None]:

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from time import monotonic
 
+from superspider.crawler.bottleneck import Bottleneck
 from superspider.crawler.cluster.protocol import Workers
 from superspider.crawler.download.throttle import Throttles
 from superspider.crawler.frontier.frontier import Frontier
@@ -27,31 +28,40 @@ class ProgressMeter:
         pause: Pause,
         witnesses: Witnesses,
         workers: Workers | None,
+        bottleneck: Bottleneck,
     ) -> None:
         """`seconds_before` is what the earlier runs of a resumed crawl took."""
         self._on_progress = on_progress
         self._writer, self._frontier, self._throttles = writer, frontier, throttles
         self._stopper, self._pause, self._workers = stopper, pause, workers
-        self._witnesses = witnesses
+        self._witnesses, self._bottleneck = witnesses, bottleneck
         self._started = monotonic() - seconds_before
-        self._samples = deque([(monotonic(), writer.crawled)], maxlen=20)
+        self._samples = deque([(monotonic(), writer.crawled)], maxlen=40)
 
     def report(self, activity: str | None = None) -> None:
         self._samples.append((monotonic(), self._writer.crawled))
+        if activity is None and self._pause.going.is_set():
+            self._bottleneck.look()
         self._on_progress(self.read(activity))
 
     def read(self, activity: str | None = None) -> Progress:
         now, queue, writer = monotonic(), self._frontier.queue, self._writer
         then, crawled_then = self._samples[0]
+        queued = queue.waiting(queue.site) + queue.waiting(queue.outside)
+        rate = (writer.crawled - crawled_then) / max(now - then, 0.001)
+        activity = activity or self._activity(now)
+        is_going = activity.startswith("Crawling") and queued > 0
         return Progress(
             crawled=writer.crawled,
-            queued=queue.waiting(queue.site) + queue.waiting(queue.outside),
+            queued=queued,
             failed=writer.failed,
-            rate=(writer.crawled - crawled_then) / max(now - then, 0.001),
+            rate=rate,
             seconds=now - self._started - self._pause.seconds,
-            activity=activity or self._activity(now),
+            activity=activity,
             notice=writer.notice,
             copies=writer.copies,
+            seconds_left=max(queued / rate, 1) if is_going and rate else None,
+            limited_by=self._bottleneck.cause if is_going else None,
         )
 
     def _activity(self, now: float) -> str:

@@ -1,6 +1,7 @@
 """Hand Scrapy the crawl file's queue, so that no slow host holds up another."""
 
 from collections import Counter, deque
+from time import monotonic
 from typing import Any
 
 from scrapy import Request
@@ -22,6 +23,7 @@ from superspider.inputs.config.model import Config
 
 _IN_FLIGHT = 128
 """Over all hosts, for the site's URLs and again for external ones."""
+_SOONEST_LATE = 3.0
 
 
 class Scheduler(Component, BaseScheduler):
@@ -51,6 +53,7 @@ class Scheduler(Component, BaseScheduler):
         self._by_lane: Counter[str] = Counter()
         self._by_side: Counter[bool] = Counter()
         self._sitemap: SitemapFile | None = None
+        self._under_way: dict[Visit, Ticket] = {}
         frontier.queue.on_work = self._wake
         witnesses.on_room = lambda lane: self._wake(lane, True)
         frontier.queue.announce()
@@ -91,11 +94,30 @@ class Scheduler(Component, BaseScheduler):
     def release(self, visit: Visit) -> None:
         """The visit has left the downloader."""
         if isinstance(visit.ticket, Ticket):
+            self._under_way.pop(visit, None)
             self._by_lane[visit.lane] -= 1
             if not self._by_lane[visit.lane]:
                 del self._by_lane[visit.lane]
             self._by_side[visit.internal] -= 1
             self._wake(visit.lane, visit.internal)
+
+    def pass_over_slow_urls(self) -> None:
+        """Not while the whole site is in doubt: an outage must not change the crawl's order."""
+        due = monotonic() - max(self._config.timeout / 3, _SOONEST_LATE)
+        for visit, ticket in list(self._under_way.items()):
+            if (
+                visit.is_flying
+                and visit.started_at < due
+                and self._throttles.of(visit).open.is_set()
+            ):
+                del self._under_way[visit]
+                self._frontier.go_on_without(ticket)
+                self.nudge()
+
+    def nudge(self) -> None:
+        """With nothing arriving, the engine would look for new work only in five seconds."""
+        if request := self.next_request():
+            self._crawler.engine.crawl(request)
 
     def _wake(self, lane: str, internal: bool) -> None:
         self._ready[internal][lane] = None
@@ -135,5 +157,7 @@ class Scheduler(Component, BaseScheduler):
                 ready[lane] = None
                 visit = Visit(ticket.address, internal, lane, Purpose.URL, ticket)
                 visit.cookies, visit.is_start = ticket.cookies, self._frontier.is_start(ticket)
+                if internal:
+                    self._under_way[visit] = ticket
                 return visit
         return None

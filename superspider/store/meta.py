@@ -78,6 +78,7 @@ class Meta:
     """Where the start URL's redirects end. 0, which is no URL's id, until they have."""
     left_domain = Value[str | None](None)
     followed = Value(0)
+    late_turns = Value[list[int]]([])
     entries_taken = Value(0)
     per_depth = Value[list[tuple[int | None, int]]]([])
     queue = Value[list[dict[str, int]]]([{}, {}])

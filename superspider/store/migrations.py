@@ -53,6 +53,7 @@ _NEW_IN_FORMAT_2 = """
     CREATE INDEX log_totals_by_url ON log_totals (url_id);
     ALTER TABLE earlier ADD COLUMN lost_by TEXT;
     ALTER TABLE earlier ADD COLUMN leads_to TEXT;
+    ALTER TABLE queue ADD COLUMN is_resource INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE probes ADD COLUMN is_temporary INTEGER;
     ALTER TABLE map_rows RENAME TO rows_by_line;
     CREATE TABLE map_rows (

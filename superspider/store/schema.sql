@@ -34,6 +34,7 @@ CREATE TABLE queue (
     lane TEXT NOT NULL,
     turn INTEGER NOT NULL,
     url_id INTEGER NOT NULL,
+    is_resource INTEGER NOT NULL DEFAULT 0,  -- It waits while there is a page to fetch.
     PRIMARY KEY (lane, turn)
 ) WITHOUT ROWID;
 

@@ -27,6 +27,15 @@ class Again(Credentials):
     custom: dict[Custom, list[dict[str, Any]]] = Field({}, description="In place of its own.")
 
 
+class Pace(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    rate: float | str | None = Field(
+        None, description="Requests a second, 0 for no limit, or auto."
+    )
+    max_workers: int | str | None = Field(None, description="Connections.")
+
+
 @router.get("/settings")
 def settings() -> list[Row]:
     """The settings that a new crawl takes."""
@@ -55,6 +64,13 @@ def state(registry: RegistryDep, id: str) -> Row:
 def pause(registry: RegistryDep, id: str) -> Row:
     """Let the requests in flight finish, and start no other."""
     registry.job(id).pause()
+    return registry.state(id)
+
+
+@router.post("/crawls/{id}/pace")
+def pace(registry: RegistryDep, id: str, wanted: Pace) -> Row:
+    """Change the pace while it runs."""
+    registry.job(id).change_pace(wanted.model_dump(exclude_none=True))
     return registry.state(id)
 
 

@@ -39,14 +39,18 @@ def _run(command: str, source: Any, settings: dict[str, Any], code: OwnCode, ord
     # Not at the top, so that the first parser starts while these load.
     from superspider.crawler.start.target import Run
     from superspider.workflows.run import run_job
-    from superspider.workflows.subprocess_job import PAUSE
 
     runs: list[Run] = []
 
     def obey() -> None:
-        while order := os.read(orders, 1):
-            for run in runs:
-                run.pause.set() if order == PAUSE else run.pause.clear()
+        # Unbuffered, since a buffer's lock would be held by this thread when the process ends.
+        with open(orders, "rb", buffering=0, closefd=False) as lines:
+            for order in map(json.loads, lines):
+                for run in runs:
+                    if "pace" in order:
+                        run.new_paces.append(order["pace"])
+                    else:
+                        run.pause.set() if order["pause"] else run.pause.clear()
         _thread.interrupt_main()
 
     def begin(run: Run) -> None:

@@ -13,10 +13,9 @@ from typing import Any, Self
 
 from superspider.crawler.progress import Progress
 from superspider.crawler.start.target import Source
+from superspider.inputs.config.load import validate
 from superspider.model.errors import Exit, InputError, SuperSpiderError
 from superspider.model.own_code import OwnCode, own_code
-
-PAUSE, RESUME = b"p", b"r"
 
 
 class Job:
@@ -79,7 +78,12 @@ class Job:
     def pause(self, paused: bool = True) -> None:
         """Requests in flight finish, and no other starts."""
         self.paused = paused
-        self._send(PAUSE if paused else RESUME)
+        self._order(pause=paused)
+
+    def change_pace(self, settings: Mapping[str, Any]) -> None:
+        """`rate`, `max_workers` or both. They are stored, so that they hold after a resume too."""
+        checked = validate(settings)
+        self._order(pace={name: getattr(checked, name) for name in settings})
 
     def stop(self) -> None:
         """What was collected is analysed and kept. The same happens if this process dies."""
@@ -93,6 +97,9 @@ class Job:
         assert self._child.stdin is not None
         with suppress(OSError):
             self._child.stdin.close()
+
+    def _order(self, **order: object) -> None:
+        self._send(json.dumps(order).encode() + b"\n")
 
     def _send(self, message: bytes) -> None:
         assert self._child.stdin is not None

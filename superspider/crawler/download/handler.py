@@ -123,14 +123,18 @@ class DownloadHandler(Component):
             async with throttle.out_of_turn() if visit.purpose is Purpose.WITNESS else throttle:
                 visit.started_at = monotonic()
                 visit.first_started_at = min(visit.first_started_at, visit.started_at)
-                with self._pause.flying():
-                    body = await self._here_or_on_a_worker(request, visit)
+                visit.is_flying = True
+                try:
+                    with self._pause.flying():
+                        body = await self._here_or_on_a_worker(request, visit)
+                finally:
+                    visit.is_flying = False
         response = visit.response
         assert response
+        throttle.learn_from(visit)
         if response.status_code is None:
             raise NoResponse
-        latency = request.meta["download_latency"] = (response.first_byte_ms or 0) / 1000
-        throttle.answered(response.status_code, latency)
+        request.meta["download_latency"] = (response.first_byte_ms or 0) / 1000
         answer = scrapy_response(request, visit, body)
         if self._is_watched:
             visit.delivered = snapshot(answer)

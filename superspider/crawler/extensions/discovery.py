@@ -6,6 +6,7 @@ from scrapy.exceptions import DontCloseSpider
 
 from superspider.crawler.component import Component
 from superspider.crawler.frontier.frontier import Frontier
+from superspider.crawler.scheduler import Scheduler
 from superspider.crawler.stopping import Stopper
 from superspider.crawler.storage import Storage
 from superspider.providers.runner import Providers
@@ -35,8 +36,6 @@ class Discovery(Component):
             self._providers.fetch_lists()
             self._frontier.take_known_elsewhere()
         if self._storage.writable and not self._frontier.exhausted:
-            engine = self._crawler.engine
-            # The engine would look at the scheduler again only in five seconds.
-            if engine.scheduler is not None and (request := engine.scheduler.next_request()):
-                engine.crawl(request)
+            if isinstance(scheduler := self._crawler.engine.scheduler, Scheduler):
+                scheduler.nudge()
             raise DontCloseSpider

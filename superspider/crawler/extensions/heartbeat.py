@@ -1,6 +1,7 @@
-"""Commit about once a second, report progress, and notice when the crawl must pause or stop."""
+"""Commit about once a second, report progress, and notice when the crawl must change its course."""
 
 import asyncio
+from collections import deque
 from itertools import count
 from typing import Any
 
@@ -8,9 +9,11 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from superspider.crawler.component import Component
+from superspider.crawler.download.throttle import Throttles
 from superspider.crawler.items import Item, Purpose
 from superspider.crawler.pausing import Pause
 from superspider.crawler.progress_meter import ProgressMeter
+from superspider.crawler.scheduler import Scheduler
 from superspider.crawler.stats import Stats
 from superspider.crawler.stopping import Stopper
 from superspider.crawler.storage import Storage
@@ -30,7 +33,10 @@ class Heartbeat(Component):
         storage: Storage,
         meter: ProgressMeter,
         stats: Stats,
+        throttles: Throttles,
+        new_paces: deque[dict[str, Any]],
     ) -> None:
+        self._throttles, self._new_paces = throttles, new_paces
         self._stats = stats
         self._crawler = crawler
         self._file = file
@@ -71,6 +77,16 @@ class Heartbeat(Component):
             if not self._crawler.crawling:  # Scrapy has caught Ctrl-C, and waits for the downloads.
                 self._stopper.stop()
             self._pause.check()
+            if self._storage.writable and not self._stopper.stopping:
+                with self._storage.writing():
+                    self._steer()
             if beat % _BEATS_A_COMMIT == 0:
                 self._storage.commit()
             self._meter.report()
+
+    def _steer(self) -> None:
+        while self._new_paces:
+            self._throttles.change_pace(pace := self._new_paces.popleft())
+            self._file.change_settings(pace)
+        if isinstance(scheduler := self._crawler.engine.scheduler, Scheduler):
+            scheduler.pass_over_slow_urls()

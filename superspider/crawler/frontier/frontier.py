@@ -2,7 +2,8 @@
 
 Results arrive in any order, but the site's pages have their links followed strictly in turn. So
 the crawl is the one that a single connection would make: depths, limits and trap caps come out
-the same whatever the timing, and whether or not the crawl was killed on the way.
+the same whatever the timing, and whether or not the crawl was killed on the way. A URL that
+takes very long is late: its links are followed after all the others, again in turn.
 """
 
 from collections import Counter
@@ -71,6 +72,7 @@ class Frontier:
         self._admission = Admission(config, whole_site=self._whole_site, per_depth=self._per_depth)
         self._followed: int = file.meta.followed
         """The last turn whose links were followed."""
+        self._late = set(file.meta.late_turns)
         self._tried_again_at = -1
         self._entries_taken: int = file.meta.entries_taken
         self._start_id: int | None = file.meta.start_id
@@ -80,6 +82,7 @@ class Frontier:
         self.queue.save()
         counts = self._per_depth.items() if self._config.max_urls_per_depth else ()
         self._file.meta.followed = self._followed
+        self._file.meta.late_turns = sorted(self._late)
         self._file.meta.entries_taken = self._entries_taken
         self._file.meta.start_id = self._start_id
         self._file.meta.per_depth = list(counts)
@@ -154,6 +157,12 @@ class Frontier:
             self._follow_redirect(self._source(ticket.id))
         self.advance()
 
+    def go_on_without(self, ticket: Ticket) -> None:
+        """It is late, whether or not anything waits for it yet."""
+        if ticket.turn > self._followed and not self.is_start(ticket):
+            self._late.add(ticket.turn)
+            self.advance()
+
     def advance(self) -> None:
         self._follow_due()
         # Probes come last, when it is known which URLs the crawl has fetched anyway.
@@ -166,19 +175,13 @@ class Frontier:
     def _follow_due(self) -> None:
         while self.sitemaps.current is None:
             if self._followed == self.queue.site.turns:
-                if (
-                    self._take_sitemap_entries()
-                    or self._take_reprieved()
-                    or self._take_variants(self._variants.still_in_doubt())
-                    or self._take_returning_redirects()
-                    or self._take_failures()
-                    or self._take_wrongly_unrendered()
+                if self._take_sitemap_entries() or (
+                    self._follow_late() if self._late else self._take_leftovers()
                 ):
                     continue
                 return
-            sql = f"{_SOURCE} WHERE internal AND turn = ?"
-            row = self._db.execute(sql, (self._followed + 1,)).fetchone()
-            source = Source._make(row) if row else None  # None: a revisit took a later turn.
+            turn = self._followed + 1
+            source = None if turn in self._late else self._in_turn(turn)
             if source and source.state == "queued":
                 return
             if source and source.id == self._start_id and self._settle_start(source):
@@ -186,6 +189,29 @@ class Frontier:
             self._followed += 1
             if source:
                 self._follow(source)
+
+    def _follow_late(self) -> bool:
+        source = self._in_turn(turn := min(self._late))
+        if source and source.state == "queued":
+            return False
+        self._late.remove(turn)
+        if source:
+            self._follow(source)
+        return True
+
+    def _take_leftovers(self) -> bool:
+        return (
+            self._take_reprieved()
+            or self._take_variants(self._variants.still_in_doubt())
+            or self._take_returning_redirects()
+            or self._take_failures()
+            or self._take_wrongly_unrendered()
+        )
+
+    def _in_turn(self, turn: int) -> Source | None:
+        """None if a revisit has taken a later turn."""
+        row = self._db.execute(f"{_SOURCE} WHERE internal AND turn = ?", (turn,)).fetchone()
+        return Source._make(row) if row else None
 
     def _source(self, url_id: int) -> Source:
         return Source._make(self._db.execute(f"{_SOURCE} WHERE id = ?", (url_id,)).fetchone())

@@ -1,13 +1,13 @@
 """The URLs that wait to be fetched, in one lane for each server."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
 from superspider.crawler.frontier.admission import Candidate
-from superspider.model.facts.page import VERSION_KINDS
+from superspider.model.facts.page import RESOURCE_KINDS, VERSION_KINDS
 from superspider.model.urls.address import host_of
 from superspider.store.file import CrawlFile
 
@@ -51,8 +51,11 @@ class _Side:
 
 
 @dataclass
-class _Lane:
-    leased: int = 0
+class _Line:
+    """A lane's pages, or its resources."""
+
+    read: int = 0
+    """The last turn that was looked at."""
     ahead: deque[Ticket] = field(default_factory=deque)
 
 
@@ -63,7 +66,7 @@ class Queue:
         self._max_urls = max_urls
         self._whole_site = whole_site
         self.outside, self.site = (_Side(**side) for side in file.meta.queue)
-        self._lanes: dict[str, _Lane] = {}
+        self._lines: defaultdict[tuple[str, bool], _Line] = defaultdict(_Line)
         self._at_limit: dict[str, bool] = {}
         self.on_work: Callable[[str, bool], None] = lambda lane, internal: None
         """Told of a lane that may have something to lease, and whether it is internal."""
@@ -103,27 +106,33 @@ class Queue:
                 url.id,
             ),
         )
-        self._db.execute("INSERT INTO queue VALUES (?, ?, ?)", (lane, side.turns, url.id))
+        row = lane, side.turns, url.id, url.kind in RESOURCE_KINDS
+        self._db.execute("INSERT INTO queue VALUES (?, ?, ?, ?)", row)
         self.on_work(lane, url.internal)
 
     def lease(self, name: str, internal: bool) -> Ticket | None:
         """Leases live in memory only, so whatever was in flight at a kill is still queued."""
-        lane = self._lanes.setdefault(name, _Lane())
-        if not lane.ahead:
+        page = self._lease(name, internal, is_resource=False)
+        return page or self._lease(name, internal, is_resource=True)
+
+    def _lease(self, lane: str, internal: bool, *, is_resource: bool) -> Ticket | None:
+        line, side = self._lines[lane, is_resource], self._side(internal)
+        if not line.ahead and line.read < side.turns:
             rows = self._db.execute(
                 "SELECT lane, queue.turn, id, address, internal, cookies, revisit,"
                 " profile_id NOT NULL, wanted, hops FROM queue JOIN urls ON id = url_id"
-                " WHERE lane = ? AND queue.turn > ? ORDER BY queue.turn LIMIT ?",
-                (name, lane.leased, _BATCH),
+                " WHERE lane = ? AND queue.turn > ? AND is_resource = ?"
+                " ORDER BY queue.turn LIMIT ?",
+                (lane, line.read, is_resource, _BATCH),
             )
-            lane.ahead.extend(map(Ticket._make, rows))
-        if not lane.ahead:
+            line.ahead.extend(map(Ticket._make, rows))
+            line.read = line.ahead[-1].turn if len(line.ahead) == _BATCH else side.turns
+        if not line.ahead:
             return None
-        if lane.ahead[0].turn > self._last_turn(self._side(internal)):
-            self._at_limit[name] = internal
+        if line.ahead[0].turn > self._last_turn(side):
+            self._at_limit[lane] = internal
             return None
-        lane.leased = lane.ahead[0].turn
-        return lane.ahead.popleft()
+        return line.ahead.popleft()
 
     def settle(self, ticket: Ticket, *, refund: bool) -> None:
         self._db.execute("DELETE FROM queue WHERE lane = ? AND turn = ?", ticket[:2])

@@ -1,5 +1,6 @@
 """What to crawl, and a crawl that is ready to go."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -33,6 +34,8 @@ class Run:
     """With the credentials, which the file's own copy lacks."""
     pause: Event = field(default_factory=Event)
     """While it is set, no request starts."""
+    new_paces: deque[dict[str, Any]] = field(default_factory=deque)
+    """Values of `rate` and `max_workers` that the user has asked for since it began."""
     id: str = field(default_factory=lambda: token_hex(8))
     """By which its workers know it."""
 

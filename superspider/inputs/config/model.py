@@ -325,12 +325,12 @@ class Config(BaseModel):
     max_workers: int = setting(
         5, Group.REQUESTS, "Connections to the site.", "N", "concurrency", ge=1, le=500
     )
-    rate: float | None = setting(
+    rate: Annotated[float | Literal["auto"], BeforeValidator(values.rate)] | None = setting(
         None,
         Group.REQUESTS,
-        "Requests a second to the site: 10, or no limit on loopback. 0 lifts the limit.",
+        "Requests a second to the site: 10, or no limit on loopback. 0 lifts the limit."
+        " With auto, as many as the server takes without slowing down.",
         "N",
-        ge=0,
     )
     timeout: float = setting(
         30, Group.REQUESTS, "The longest that a whole request may take.", "SECONDS", gt=0

@@ -2,7 +2,9 @@
 
 import json
 import re
+from contextlib import suppress
 from ipaddress import ip_address
+from math import inf
 from typing import Any
 
 from ada_url import URL
@@ -20,6 +22,15 @@ _PATTERN_PIECE = re.compile(r"(?:\\.?|\[\^?\]?(?:\\.|[^\]\\])*\]|\{[^{}]*\}|[^,]
 
 def lower(value: object) -> object:
     return value.lower() if isinstance(value, str) else value
+
+
+def rate(value: Any) -> float | str:
+    if isinstance(value, str) and value.strip().lower() == "auto":
+        return "auto"
+    with suppress(TypeError, ValueError):
+        if 0 <= float(value) < inf:
+            return float(value)
+    raise ValueError("give a valid number of requests a second, 0 for no limit, or auto")
 
 
 def one_line(text: str) -> str:

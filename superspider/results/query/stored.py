@@ -35,6 +35,8 @@ def _describe(file: CrawlFile) -> Row:
     status = meta.status
     analysed = status != Status.RUNNING
     figures = {**_NO_FIGURES, **file.meta.figures}
+    if analysed or not is_locked(file.path):
+        figures |= {"seconds_left": None, "limited_by": None}
     if analysed:
         figures["rate"] = figures["crawled"] / max(figures["seconds"], 0.001)
     return {

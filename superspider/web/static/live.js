@@ -5,7 +5,7 @@ import { post } from "./api.js";
 import { GOING, nameOf } from "./crawl.js";
 import { byId, h, put, redraw } from "./dom.js";
 import { duration, number } from "./format.js";
-import { action, toast } from "./parts.js";
+import { action, formDialog, toast } from "./parts.js";
 
 const STATUSES = {
   running: ["Running", "opportunity"],
@@ -24,6 +24,26 @@ export function statusOf(state) {
   return h(`span.badge.${tone}`, { title: state.activity }, state.activity ?? label);
 }
 
+async function changePace(crawl) {
+  const { settings } = await crawl.get("/settings");
+  const field = (label, name, placeholder) =>
+    h("label.field", label, h("input", { name, placeholder, value: settings[name] ?? "" }));
+  formDialog(
+    "Change the pace",
+    "Apply",
+    (form) => {
+      const filled = [...new FormData(form)].filter(([, value]) => value.trim());
+      return crawl.post("/pace", Object.fromEntries(filled));
+    },
+    field("Requests a second", "rate", "A number, or auto"),
+    h(
+      "p.quiet.small",
+      "With auto, it goes as fast as the server can without slowing down. 0 is no limit.",
+    ),
+    field("Connections", "max_workers", "5"),
+  );
+}
+
 export class Live {
   /** `onChange` is told when the crawl starts or ends, and `onProgress` of new results. */
   constructor(listeners) {
@@ -38,7 +58,7 @@ export class Live {
       this.controlsFor = null;
       this.refreshAt = 0;
       this.parts = crawl && [
-        h("strong.name"),
+        h("div.subject", h("strong.name"), h("span.quiet", { id: "outlook" })),
         h("span", { id: "status" }),
         h("dl.figures"),
         h("div.controls"),
@@ -83,9 +103,13 @@ export class Live {
 
   draw() {
     const { state } = this.crawl;
-    const [name, status, figures, controls] = this.parts;
+    const [subject, status, figures, controls] = this.parts;
+    const [name, outlook] = subject.children;
     const { crawled, queued, failed, rate, seconds } = state.figures;
     put(name, nameOf(state)).title = state.target;
+    const { seconds_left: left, limited_by: limit } = state.figures;
+    const said = [left && `${duration(left)} or more left`, limit && `limited by ${limit}`];
+    put(outlook, said.filter(Boolean).join(", ")).title = outlook.textContent;
     put(status, statusOf(state));
     const values = {
       crawled: number(crawled),
@@ -109,9 +133,10 @@ export class Live {
     };
     const stop = action("Stop", () => order("stop"), { id: "stop" });
     const resume = (work) => action("Resume", work, { id: "steer", class: "primary" });
+    const pace = action("Pace", () => changePace(this.crawl), { id: "pace" });
     if (controllable && status === "running")
-      return [action("Pause", () => order("pause"), { id: "steer" }), stop];
-    if (controllable && status === "paused") return [resume(() => order("resume")), stop];
+      return [pace, action("Pause", () => order("pause"), { id: "steer" }), stop];
+    if (controllable && status === "paused") return [pace, resume(() => order("resume")), stop];
     if (GOING.has(status)) return null;
     if (status === "finished")
       return action("Crawl again", () => crawlAgain(this.crawl), { id: "again" });

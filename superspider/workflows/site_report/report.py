@@ -128,7 +128,8 @@ def _measured(crawl: Crawl, report: SiteReport) -> Row:
         "pages_requested": (crawl.file.meta.survey or {})["pages"],
         "pages_sampled": len(report.pages[1:]),
         "interval_seconds": max(
-            1 / config.rate if config.rate else 0, report.robots.crawl_delay_for_us or 0
+            1 / config.rate if config.rate and config.rate != "auto" else 0,
+            report.robots.crawl_delay_for_us or 0,
         ),
         "duration_seconds": round(crawl.summary().seconds, 1),
         "browser": bool(rendered),
