@@ -18,7 +18,7 @@ from superspider.providers.service import Gap
 from superspider.results.export.plan import plan_csv, plan_json, plan_markdown
 from superspider.results.export.writers import printable
 from superspider.results.plan.tickets import Plan
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 
 _FORMATS = {"markdown": "md", "json": "json", "csv": "csv", "both": "md json", "all": "md json csv"}
 _SHOWN = 10

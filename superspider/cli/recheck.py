@@ -9,8 +9,8 @@ from superspider.cli.display import show_lines
 from superspider.cli.options import add_load_crawl, add_settings
 from superspider.inputs.config.values import names
 from superspider.model.errors import Exit
+from superspider.results.query.rows import Row
 from superspider.results.query.summary import at_least
-from superspider.results.query.urls import Row
 from superspider.rules.registry import RULES
 from superspider.workflows.recheck import RECHECK_SETTINGS, recheck
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from superspider.cli.display import show_lines
 from superspider.model.errors import Exit
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.workflows.compare import try_draft
 
 _SHOWN = 50

@@ -13,7 +13,7 @@ from superspider.inputs.files.table import MAX_BYTES
 from superspider.inputs.files.url_list import read_url_list
 from superspider.inputs.text import read_file
 from superspider.model.errors import Exit, InputError, SuperSpiderError
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.workflows.scrapyd import Node, schedule_sites
 
 _GOING = ("pending", "running")

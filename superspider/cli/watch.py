@@ -8,7 +8,7 @@ from superspider.cli import Parser
 from superspider.cli.display import show_lines
 from superspider.cli.options import add_settings
 from superspider.model.errors import Exit
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.workflows.watch import api
 from superspider.workflows.watch.publish import FEEDS, text_of
 from superspider.workflows.watch.store import ROOT, Watch, names_in

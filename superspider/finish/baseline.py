@@ -21,7 +21,7 @@ from superspider.results.compare.pages import link_changes, text_diff, url_chang
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.findings import severity_counts
 from superspider.results.query.health import health
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.store.file import CrawlFile
 
 

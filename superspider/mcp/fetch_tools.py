@@ -15,7 +15,7 @@ from superspider.mcp.replies import MEASURED, Which, address_meant, fitted, repl
 from superspider.model.errors import InputError, SuperSpiderError
 from superspider.model.facts.skip import Skip
 from superspider.model.urls.address import host_of, typed
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.workflows.recheck import recheck
 from superspider.workflows.site_report.api import MOST_PAGES, analyze_site, build_site_report
 from superspider.workflows.subprocess_job import Job

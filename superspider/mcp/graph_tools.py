@@ -9,7 +9,7 @@ from superspider.mcp.replies import MEASURED, Which, reply
 from superspider.results.export.folder import OutputFolder
 from superspider.results.knowledge_graph.ask import BUDGET, LEAST_BUDGET, ContextAssembler
 from superspider.results.knowledge_graph.formats import FORMATS
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.workflows.graph import graph_of
 
 

@@ -28,9 +28,9 @@ from superspider.results.plan.tickets import FORMULA, Order, Plan
 from superspider.results.query.catalogue import REPORTS
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.details import Direction
+from superspider.results.query.rows import Row
 from superspider.results.query.selection import Selection
 from superspider.results.query.stored import crawl_files, describe
-from superspider.results.query.urls import Row
 from superspider.rules.registry import TABS
 from superspider.workflows.compare import compare_crawls
 from superspider.workflows.export import export

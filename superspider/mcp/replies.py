@@ -9,7 +9,7 @@ from pydantic import Field
 
 from superspider.model.errors import InputError
 from superspider.results.query.crawl import Crawl
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 
 Which = Annotated[str | None, Field(description="A crawl's folder. Default: the current crawl.")]
 Offset = Annotated[int, Field(ge=0, lt=2**53)]

@@ -10,8 +10,8 @@ from superspider.inputs.config.load import merge, validate
 from superspider.inputs.config.model import OPTIONS, Config, Group
 from superspider.inputs.config.profile import as_toml
 from superspider.model.errors import InputError, unknown
+from superspider.results.query.rows import Row
 from superspider.results.query.snippets import preview
-from superspider.results.query.urls import Row
 from superspider.rules.registry import RULES
 from superspider.web.crawl_registry import RegistryDep
 from superspider.web.crawls import Credentials

@@ -18,7 +18,7 @@ from superspider.results.export.documents import DOCUMENTS
 from superspider.results.export.pdf import as_pdf
 from superspider.results.export.writers import Sheet
 from superspider.results.query.catalogue.registry import labels
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.web.crawl_registry import CrawlRegistry, RegistryDep
 from superspider.web.files import Format, attachment, download
 from superspider.web.form import UPLOADS, File, keep_upload

@@ -13,8 +13,8 @@ from xxhash import xxh3_64_hexdigest
 from superspider.crawler.start.target import Source
 from superspider.finish.opening import reading
 from superspider.results.query.crawl import Crawl
+from superspider.results.query.rows import Row
 from superspider.results.query.stored import crawl_files, describe
-from superspider.results.query.urls import Row
 from superspider.workflows.subprocess_job import Job
 
 

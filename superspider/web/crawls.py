@@ -5,7 +5,7 @@ from typing import Any, Literal
 from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.web.crawl_registry import RegistryDep
 from superspider.web.form import NewCrawl, fields
 from superspider.workflows.recheck import RECHECK_SETTINGS

@@ -17,7 +17,7 @@ from superspider.inputs.files.url_list import url_in
 from superspider.model.errors import InputError, unknown
 from superspider.model.robots.bots import USER_AGENTS
 from superspider.model.urls.address import host_of, typed
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.web.crawl_registry import CrawlRegistry
 from superspider.workflows.again import order_of
 

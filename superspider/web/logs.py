@@ -17,7 +17,7 @@ from superspider.providers.logs.sources import Source
 from superspider.results.export.writers import Sheet
 from superspider.results.query.catalogue.registry import labels
 from superspider.results.query.logs import HIT_KEYS, hit_rows
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.web.crawl_registry import RegistryDep
 from superspider.web.crawls import Credentials
 from superspider.web.files import Format, download

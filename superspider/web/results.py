@@ -25,9 +25,9 @@ from superspider.results.query.crawl import Crawl
 from superspider.results.query.details import Direction, Kinds
 from superspider.results.query.findings import severity_counts
 from superspider.results.query.part import Part, template_segments
+from superspider.results.query.rows import Row
 from superspider.results.query.selection import Selection, UrlTable
 from superspider.results.query.treemap_and_graph import Colour
-from superspider.results.query.urls import Row
 from superspider.results.query.views import public_views, read_by, run_sql
 from superspider.web.crawl_registry import CrawlRegistry, RegistryDep
 from superspider.web.files import Format, attachment, download

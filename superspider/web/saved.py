@@ -14,7 +14,7 @@ from superspider.inputs.config.load import merge, read_profile, validate
 from superspider.inputs.config.profile import as_toml, profile_of
 from superspider.model.errors import unknown
 from superspider.results.export.writers import draft_for, write_text
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.web.crawl_registry import RegistryDep
 from superspider.web.files import attachment
 from superspider.web.form import FILES, SETTINGS, File

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from superspider.results.knowledge_graph.ask import BUDGET, ContextAssembler
 from superspider.results.knowledge_graph.formats import FORMATS
 from superspider.results.knowledge_graph.store import SiteGraph
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.web.crawl_registry import CrawlRegistry, RegistryDep
 from superspider.web.files import streamed
 from superspider.web.saved import Store

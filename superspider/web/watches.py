@@ -10,7 +10,7 @@ from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, ConfigDict
 
 from superspider.model.errors import InputError, SuperSpiderError
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.web.crawl_registry import RegistryDep
 from superspider.workflows.subprocess_job import Job
 from superspider.workflows.watch import api

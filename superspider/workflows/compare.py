@@ -12,7 +12,7 @@ from superspider.model.robots.file import RobotsFile, RobotsState, read_draft
 from superspider.model.urls.address import resolve, typed
 from superspider.results.compare.comparison import Comparison
 from superspider.results.compare.robots_draft import what_if
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.store.file import CrawlFile, storage_errors
 
 Stored = str | Path | None

@@ -13,7 +13,7 @@ from superspider.inputs.text import read_file
 from superspider.model.errors import InputError, unknown
 from superspider.model.urls.address import resolve
 from superspider.results.query.crawl import Crawl
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 
 _FACTS = {
     "title": "title",

@@ -7,8 +7,9 @@ from superspider.inputs.config.model import Config
 from superspider.model.errors import InputError
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.part import ids_in
+from superspider.results.query.rows import Row
 from superspider.results.query.snippets import edit_of, save_edit
-from superspider.results.query.urls import Row, rows_by_id
+from superspider.results.query.urls import rows_by_id
 from superspider.store.file import CrawlFile, storage_errors
 from superspider.workflows.compare import address_in
 from superspider.workflows.stored_pages import try_out

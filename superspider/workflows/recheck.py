@@ -17,7 +17,7 @@ from superspider.model.errors import Exit, SuperSpiderError, unknown
 from superspider.results.compare.comparison import Comparison
 from superspider.results.compare.findings import Change
 from superspider.results.query.findings import findings_on
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.rules.registry import RULES, Outcome, SiteRule
 from superspider.store.file import CrawlFile
 from superspider.store.status import Mode

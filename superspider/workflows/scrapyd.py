@@ -17,7 +17,7 @@ from superspider.model import own_code
 from superspider.model.errors import InputError, SuperSpiderError
 from superspider.model.urls.address import host_of
 from superspider.results.export.summary import OUTCOME
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 
 _PROJECT = "superspider"
 _LOG_TAIL = 20_000

@@ -10,7 +10,8 @@ from multiprocessing import get_context
 from superspider.extract.custom import CustomJob, run_custom
 from superspider.inputs.config.model import Config
 from superspider.model.errors import InputError
-from superspider.results.query.urls import JOINS, ORDER, Row
+from superspider.results.query.rows import Row
+from superspider.results.query.urls import JOINS, ORDER
 from superspider.rules.registry import PAGES
 from superspider.store.file import CrawlFile
 from superspider.store.tables import to_json

@@ -1,10 +1,14 @@
 import csv
+import io
+from contextlib import closing
 from xml.etree import ElementTree
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from superspider.results.export import sitemaps, workbook
+from superspider.results.export import sitemaps, workbook, writers
 from superspider.results.export.folder import OutputFolder
 from superspider.results.export.writers import Sheet, write_csv
 from superspider.results.query.sitemap_entries import Listed
@@ -61,3 +65,30 @@ def test_a_sitemap_splits_at_its_size_limit(tmp_path, monkeypatch):
     *parts, _ = folder.written
     assert max(part.stat().st_size for part in parts) <= 1000
     assert sum(len(locations(part)) for part in parts) == 50
+
+
+VALUES = st.sampled_from([None, 0, 1, 1.0, True, False, "", " a ", '"', "a,b", "=1", [], ["<", 2]])
+
+
+@given(
+    st.integers(1, 4).flatmap(lambda n: st.lists(st.tuples(*[VALUES | st.text()] * n), min_size=1))
+)
+def test_a_csv_file_is_what_the_csv_module_would_write(records):
+    labels = {str(n): f"Column {n}" for n in range(len(records[0]))}
+    rows = [dict(zip(labels, record, strict=True)) for record in records]
+    writers.stream_csv(ours := io.StringIO(), writers.Sheet("a", labels, rows))
+    expected = io.StringIO()
+    csv.writer(expected).writerows([labels.values(), *(map(writers.cell, r) for r in records)])
+    assert ours.getvalue() == expected.getvalue()
+
+
+def test_a_workbook_keeps_each_value_in_its_column_and_of_its_type(tmp_path):
+    records = [(None, " <a> ", 1, True), (2.5, None, True, "=1"), (None, None, None, "_x0041_")]
+    labels = {key: key for key in "abcd"}
+    rows = [dict(zip(labels, record, strict=True)) for record in records]
+    workbook.write_xlsx(path := tmp_path / "a.xlsx", [writers.Sheet("a", labels, rows)])
+    for read_only in (False, True):
+        with closing(load_workbook(path, read_only=read_only)) as book:
+            found = list(book["a"].values)[1:]
+        assert repr(found[:2]) == repr(records[:2])
+        assert found[2][3] == "_x005F_x0041_"

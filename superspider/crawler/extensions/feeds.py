@@ -10,7 +10,7 @@ from scrapy.extensions.feedexport import FeedExporter
 
 from superspider.crawler.items import Item, NotARow
 from superspider.results.export.writers import cell
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 
 rows_finished = object()
 """The signal that the finish phase sends, with `rows`: a function that streams them."""

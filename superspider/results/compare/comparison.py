@@ -14,7 +14,7 @@ from superspider.results.compare.pages import Entry
 from superspider.results.query.catalogue.change import MIGRATION_KEYS, STALE_KEYS
 from superspider.results.query.catalogue.registry import labels
 from superspider.results.query.findings import BY_SEVERITY, detail_of
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.rules.registry import Rule
 
 LISTS = {"migration": MIGRATION_KEYS, "stale_references": STALE_KEYS}

@@ -7,7 +7,7 @@ from typing import Any
 
 from superspider.audit.analysis.moves import Move
 from superspider.results.compare.coverage import CrawlCoverage
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.rules.baseline import UNSEEN
 from superspider.rules.redirect_map import TOO_MANY_HOPS
 from superspider.store.file import CrawlFile

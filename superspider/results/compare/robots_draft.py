@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from superspider.audit.analysis.edges import LINK, Edges
 from superspider.model.errors import InputError
 from superspider.model.robots.file import RobotsFile
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.store.file import CrawlFile
 from superspider.store.robots_files import SiteFiles
 

@@ -8,8 +8,8 @@ from superspider.results.compare.comparison import ENTRY_KEYS, LABELS, LISTS, Co
 from superspider.results.export.writers import Sheet
 from superspider.results.query.catalogue.registry import labels
 from superspider.results.query.crawl import Crawl
+from superspider.results.query.rows import Row
 from superspider.results.query.suggestions import DRAFT_KEYS, draft_rows
-from superspider.results.query.urls import Row
 
 Line = tuple[str, str]
 _RULES_SHOWN = 12

@@ -17,7 +17,7 @@ from superspider.results.export.overview import overview
 from superspider.results.export.writers import printable
 from superspider.results.plan.tickets import Plan
 from superspider.results.query.crawl import Crawl
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 
 if TYPE_CHECKING:
     from jinja2 import Template

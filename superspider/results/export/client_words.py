@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from superspider.model.facts.skip import LIMITS, Skip
+from superspider.results.query.rows import Row
 from superspider.results.query.summary import Summary
-from superspider.results.query.urls import Row
 
 _FOR_THE_OPERATOR = re.compile(r"(?<!\S)--[a-z]|\w+_\w+ report\b")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")

@@ -2,7 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import count, islice
 from pathlib import Path
+from typing import TypeVar
 
 from superspider.audit.completeness import why_incomplete
 from superspider.inputs.config.model import Config
@@ -18,11 +20,13 @@ from superspider.results.export.writers import Sheet, write_csv, write_json
 from superspider.results.query.catalogue import ReportFailed, declared_in, reports_of
 from superspider.results.query.columns import columns_of
 from superspider.results.query.crawl import Crawl
+from superspider.results.query.rows import Rows
 from superspider.results.query.selection import Selection
 from superspider.results.query.tabs import find_view
-from superspider.results.query.urls import Row
 from superspider.rules.registry import RULES
 
+T = TypeVar("T")
+_TOLD_EVERY = 5000
 WORKBOOK = "audit.xlsx"
 _SITEMAPS = {
     "create_sitemap": ("sitemap.xml", "pages"),
@@ -126,13 +130,18 @@ class Export:
 
 
 def _told(sheet: Sheet, announce: Callable[[str], None]) -> Sheet:
-    def rows() -> Iterator[Row]:
-        for number, row in enumerate(sheet.rows, 1):
-            if not number % 5000:
-                announce(f"Writing {sheet.name}, row {number:,}")
-            yield row
+    def counted(rows: Iterable[T]) -> Iterator[T]:
+        rows = iter(rows)
+        for number in count(_TOLD_EVERY, _TOLD_EVERY):
+            yield from islice(rows, _TOLD_EVERY - 1)
+            if (last := next(rows, None)) is None:
+                return
+            announce(f"Writing {sheet.name}, row {number:,}")
+            yield last
 
-    return sheet._replace(rows=rows())
+    if isinstance(rows := sheet.rows, Rows):
+        return sheet._replace(rows=Rows(counted(rows.records), rows.fields))
+    return sheet._replace(rows=counted(rows))
 
 
 def write_sheet(path: Path, sheet: Sheet) -> Path:

@@ -10,8 +10,8 @@ from superspider.results.compare.comparison import LABELS, Comparison
 from superspider.results.export.markdown import code_span, escaped
 from superspider.results.export.writers import printable
 from superspider.results.query.crawl import Crawl
+from superspider.results.query.rows import Row
 from superspider.results.query.summary import Summary, at_least
-from superspider.results.query.urls import Row
 from superspider.rules.registry import RULES, Rule
 
 _EXAMPLES = 5

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 
 _HEADINGS = ("Hits", "Verified", "Impostors", "URLs", "3xx", "4xx", "5xx")
 _KEYS = ("hits", "verified", "impostors", "urls", "redirects", "client_errors", "server_errors")

@@ -3,7 +3,7 @@
 from superspider.results.export.summary import input_lines, limit_lines, not_measured_lines
 from superspider.results.plan.tickets import Plan
 from superspider.results.query.crawl import Crawl
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.rules.registry import Severity
 
 _FIRST = 10

@@ -12,7 +12,7 @@ from superspider.results.export.summary import limit_lines, not_measured_lines
 from superspider.results.export.writers import MAX_CELL, cell, printable
 from superspider.results.plan.tickets import FORMULA, Plan
 from superspider.results.query.crawl import Crawl
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 
 _QUICK_WINS = 10
 _URLS_IN_A_TICKET = 200

@@ -10,7 +10,7 @@ from superspider.inputs.files.map_pattern import MapPattern, literal_regex, read
 from superspider.model.urls.address import host_of, origin_of, path_of, target_of
 from superspider.model.urls.hosts import name_of
 from superspider.results.export.folder import OutputFolder
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 
 
 class Redirect(NamedTuple):

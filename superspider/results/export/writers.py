@@ -1,6 +1,5 @@
 """Stream rows into a CSV or JSON file."""
 
-import csv
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple, TextIO
 from uuid import uuid4
 
 from superspider.model.errors import SuperSpiderError
+from superspider.results.query.rows import written_cells
 
 MAX_CELL = 32_000
 """Excel holds 32,767 characters in a cell, and breaks the row when a CSV file has more."""
@@ -86,11 +86,18 @@ def write_csv(path: Path, sheet: Sheet) -> None:
 
 
 def stream_csv(file: TextIO, sheet: Sheet) -> None:
-    writer = csv.writer(file)
-    writer.writerow(map(cell, sheet.labels.values()))
-    for row in sheet.rows:
-        values = map(row.__getitem__, sheet.labels)
-        writer.writerow([cell(v) if type(v) in _TEXTUAL else v for v in values])
+    file.write(",".join(map(_csv_field, sheet.labels.values())) + "\r\n")
+    for lines in written_cells(sheet.rows, list(sheet.labels), _csv_field, ","):
+        file.write("\r\n".join([line or '""' for line in lines]) + "\r\n")
+
+
+def _csv_field(value: object) -> str:
+    """Not by the csv module, which could not reuse a field. A cell has no line break."""
+    if type(value) not in _TEXTUAL:
+        text = "" if value is None else str(value)
+    else:
+        text = str(cell(value))
+    return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text else text
 
 
 def write_json(path: Path, sheet: Sheet) -> None:

@@ -12,8 +12,8 @@ from superspider.results.plan.clusters import Clusters
 from superspider.results.plan.site import Site
 from superspider.results.plan.titles import Titles
 from superspider.results.query.findings import finding_counts
+from superspider.results.query.rows import Row
 from superspider.results.query.selection import usual_order
-from superspider.results.query.urls import Row
 from superspider.rules.registry import OF_THE_WHOLE, Rule, Severity
 from superspider.rules.repair import Effort, Harm
 from superspider.store.file import CrawlFile

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from superspider.model.facts.markup import StructuredData
 from superspider.results.plan.json_ld import FILL_IN, completed
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.rules.registry import Hit
 from superspider.store import tables
 from superspider.store.file import CrawlFile

@@ -13,7 +13,8 @@ from superspider.model.phrases import clipped, readable
 from superspider.results.plan.remedies import KEYS, Subject, remedies
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.findings import example, link_detail
-from superspider.results.query.urls import Row, rows_by_id
+from superspider.results.query.rows import Row
+from superspider.results.query.urls import rows_by_id
 from superspider.rules.registry import RULES, UNITS, SiteRule
 
 Order = Literal["priority", "quick_wins"]

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from superspider.model.errors import unknown
 from superspider.results.query.cache import cached_in_file
-from superspider.results.query.urls import JOINS, ROWS, Row
+from superspider.results.query.rows import Row
+from superspider.results.query.urls import JOINS, ROWS
 from superspider.rules.registry import PAGES
 from superspider.store.file import CrawlFile
 

@@ -23,12 +23,13 @@ from superspider.results.query.details import Direction, Kinds, details, links_o
 from superspider.results.query.guard import SECONDS
 from superspider.results.query.health import health
 from superspider.results.query.part import Part, members_of
+from superspider.results.query.rows import Row
 from superspider.results.query.selection import Selection, UrlTable, decoded_source
 from superspider.results.query.site_analysis import SiteAnalysis, analyse
 from superspider.results.query.sitemap_entries import Listed, listed
 from superspider.results.query.summary import Summary, summarise
 from superspider.results.query.tabs import view_in
-from superspider.results.query.urls import ROWS, Row
+from superspider.results.query.urls import ROWS
 from superspider.results.query.views import run_sql
 from superspider.rules.registry import Outcome
 from superspider.rules.thresholds import thresholds_of

@@ -13,8 +13,9 @@ from superspider.results.query.catalogue.registry import query
 from superspider.results.query.columns import columns_in
 from superspider.results.query.findings import BY_SEVERITY, sentence
 from superspider.results.query.gaps import Gaps
+from superspider.results.query.rows import Row
 from superspider.results.query.snippets import edit_of, preview
-from superspider.results.query.urls import Row, rows_by_id
+from superspider.results.query.urls import rows_by_id
 from superspider.store import tables
 from superspider.store.file import CrawlFile
 

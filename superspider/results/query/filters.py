@@ -4,8 +4,9 @@ from superspider.audit.analysis.logs import has_logs
 from superspider.audit.outcomes import COVERAGE_KEYS, coverage_rows, rules_not_run
 from superspider.audit.rule_settings import Choices
 from superspider.results.query.findings import finding_counts
+from superspider.results.query.rows import Row
 from superspider.results.query.tabs import View, views_of
-from superspider.results.query.urls import JOINS, Row
+from superspider.results.query.urls import JOINS
 from superspider.rules.registry import PageRule, Severity, Tab
 from superspider.store.file import CrawlFile
 from superspider.store.status import Status

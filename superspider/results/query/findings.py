@@ -8,7 +8,8 @@ from typing import Any
 from pydantic_core import from_json
 
 from superspider.results.query.cache import cached_in_file
-from superspider.results.query.urls import ORDER, Row
+from superspider.results.query.rows import Field, Record, Row, Rows
+from superspider.results.query.urls import ORDER
 from superspider.rules.registry import CAVEAT, INFERRED, Hit, Severity
 from superspider.store.file import CrawlFile
 from superspider.store.status import Status
@@ -23,7 +24,7 @@ BY_SEVERITY = (
 
 def detail_of(says: str, hits: int, evidence: str) -> str:
     """`says` is the rule's sentence."""
-    return " | ".join(sentences_of(says, hits, json.loads(evidence)))
+    return " | ".join(sentences_of(says, hits, from_json(evidence)))
 
 
 def sentences_of(says: str, count: int, hits: Sequence[Hit]) -> list[str]:
@@ -51,26 +52,36 @@ def sentence(says: str, hit: Hit) -> str:
 
 
 def finding_rows(file: CrawlFile, codes: Sequence[str] = ()) -> Iterator[Row]:
-    where = f"WHERE {file.within()}"
-    where += f" AND code IN ({', '.join('?' * len(codes))})" if codes else ""
-    for code, severity, address, hits, evidence in file.db.execute(
-        "SELECT code, severity, address, hits, evidence FROM findings JOIN urls ON id = url_id"
-        f" {where} ORDER BY {BY_SEVERITY}, code, {ORDER}",
-        codes,
-    ):
-        rule, kept = file.rules[code], from_json(evidence)
-        yield {
-            "code": code,
-            "severity": severity,
-            "tab": rule.tab,
-            "filter": rule.filter,
-            "address": address,
-            "detail": (_often_said if len(evidence) < _SHORT else detail_of)(
-                rule.says, hits, evidence
-            ),
-            "occurrences": hits,
-            "evidence": kept,
-        }
+    """The most severe first, then by code, then in the URLs' usual order."""
+    rules = file.rules
+
+    def records() -> Iterator[Record]:
+        where = f"WHERE code IN ({', '.join('?' * len(codes))})" if codes else ""
+        kinds = f"SELECT DISTINCT code, severity FROM findings {where} ORDER BY {BY_SEVERITY}, code"
+        for code, severity in file.db.execute(kinds, codes).fetchall():
+            for record in file.db.execute(
+                "SELECT hits, evidence, address FROM findings JOIN urls ON id = url_id"
+                f" WHERE code = ? AND severity = ? AND {file.within()} ORDER BY {ORDER}",
+                (code, severity),
+            ):
+                yield severity, code, *record
+
+    def detail(stored: tuple[str, int, str]) -> str:
+        code, hits, evidence = stored
+        said = _often_said if len(evidence) < _SHORT else detail_of
+        return said(rules[code].says, hits, evidence)
+
+    fields = {
+        "code": Field(1),
+        "severity": Field(0),
+        "tab": Field(1, lambda code: rules[code].tab),
+        "filter": Field(1, lambda code: rules[code].filter),
+        "address": Field(4),
+        "detail": Field(slice(1, 4), detail),
+        "occurrences": Field(2),
+        "evidence": Field(3, from_json),
+    }
+    return Rows(records(), fields)
 
 
 def findings_on(file: CrawlFile, addresses: Sequence[str]) -> Iterator[Row]:

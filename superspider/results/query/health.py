@@ -3,7 +3,8 @@
 from superspider.results.query.cache import cached_in_file
 from superspider.results.query.charts import CHARTS, OF_THE_SITE, charts
 from superspider.results.query.findings import is_repeat
-from superspider.results.query.urls import JOINS, Row
+from superspider.results.query.rows import Row
+from superspider.results.query.urls import JOINS
 from superspider.store.file import CrawlFile
 from superspider.store.status import Status
 

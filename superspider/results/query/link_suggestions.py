@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from superspider.model.facts.text import STAND_IN, unpack_prose
 from superspider.model.urls.address import path_of
 from superspider.model.urls.sections import is_kept_out_on_purpose
-from superspider.results.query.urls import JOINS, Row
+from superspider.results.query.rows import Row
+from superspider.results.query.urls import JOINS
 from superspider.rules.registry import PAGES
 from superspider.store.file import CrawlFile
 

@@ -8,7 +8,7 @@ from superspider.results.query.cache import cached_for_the_whole
 from superspider.results.query.catalogue.logs import BY_CLASS, CLASSES, IS_REAL, bot_rows
 from superspider.results.query.catalogue.registry import query
 from superspider.results.query.guard import quoted
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.results.query.views import run_sql
 from superspider.store.file import CrawlFile
 from superspider.store.status import Mode

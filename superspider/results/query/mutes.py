@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from superspider.inputs.config.patterns import matches
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.store.file import CrawlFile
 
 

@@ -1,7 +1,7 @@
 """What each provider that was switched on brought, and why not more."""
 
 from superspider.results.query.cache import cached_in_file
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.rules.registry import status_table
 from superspider.store.file import CrawlFile
 

@@ -21,8 +21,9 @@ from superspider.results.query.columns import columns_in
 from superspider.results.query.findings import detail_of, link_detail
 from superspider.results.query.gaps import NOT_MEASURED, Gaps
 from superspider.results.query.part import Part, members_of
+from superspider.results.query.rows import Row
 from superspider.results.query.tabs import view_in
-from superspider.results.query.urls import JOINS, ORDER, ROWS, Row, rows_by_id, source_of
+from superspider.results.query.urls import JOINS, ORDER, ROWS, rows_by_id, source_of
 from superspider.store.file import CrawlFile
 
 _BATCH = 5000

@@ -13,8 +13,8 @@ from superspider.model.robots.file import RobotsFile
 from superspider.model.robots.parser import OUR_AGENT
 from superspider.model.urls.address import origin_of
 from superspider.model.urls.sections import looks_like_a_file, section_of
+from superspider.results.query.rows import Row
 from superspider.results.query.text_coverage import Strategy, text_coverage
-from superspider.results.query.urls import Row
 from superspider.store import tables
 from superspider.store.file import CrawlFile
 from superspider.store.robots_files import SiteFiles

@@ -7,7 +7,8 @@ from superspider.extract.head import DESCRIPTION_FONT_PX, TITLE_FONT_PX
 from superspider.extract.pixels import width
 from superspider.inputs.config.model import Config
 from superspider.model.errors import InputError
-from superspider.results.query.urls import JOINS, ORDER, Row
+from superspider.results.query.rows import Row
+from superspider.results.query.urls import JOINS, ORDER
 from superspider.store.file import CrawlFile
 
 EDIT_KEYS = """address title new_title new_title_length new_title_pixels meta_description

@@ -7,7 +7,7 @@ from superspider.audit.completeness import why_incomplete
 from superspider.model.errors import SuperSpiderError
 from superspider.results.query.findings import severity_counts
 from superspider.results.query.health import health
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.store.file import NAME, CrawlFile, storage_errors
 from superspider.store.locks import is_locked
 from superspider.store.status import Status

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from superspider.model.urls.address import target_of
-from superspider.results.query.urls import JOINS, Row
+from superspider.results.query.rows import Row
+from superspider.results.query.urls import JOINS
 from superspider.rules.registry import PAGES
 from superspider.store.file import CrawlFile
 

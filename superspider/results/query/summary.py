@@ -13,8 +13,9 @@ from superspider.model.facts.skip import LIMITS, Skip
 from superspider.results.query.cache import cached_in_file
 from superspider.results.query.findings import severity_counts, summary_rows
 from superspider.results.query.providers import provider_rows
+from superspider.results.query.rows import Row
 from superspider.results.query.site_analysis import needs_rendering
-from superspider.results.query.urls import Row, gap_lines, gap_name
+from superspider.results.query.urls import gap_lines, gap_name
 from superspider.rules.redirect_map import VERDICTS
 from superspider.rules.registry import RULES, Severity
 from superspider.store.added_facts import MADE_EARLIER, never_measured

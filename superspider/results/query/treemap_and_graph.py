@@ -8,8 +8,9 @@ from typing import Literal
 from superspider.results.query.charts import CHARTS, IS_PICTURED, has
 from superspider.results.query.findings import finding_counts
 from superspider.results.query.guard import quoted
+from superspider.results.query.rows import Row
 from superspider.results.query.summary import tally
-from superspider.results.query.urls import JOINS, ORDER, Row
+from superspider.results.query.urls import JOINS, ORDER
 from superspider.store.file import CrawlFile
 
 Colour = Literal["indexability", "findings"]

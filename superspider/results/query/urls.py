@@ -4,16 +4,14 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
 
 from superspider.model.facts.registry import FACTS
 from superspider.model.urls.address import absolute
 from superspider.results.query.columns import SOURCES, Reader, columns_in, plugin_source
+from superspider.results.query.rows import Field, Record, Row, Rows
 from superspider.store.file import CrawlFile
 from superspider.store.status import Mode
 from superspider.store.tables import TABLES
-
-Row = dict[str, Any]
 
 # The user's own order, then the order of the crawl, then the rest. Ids depend on timing.
 ORDER = (
@@ -49,14 +47,15 @@ def url_rows(
     # Sorting ids first spares SQLite from sorting every column with them.
     chosen = f"SELECT urls.id FROM urls {JOINS} WHERE {where} ORDER BY {ORDER} LIMIT -1"
     keys = list(columns_in(file)) if keys is None else keys
-    return (row for _, row in _rows(file, chosen, parameters, keys))
+    return _rows(file, chosen, parameters, keys)
 
 
 def rows_by_id(
     file: CrawlFile, ids: Sequence[int], keys: Sequence[str]
 ) -> Iterator[tuple[int, Row]]:
     chosen = "SELECT value AS id FROM json_each(:ids)"
-    return _rows(file, chosen, {"ids": json.dumps(list(ids))}, keys)
+    rows = _rows(file, chosen, {"ids": json.dumps(list(ids))}, keys)
+    return ((record[0], rows.row(record)) for record in rows.records)
 
 
 def candidates(file: CrawlFile, written: str, limit: int) -> tuple[list[str], bool]:
@@ -94,30 +93,26 @@ def source_of(file: CrawlFile, key: str, name: str) -> tuple[str, Reader | None]
 
 def _rows(
     file: CrawlFile, chosen: str, parameters: Mapping[str, object], keys: Sequence[str]
-) -> Iterator[tuple[int, Row]]:
-    template = dict.fromkeys(keys)
+) -> Rows:
+    """Each record begins with its URL's id."""
+    empty = set()
     if len(keys) > _FEW_COLUMNS:  # Most modules are off, so most of these tables are empty.
         empty = {name for name in _JOINED if not file.scalar(f"SELECT 1 FROM {name}")}
-        keys = [
-            key
-            for key in keys
-            if key not in SOURCES or SOURCES[key][0].partition(".")[0] not in empty
-        ]
     names = {f"name{place}": key for place, key in enumerate(keys)}
-    sources = [source_of(file, key, f":{name}") for name, key in names.items()]
-    readers = [(key, read) for key, (_, read) in zip(keys, sources, strict=True) if read]
-    for values in file.db.execute(
-        f"WITH chosen AS MATERIALIZED ({chosen})"
-        f" SELECT {''.join(f'{sql}, ' for sql, _ in sources)} urls.id"
-        f" FROM chosen CROSS JOIN urls ON urls.id = chosen.id {JOINS}",
-        {**parameters, **names},
-    ):
-        row = template.copy()
-        row.update(zip(keys, values, strict=False))
-        for key, read in readers:
-            if (value := row[key]) is not None:
-                row[key] = read(value)
-        yield values[-1], row
+    places, fields = {"urls.id": 0}, dict[str, Field | None]()
+    for name, key in names.items():
+        sql, read = source_of(file, key, f":{name}")
+        is_null = sql.partition(".")[0] in empty
+        fields[key] = None if is_null else Field(places.setdefault(sql, len(places)), read)
+
+    def records() -> Iterator[Record]:
+        yield from file.db.execute(
+            f"WITH chosen AS MATERIALIZED ({chosen}) SELECT {', '.join(places)}"
+            f" FROM chosen CROSS JOIN urls ON urls.id = chosen.id {JOINS}",
+            {**parameters, **names},
+        )
+
+    return Rows(records(), fields)
 
 
 def _gap_reader(file: CrawlFile) -> Reader:

@@ -10,7 +10,8 @@ from superspider.results.query.columns import columns_in, read_list
 from superspider.results.query.findings import detail_of
 from superspider.results.query.gaps import Gaps
 from superspider.results.query.guard import SECONDS, columns_read, guarded, quoted
-from superspider.results.query.urls import JOINS, ROWS, Row, source_of
+from superspider.results.query.rows import Row
+from superspider.results.query.urls import JOINS, ROWS, source_of
 from superspider.store.file import CrawlFile
 
 LINKS = {

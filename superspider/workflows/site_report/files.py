@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from superspider.crawler.frontier.probes import MARKDOWN_LINK
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.store.file import CrawlFile
 from superspider.workflows.site_report.model import LlmsFile
 

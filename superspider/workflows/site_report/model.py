@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
+from superspider.results.query.rows import Row
 from superspider.results.query.text_coverage import Strategy
-from superspider.results.query.urls import Row
 
 Severity = Literal["high", "medium", "low", "info"]
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from superspider.model.facts.survey import Exposure
 from superspider.model.urls.sections import section_of
 from superspider.results.query.crawl import Crawl
+from superspider.results.query.rows import Row
 from superspider.results.query.text_coverage import text_coverage
-from superspider.results.query.urls import Row, url_rows
+from superspider.results.query.urls import url_rows
 from superspider.store import tables
 from superspider.workflows.site_report.model import PageReading
 

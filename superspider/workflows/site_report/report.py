@@ -8,8 +8,8 @@ from superspider.model.facts.survey import Exposure
 from superspider.model.urls.address import host_of, origin_of
 from superspider.model.version import VERSION
 from superspider.results.query.crawl import Crawl
+from superspider.results.query.rows import Row
 from superspider.results.query.site_analysis import SiteAnalysis
-from superspider.results.query.urls import Row
 from superspider.store import tables
 from superspider.workflows.site_report import files, suggestions
 from superspider.workflows.site_report.bots import read_robots

@@ -21,7 +21,7 @@ from superspider.model import own_code
 from superspider.model.errors import InputError, SuperSpiderError
 from superspider.model.urls.address import typed
 from superspider.results.query.crawl import Crawl
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.store.status import Mode
 from superspider.workflows.subprocess_job import Job
 from superspider.workflows.watch.events import change_events, event, failing_pages, is_outage

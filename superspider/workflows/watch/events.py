@@ -9,7 +9,7 @@ from superspider.results.compare.comparison import Comparison
 from superspider.results.compare.coverage import UNLINKED
 from superspider.results.compare.pages import text_diff
 from superspider.results.query.crawl import Crawl
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.rules.registry import SiteRule
 from superspider.workflows.watch.memory import Recall
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from superspider.results.compare.comparison import Comparison
 from superspider.results.query.crawl import Crawl
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 
 FIELDS = ("status_code", "indexability_reason", "title", "meta_description", "h1", "canonical")
 _OF_THE_BODY = FIELDS[2:]

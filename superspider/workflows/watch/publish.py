@@ -15,7 +15,7 @@ from superspider.model.retry import RETRIES, back_off
 from superspider.model.urls.address import target_of
 from superspider.model.version import VERSION
 from superspider.results.export.writers import draft_for, printable
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.workflows.watch.store import Watch
 
 _IN_A_FEED = 200

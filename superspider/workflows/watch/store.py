@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from superspider.model.errors import InputError, SuperSpiderError
 from superspider.model.urls.address import host_of, typed
 from superspider.results.export.writers import draft_for
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.store import migrate
 from superspider.store.file import storage_errors
 from superspider.store.stored_settings import usable_settings

@@ -13,7 +13,8 @@ from superspider.results.query.catalogue.registry import (
     sql_report,
     url_report,
 )
-from superspider.results.query.urls import ORDER, Row
+from superspider.results.query.rows import Row
+from superspider.results.query.urls import ORDER
 from superspider.rules.registry import PAGES
 from superspider.store.file import CrawlFile
 

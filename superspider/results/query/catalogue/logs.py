@@ -6,7 +6,7 @@ from superspider.audit.analysis.logs import WHEN, WORKED
 from superspider.model.facts.logs import Standing
 from superspider.model.robots.bots import BOTS
 from superspider.results.query.catalogue.registry import query, report, sql_report
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.store.file import CrawlFile
 
 CLASSES = {

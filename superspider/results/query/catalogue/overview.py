@@ -14,8 +14,9 @@ from superspider.results.query.catalogue.registry import (
 )
 from superspider.results.query.columns import COLUMNS, columns_in
 from superspider.results.query.mutes import mute_rows
+from superspider.results.query.rows import Row
 from superspider.results.query.summary import TRAPS, summarise
-from superspider.results.query.urls import ORDER, ROWS, Row, url_rows
+from superspider.results.query.urls import ORDER, ROWS, url_rows
 from superspider.rules.registry import PAGES, Severity
 from superspider.store.file import CrawlFile
 

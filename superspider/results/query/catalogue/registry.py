@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from superspider.model.errors import InputError, SuperSpiderError
 from superspider.results.query.columns import COLUMNS, columns_in
 from superspider.results.query.findings import finding_rows
-from superspider.results.query.urls import ROWS, Row, url_rows
+from superspider.results.query.rows import Row
+from superspider.results.query.urls import ROWS, url_rows
 from superspider.results.query.views import run_sql
 from superspider.store.file import CrawlFile
 from superspider.store.plugin_record import Declared, PluginReport, loaded

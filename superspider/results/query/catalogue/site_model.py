@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from superspider.results.query.catalogue.registry import query, report, sql_report
-from superspider.results.query.urls import Row
+from superspider.results.query.rows import Row
 from superspider.store.file import CrawlFile
 
 _FIGURES = (
