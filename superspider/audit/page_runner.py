@@ -1,6 +1,6 @@
 """Judge one URL by the rules that need only its own facts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -20,10 +20,14 @@ class Judgement(NamedTuple):
 
 
 class PageRunner:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, only: Container[str] = RULES) -> None:
         self._config = config
         choices = Choices(config)
-        self._on = [r for r in RULES.values() if isinstance(r, PageRule) and not choices.why_off(r)]
+        self._on = [
+            rule
+            for code, rule in RULES.items()
+            if isinstance(rule, PageRule) and code in only and not choices.why_off(rule)
+        ]
         self._rules: dict[Profile, list[tuple[str, PageTest, Callable[[Any], Any], bool]]] = {}
 
     def judge(self, facts: Facts) -> Judgement:
@@ -31,7 +35,14 @@ class PageRunner:
         add_indexability(facts)
         if EXTRACTORS and Title in facts.gaps:
             facts.lack(tuple(EXTRACTORS), facts.gaps[Title])
-        profile = profile_of(facts, staging=self._config.staging)
+        return self.run(facts, profile_of(facts, staging=self._config.staging))
+
+    def needs(self, profile: Profile) -> set[type]:
+        """The facts that the rules read on such a URL."""
+        due = (rule for rule in self._on if profile.why_not_run(rule) is None)
+        return {kind for rule in due for kind in rule.parameters}
+
+    def run(self, facts: Facts, profile: Profile) -> Judgement:
         if (rules := self._rules.get(profile)) is None:
             rules = self._rules[profile] = [
                 (rule.code, rule.test, itemgetter(*rule.parameters), len(rule.parameters) == 1)

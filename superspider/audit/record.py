@@ -13,6 +13,11 @@ _KEPT_HITS = 100
 _KEPT_CHARACTERS = 1000
 
 
+def forget_verdicts(file: CrawlFile, codes: Sequence[str]) -> None:
+    for table in ("findings", "undecided", "muted") if codes else ():
+        file.db.execute(f"DELETE FROM {table} WHERE code IN ({', '.join('?' * len(codes))})", codes)
+
+
 class Recorder:
     def __init__(self, file: CrawlFile) -> None:
         self._db = file.db
@@ -28,6 +33,9 @@ class Recorder:
     def judgement(self, url_id: int, judgement: Judgement) -> None:
         profile_id = self.profiles.get(judgement.profile) or self._add(judgement.profile)
         self._db.execute("UPDATE urls SET profile_id = ? WHERE id = ?", (profile_id, url_id))
+        self.verdicts(url_id, judgement)
+
+    def verdicts(self, url_id: int, judgement: Judgement) -> None:
         for code, hits in judgement.hits.items():
             self.finding(url_id, code, hits)
         for code, verdict in judgement.undecided.items():

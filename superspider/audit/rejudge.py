@@ -1,12 +1,15 @@
 """Judge the stored facts of every fetched URL again."""
 
 import json
+from collections.abc import Sequence
 
 from superspider.audit.page_runner import PageRunner
 from superspider.audit.profile import profiles_in
-from superspider.audit.record import Recorder
+from superspider.audit.record import Recorder, forget_verdicts
 from superspider.audit.stored_facts import is_made_by_analysis, stored_facts
 from superspider.model.facts.crawl import Indexing, Url
+from superspider.model.facts.registry import FACTS
+from superspider.rules.registry import RULES, PageRule
 from superspider.store.added_facts import MADE_EARLIER, never_measured
 from superspider.store.file import CrawlFile
 from superspider.store.rule_record import todays_versions
@@ -39,6 +42,26 @@ def judge_again(file: CrawlFile) -> None:
             facts = stored_facts(db, last, profiles[profile_id], leave_out=(Indexing,))
             facts.add(Url(address, bool(internal)))
             recorder.judgement(last, runner.judge(facts))
+
+
+def judge_again_by(file: CrawlFile, codes: Sequence[str]) -> None:
+    """By the page rules among these alone, reading only the facts that they need."""
+    db, codes = file.db, [code for code in codes if isinstance(RULES[code], PageRule)]
+    forget_verdicts(file, codes)
+    recorder, runner = Recorder(file), PageRunner(file.config, codes)
+    due = {}
+    for profile_id, profile in profiles_in(file).items():
+        if needs := runner.needs(profile):
+            tables = {FACTS[kind].table for kind in needs if kind in FACTS}
+            gaps = tuple(gap for gap in profile.gaps if gap[0].partition(".")[0] in tables)
+            facts = tuple(tables.intersection(profile.facts))
+            due[profile_id] = profile, profile._replace(facts=facts, gaps=gaps)
+    sql = "SELECT id, address, internal, profile_id FROM urls WHERE profile_id IN"
+    for url_id, address, internal, profile_id in db.execute(f"{sql} ({', '.join(map(str, due))})"):
+        profile, needed = due[profile_id]
+        stored = stored_facts(db, url_id, needed, leave_out=())
+        stored.add(Url(address, bool(internal)))
+        recorder.verdicts(url_id, runner.run(stored, profile))
 
 
 def forget_filled_gaps(file: CrawlFile) -> None:

@@ -1,5 +1,6 @@
 """What the user has chosen for each rule: whether it runs, how severe it is, where it is muted."""
 
+from superspider.inputs.config.custom import Mute
 from superspider.inputs.config.model import Config
 from superspider.inputs.config.patterns import matches
 from superspider.model.errors import unknown
@@ -28,8 +29,8 @@ class Choices:
         quiet = self._config.staging and rule.quiet_on_staging
         return self._severities.get(rule.code, Severity.INFO if quiet else rule.severity)
 
+    def mutes_of(self, code: str) -> list[Mute]:
+        return [mute for mute in self._config.mute if mute.code == code]
+
     def why_muted(self, code: str, address: str) -> str | None:
-        mutes = self._config.mute
-        return next(
-            (m.reason for m in mutes if m.code == code and matches(m.pattern, address)), None
-        )
+        return next((m.reason for m in self.mutes_of(code) if matches(m.pattern, address)), None)

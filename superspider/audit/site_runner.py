@@ -1,7 +1,7 @@
 """Run the rules that compare URLs, and count every rule's outcomes."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from operator import itemgetter
 
@@ -10,7 +10,7 @@ from superspider.audit.completeness import NEEDS_SITE_CRAWL, Absence
 from superspider.audit.jev_overrides import overrule
 from superspider.audit.outcomes import Outcomes, scope_sql
 from superspider.audit.profile import profiles_in
-from superspider.audit.record import Recorder
+from superspider.audit.record import Recorder, forget_verdicts
 from superspider.rules.registry import CAVEAT, RULES, Outcome, Rule, Scope, SiteRule
 from superspider.store.added_facts import never_measured
 from superspider.store.file import CrawlFile
@@ -20,13 +20,6 @@ from superspider.store.tables import to_json
 
 # A full disk or a damaged file is no fault of the rule that meets it.
 _RULE_FAULTS = ("SQLITE_ERROR", "SQLITE_CONSTRAINT", "SQLITE_TOOBIG")
-
-
-def forget_site_findings(file: CrawlFile, *codes: str) -> None:
-    """Of these rules, or of every site rule."""
-    codes = codes or tuple(code for code, rule in RULES.items() if isinstance(rule, SiteRule))
-    for table in ("findings", "undecided", "muted"):
-        file.db.execute(f"DELETE FROM {table} WHERE code IN ({', '.join('?' * len(codes))})", codes)
 
 
 class SiteRunner:
@@ -50,16 +43,31 @@ class SiteRunner:
         self._not_run: dict[str, tuple[str, str]] = {}
 
     def run(self, announce: Callable[[str], None]) -> None:
-        forget_site_findings(self._file)
-        for place, rule in enumerate(RULES.values()):
+        self._run_each(list(RULES.values()), announce)
+        self._count_outcomes()
+
+    def run_again(self, codes: Sequence[str]) -> None:
+        """Those among these that are site rules. Then all of them have their outcomes counted."""
+        file = self._file
+        self._not_run = {c: why for c, why in file.meta.rules_not_run.items() if c not in codes}
+        self._run_each([RULES[code] for code in codes], lambda _: None)
+        file.meta.rules_not_run = self._not_run
+        self._db.executemany(
+            "UPDATE coverage SET (passed, failed, not_applicable, not_measured, error, reason)"
+            " = (?2, ?3, ?4, ?5, ?6, ?7) WHERE code = ?1",
+            list(Outcomes(file).coverage(codes)),
+        )
+
+    def _run_each(self, rules: Sequence[Rule], announce: Callable[[str], None]) -> None:
+        forget_verdicts(self._file, [rule.code for rule in rules if isinstance(rule, SiteRule)])
+        for place, rule in enumerate(rules):
             if not place % 20:
-                announce(f"Running site rules, {100 * place // len(RULES)}%")
+                announce(f"Running site rules, {100 * place // len(rules)}%")
             if reason := self._why_not(rule):
                 self._not_run[rule.code] = Outcome.NOT_MEASURED, reason
             elif isinstance(rule, SiteRule):
                 self._try(rule)
         overrule(self._file, self._recorder)
-        self._count_outcomes()
 
     def _count_outcomes(self) -> None:
         """The rules of a plugin that is not loaded keep the outcomes that they had."""
@@ -95,7 +103,7 @@ class SiteRunner:
         except (sqlite3.Error, TypeError, ValueError) as error:  # The last two for bad evidence.
             if not getattr(error, "sqlite_errorname", "SQLITE_ERROR").startswith(_RULE_FAULTS):
                 raise
-            forget_site_findings(self._file, rule.code)
+            forget_verdicts(self._file, [rule.code])
             self._not_run[rule.code] = Outcome.ERROR, f"the rule failed: {error}"
 
     def _scope(self, rule: Rule) -> str:

@@ -25,9 +25,11 @@ from superspider.audit.analysis.variants import find_variants
 from superspider.audit.completeness import CUT_SHORT, absence_in
 from superspider.audit.failure import why_nothing_was_crawled
 from superspider.audit.record import Recorder
-from superspider.audit.rejudge import forget_filled_gaps, is_outdated, judge_again
+from superspider.audit.rejudge import forget_filled_gaps, is_outdated, judge_again, judge_again_by
+from superspider.audit.revision import revision_since
 from superspider.audit.site_runner import SiteRunner
 from superspider.audit.unfetched import judge_unfetched
+from superspider.inputs.config.model import Config
 from superspider.model.facts.skip import Skip
 from superspider.providers.states import spread_states
 from superspider.results.plan.ranking import store_plan
@@ -91,6 +93,21 @@ def analyse_and_judge(
     file.record_rules()
     file.meta.status = status
     file.meta.problem = problem
+    _sum_up(file, announce)
+
+
+def revise(file: CrawlFile, before: Config) -> None:
+    """Judge a stored crawl by its new settings, doing again only what they can change."""
+    status, revision = file.meta.status, revision_since(before, file)
+    judge_again_by(file, revision.codes) if revision else judge_again(file)
+    if revision is None or revision.needs_analysis:
+        analyse_and_judge(file, status, file.meta.problem)
+    else:
+        SiteRunner(file, Recorder(file), absence_in(file, status)).run_again(revision.codes)
+        _sum_up(file, lambda _: None)
+
+
+def _sum_up(file: CrawlFile, announce: Announce) -> None:
     file.meta.analysed_at = datetime.now(UTC).isoformat()
     announce("Summing up")
     fill_cache(file)

@@ -1,4 +1,4 @@
-"""Which thresholds a rule is judged by."""
+"""Which settings a rule is judged by."""
 
 import re
 from collections.abc import Iterator
@@ -11,13 +11,18 @@ _THRESHOLDS = [name for name, option in OPTIONS.items() if option.group is Group
 
 
 def thresholds_of(rule: Rule) -> list[str]:
+    named = settings_read_by(rule)
+    return [name for name in _THRESHOLDS if name in named]
+
+
+def settings_read_by(rule: Rule) -> set[str]:
     """Those that its SQL binds, or that its function names."""
     named: set[str] = set()
     if isinstance(rule, SiteRule):
-        named.update(re.findall(r":(\w+)", f"{rule.sql} {rule.unmeasured}"))
+        named.update(re.findall(r":(\w+)", f"{rule.sql} {rule.unmeasured} {rule.only}"))
     elif isinstance(rule, PageRule) and isinstance(rule.test, FunctionType):
         named.update(_names_in(rule.test.__code__, rule.test, set()))
-    return [name for name in _THRESHOLDS if name in named]
+    return named & OPTIONS.keys()
 
 
 def _names_in(code: CodeType, function: FunctionType, seen: set[CodeType]) -> Iterator[str]:

@@ -88,7 +88,8 @@ def judge_again(registry: RegistryDep, id: str, verdicts: Verdicts) -> Row:
         name: Config.model_fields[name].default if value is None else value
         for name, value in _only(verdicts.settings, _JUDGING).items()
     }
-    audit(registry.path_of(id), settings, verdicts.unmute)
+    with registry.changing(id, outdates_reports=True) as path:
+        audit(path, settings, verdicts.unmute, with_reports=False)
     return registry.state(id)
 
 
@@ -107,7 +108,8 @@ def fetch_again(registry: RegistryDep, id: str, selection: Selected, wanted: Rec
     given = wanted.credentials.model_dump(exclude_none=True)
     if not urls:
         raise InputError("There is no URL to fetch.")
-    found = recheck(urls, crawl.path, update=True, **given)
+    with registry.changing(id, outdates_reports=True) as path:
+        found = recheck(urls, path, update=True, with_reports=False, **given)
     for row in chain(*found.values()):
         row["title"] = RULES[row["code"]].title
     return {"urls": len(urls), **found}
@@ -136,7 +138,8 @@ def measure_snippet(
 @router.post("/snippet")
 def save_snippet(registry: RegistryDep, id: str, snippet: Snippet) -> Row:
     """Keep a draft for the snippet_edits report. Blank texts discard it."""
-    return {"edit": draft_snippet(registry.path_of(id), **snippet.model_dump())}
+    with registry.changing(id) as path:
+        return {"edit": draft_snippet(path, **snippet.model_dump())}
 
 
 @router.post("/client-report")
@@ -147,5 +150,6 @@ def client_report(registry: RegistryDep, id: str, look: Look) -> Row:
         raise InputError("Upload the file for --report-logo. A path is not taken.")
     if look.logo:
         settings["report_logo"] = keep_upload(registry.root, [look.logo])
-    set_up_client_report(registry.path_of(id), settings)
+    with registry.changing(id) as path:
+        set_up_client_report(path, settings)
     return read_settings(registry, id)

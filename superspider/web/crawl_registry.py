@@ -1,7 +1,7 @@
 """The crawls that the dashboard may show, and those that it runs. Requests name them by id."""
 
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -15,6 +15,7 @@ from superspider.finish.opening import reading
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.rows import Row
 from superspider.results.query.stored import crawl_files, describe
+from superspider.web.late_reports import LateReports
 from superspider.workflows.subprocess_job import Job
 
 
@@ -24,6 +25,7 @@ class CrawlRegistry:
         self.root = root
         self._paths: dict[str, Path] = {}
         self._jobs: dict[str, Job] = {}
+        self._reports: dict[Path, LateReports] = {}
         self._samples = TemporaryDirectory(ignore_cleanup_errors=True)
         self.named = self._add(also) if also else None
         self._named_baseline = also and Path(describe(also).get("baseline") or "")
@@ -54,6 +56,12 @@ class CrawlRegistry:
     def open(self, id: str) -> AbstractContextManager[Crawl]:
         return reading(self.path_of(id))
 
+    @contextmanager
+    def changing(self, id: str, *, outdates_reports: bool = False) -> Iterator[Path]:
+        path = self.path_of(id)
+        with self._reports.setdefault(path, LateReports(path)).paused(outdating=outdates_reports):
+            yield path
+
     def start(self, command: str, source: Source | None, settings: Mapping[str, Any]) -> str:
         job = Job(command, source, settings)
         id = self._add(job.begun())
@@ -75,7 +83,10 @@ class CrawlRegistry:
         if job and job.running and not job.stopping:
             job.pause(False)
         else:
-            self.start("resume", str(self.path_of(id)), credentials)
+            path = self.path_of(id)
+            if reports := self._reports.pop(path, None):
+                reports.drop()
+            self.start("resume", str(path), credentials)
 
     def job(self, id: str) -> Job:
         self.path_of(id)

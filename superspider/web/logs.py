@@ -59,7 +59,8 @@ def upload(
         ranges[str(file.filename)] = read_ranges(str(file.filename), text_of(file.file.read()))
     sources = [Source(str(f.filename), partial(_opened, f), f.size or 0) for f in files]
     reading = Reading(log_format or None, log_host or None, names(map_host), verify_bots, ranges)
-    return asdict(add_logs(sources, registry.path_of(id), reading))
+    with registry.changing(id) as path:
+        return asdict(add_logs(sources, path, reading))
 
 
 @router.get("/rows", response_model=None)
@@ -85,6 +86,8 @@ def rows(
 @router.post("/fetch-unlinked")
 def fetch(registry: RegistryDep, id: str, credentials: Credentials) -> Row:
     """Crawl the pages that bots fetched and the crawl did not find. The crawl resumes for it."""
-    if urls := note_unlinked(registry.path_of(id)):
+    with registry.changing(id) as path:
+        urls = note_unlinked(path)
+    if urls:
         registry.resume(id, credentials.model_dump(exclude_none=True))
     return {"urls": urls}

@@ -5,11 +5,12 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from superspider.audit.rejudge import judge_again
 from superspider.crawler.start.baseline import with_baseline_for
 from superspider.crawler.start.checks import check, with_checked_logo
+from superspider.finish.baseline import keep_changes
 from superspider.finish.opening import open_crawl
-from superspider.finish.run import finish
+from superspider.finish.run import write_reports
+from superspider.finish.steps import Announce, revise
 from superspider.inputs.config.load import IMPLIED_BY_SHORTCUTS, flag, layered, merge, validate
 from superspider.inputs.config.model import OPTIONS, Config, Effect, Group, settings_that
 from superspider.model.errors import InputError, SuperSpiderError, unknown
@@ -94,7 +95,11 @@ def set_up_client_report(path: Path, settings: Mapping[str, Any]) -> None:
 
 
 def audit(
-    stored: str | Path | None, given: Mapping[str, Any], unmute: Sequence[str] = ()
+    stored: str | Path | None,
+    given: Mapping[str, Any],
+    unmute: Sequence[str] = (),
+    *,
+    with_reports: bool = True,
 ) -> Summary:
     """With --output, a copy is judged and the stored crawl stays as it was.
 
@@ -119,11 +124,19 @@ def audit(
                 with closing(CrawlFile.open(path)) as original:
                     path = original.copy_to(config.output / NAME)
         with closing(CrawlFile.open(path, write=True)) as file:
+            before = file.config
             extract_again(file, config)
             file.save_config(config)
-            judge_again(file)
-            finish(file, config, file.meta.status, file.meta.problem, lambda _: None)
+            revise(file, before)
+            keep_changes(file, lambda _: None)
+            write_reports(file, config, lambda _: None) if with_reports else file.commit()
             return Crawl(file).summary()
+
+
+def rewrite_reports(path: Path, announce: Announce) -> None:
+    """After a change that was made without them."""
+    with storage_errors(path), closing(CrawlFile.open(path, write=True)) as file:
+        write_reports(file, file.config.model_copy(update={"overwrite": False}), announce)
 
 
 def _unmuted(config: Config, lifted: Sequence[str]) -> Config:

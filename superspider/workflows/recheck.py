@@ -36,13 +36,15 @@ def recheck(
     rules: Sequence[str] = (),
     *,
     update: bool = False,
+    with_reports: bool = True,
     named_hosts: NamedHosts | None = None,
     **settings: Any,
 ) -> dict[str, list[Row]]:
     """Fetch the URLs now, and sort their stored findings: `gone`, `remain` or `undecided`.
 
     `new` has the findings that they did not have. `rules` narrows all four to some codes.
-    With `update`, the stored crawl takes the new results in, and is analysed again.
+    With `update`, the stored crawl takes the new results in, and is analysed again. Its report
+    files are then written again, unless `with_reports` is off.
     `named_hosts` takes the place of the crawl's own word on which hosts may be private.
     """
     own_code.need((), ())  # The installed plugins have rules too.
@@ -74,7 +76,7 @@ def recheck(
                 raise SuperSpiderError(job.problem or "Interrupted.", Exit.FAILED)
             current = {(row["code"], row["address"]): row for row in fresh.findings()}
         if update:
-            take_in(stored.path, now)
+            take_in(stored.path, now, with_reports=with_reports)
             return _after_update(stored.path, before, addresses, rules)
         with compare_files(stored.path, now) as comparison:
             return _sorted_out(before, current, comparison, set(addresses), rules)

@@ -10,7 +10,9 @@ from superspider.audit.profile import profiles_in
 from superspider.audit.record import Recorder
 from superspider.audit.stored_facts import stored_facts
 from superspider.crawler.frontier.addresses import Addresses
-from superspider.finish.run import finish
+from superspider.finish.baseline import keep_changes
+from superspider.finish.run import write_reports
+from superspider.finish.steps import analyse_and_judge
 from superspider.model.errors import SuperSpiderError
 from superspider.model.facts.crawl import Indexing, Url
 from superspider.model.facts.registry import Stage
@@ -48,7 +50,7 @@ def passed_over(file: CrawlFile, addresses: Sequence[str]) -> list[str]:
     return sorted({address for (address,) in known}.difference(addresses))
 
 
-def take_in(stored: Path, fresh: Path) -> None:
+def take_in(stored: Path, fresh: Path, *, with_reports: bool) -> None:
     """All or nothing."""
     with (
         storage_errors(stored),
@@ -57,7 +59,9 @@ def take_in(stored: Path, fresh: Path) -> None:
     ):
         _refuse_if_shut_out(file, new)
         _Update(file, new).run()
-        finish(file, file.config, file.meta.status, file.meta.problem, lambda _: None)
+        analyse_and_judge(file, file.meta.status, file.meta.problem)
+        keep_changes(file, lambda _: None)
+        write_reports(file, file.config, lambda _: None) if with_reports else file.commit()
 
 
 def _refuse_if_shut_out(file: CrawlFile, new: CrawlFile) -> None:

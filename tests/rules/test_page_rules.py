@@ -5,6 +5,7 @@ from superspider.extract.response import extract
 from superspider.inputs.config.model import Config
 from superspider.model.facts.crawl import Cut, RobotsAccess, Url
 from superspider.rules.registry import RULES, Outcome, PageRule
+from superspider.rules.thresholds import settings_read_by
 from tests.crawler.browser.site import FAILING as RENDERED_CASES
 from tests.logs.test_joined import LOG_FINDINGS
 from tests.providers.site import CASES as PROVIDER_CASES
@@ -87,3 +88,25 @@ def test_a_rule_that_throws_is_an_error_and_the_rest_run(monkeypatch):
         "title_missing": ("error", "ZeroDivisionError: division by zero")
     }
     assert "h1_missing" in judgement.hits
+
+
+def test_every_setting_that_a_rule_reads_is_known_beforehand():
+    """`audit` runs a rule again only if one of those has changed."""
+    config, read = Config(), set()
+
+    class Watched:
+        def __getattr__(self, name):
+            read.add(name)
+            return getattr(config, name)
+
+    ever = set()
+    for code, cases in CASES.items():
+        for fetched in cases if Config in RULES[code].parameters else ():
+            facts = extract(fetched).facts
+            facts.add(Url(fetched.address, True), fetched.response)
+            known = {**facts.by_type, Config: Watched()}
+            read.clear()
+            list(RULES[code].test(*(known[kind] for kind in RULES[code].parameters)))
+            assert read <= settings_read_by(RULES[code]), code
+            ever |= read
+    assert len(ever) > 20

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from superspider.audit.site_runner import forget_site_findings
+from superspider.audit.record import forget_verdicts
 from superspider.crawler.frontier.frontier import Frontier
 from superspider.crawler.start.baseline import with_baseline_for
 from superspider.crawler.start.checks import check
@@ -16,6 +16,7 @@ from superspider.inputs.config.model import OPTIONS, Config, Effect, Group, sett
 from superspider.model import own_code
 from superspider.model.errors import InputError
 from superspider.model.urls.hosts import name_of
+from superspider.rules.registry import RULES, SiteRule
 from superspider.store.file import CrawlFile, locate, meta_of, storage_errors
 from superspider.store.status import Status
 
@@ -48,7 +49,7 @@ def reopen_crawl(crawl: str | Path | None, given: Mapping[str, Any]) -> Run:
                 " AND id IN (SELECT url_id FROM family_members WHERE part = 'waiting')"
             )
             file.db.execute("DELETE FROM urls WHERE state = 'file'")
-            forget_site_findings(file)
+            forget_verdicts(file, [c for c, rule in RULES.items() if isinstance(rule, SiteRule)])
             file.commit()
         except BaseException:
             file.close()

@@ -1,0 +1,48 @@
+"""What a change of settings calls for on a stored crawl, short of judging all of it again."""
+
+from typing import NamedTuple
+
+from superspider.audit.rejudge import is_outdated
+from superspider.audit.rule_settings import Choices
+from superspider.inputs.config.model import OPTIONS, Config, Effect, Group
+from superspider.model.own_code import PLUGINS
+from superspider.rules.registry import RULES, Rule
+from superspider.rules.thresholds import settings_read_by
+from superspider.store.file import CrawlFile
+
+_THRESHOLDS = {name for name, option in OPTIONS.items() if option.group is Group.THRESHOLDS}
+FOR_RULES_ALONE = {"enable", "disable", "severity", "mute", *_THRESHOLDS} - {
+    "near_duplicates_threshold"
+}
+"""No step of the analysis reads these."""
+_WEIGHED = {"baseline", "map", "map_host", "custom_extractors", "custom_searches"} | {
+    name for name, option in OPTIONS.items() if Effect.JUDGING in option.effect
+}
+
+
+class Revision(NamedTuple):
+    codes: list[str]
+    """The rules that may come to another verdict by the settings themselves."""
+    needs_analysis: bool
+
+
+def revision_since(before: Config, file: CrawlFile) -> Revision | None:
+    """None if everything must be done again, as it is when no setting has changed."""
+    now = file.config
+    changed = {name for name in _WEIGHED if getattr(before, name) != getattr(now, name)}
+    chosen = (*before.enable, *before.disable, *before.severity, *(m.code for m in before.mute))
+    is_foreign = any(each.partition("=")[0] not in RULES for each in chosen)
+    # A plugin may have been edited, and may read any setting.
+    if not changed or PLUGINS or is_foreign or is_outdated(file):
+        return None
+    choices = Choices(before), Choices(now)
+
+    def is_touched(rule: Rule) -> bool:
+        then, today = (
+            (each.why_off(rule), each.severity(rule), each.mutes_of(rule.code)) for each in choices
+        )
+        return then != today or not changed.isdisjoint(settings_read_by(rule))
+
+    reads_files = bool(now.word_list)  # It may have been edited.
+    codes = [code for code, rule in RULES.items() if is_touched(rule)]
+    return Revision(codes, reads_files or not changed <= FOR_RULES_ALONE)
