@@ -3,6 +3,9 @@
 import json
 import sys
 from argparse import Namespace
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 from superspider.cli import Parser
@@ -12,6 +15,7 @@ from superspider.results.export.writers import printable
 from superspider.results.knowledge_graph.ask import BUDGET, Context, ContextAssembler
 from superspider.results.knowledge_graph.diff import diff_graphs
 from superspider.results.knowledge_graph.formats import FORMATS
+from superspider.results.knowledge_graph.store import SiteGraph
 from superspider.workflows.graph import graph_of
 
 
@@ -19,6 +23,19 @@ def run(command: str, parser: Parser, arguments: list[str]) -> int:
     add_load_crawl(parser, "Default: the newest.")
     (_ask if command == "ask" else _graph)(parser, arguments)
     return Exit.FINISHED
+
+
+def _graph_of(crawl: str | None) -> SiteGraph:
+    """The display is loaded only if there is something to wait for."""
+    with ExitStack() as stack:
+
+        @cache
+        def display() -> Callable[[str], None]:
+            from superspider.cli.display import waiting
+
+            return stack.enter_context(waiting("Indexing"))
+
+        return graph_of(crawl, lambda doing: display()(doing) if sys.stderr.isatty() else None)
 
 
 def _ask(parser: Parser, arguments: list[str]) -> None:
@@ -29,7 +46,7 @@ def _ask(parser: Parser, arguments: list[str]) -> None:
     add_model(parser, "Have a model answer from the passages, which are sent there.")
     parser.add_argument("--json", action="store_true")
     options = parser.read(arguments)
-    with graph_of(options.load_crawl) as graph:
+    with _graph_of(options.load_crawl) as graph:
         context = ContextAssembler(graph).assemble(" ".join(options.question), options.budget)
     answer = _answer(options, context) if options.provider and context.passages else None
     if options.json:
@@ -68,10 +85,10 @@ def _graph(parser: Parser, arguments: list[str]) -> None:
     add_overwrite(parser)
     parser.add_argument("--diff", metavar="OLD", help="Instead, what changed since, as JSON.")
     options = parser.read(arguments)
-    with graph_of(options.load_crawl) as graph:
+    with _graph_of(options.load_crawl) as graph:
         text = FORMATS[options.format](graph)
         if options.diff:
-            with graph_of(options.diff) as old:
+            with _graph_of(options.diff) as old:
                 text = iter([json.dumps(diff_graphs(old, graph).as_dict(), indent=2), "\n"])
         if options.output is None:
             sys.stdout.buffer.writelines(piece.encode() for piece in text)

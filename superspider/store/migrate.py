@@ -71,7 +71,9 @@ def changed_copy(path: Path) -> Path | None:
 def connect(path: Path, mode: str) -> sqlite3.Connection:
     """`mode` is ro, rw, or rwc to create it."""
     address = f"{path.resolve().as_uri()}?mode={mode}"
-    return sqlite3.connect(address, uri=True, cached_statements=512)
+    db = sqlite3.connect(address, uri=True, cached_statements=512)
+    db.execute("PRAGMA threads = 2")  # For large sorts.
+    return db
 
 
 def _format_of(db: sqlite3.Connection) -> int:

@@ -1,5 +1,6 @@
 """The graph of a stored crawl. It is built on first use, and kept beside the crawl."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +11,9 @@ from superspider.store.file import NAME, locate, storage_errors
 KEPT = "graph.db"
 
 
-def graph_of(crawl: str | Path | None = None) -> SiteGraph:
+def graph_of(
+    crawl: str | Path | None = None, announce: Callable[[str], None] = lambda _: None
+) -> SiteGraph:
     path = locate(crawl)
     store = GraphStore(path.with_name(KEPT if path.name == NAME else f"{path.stem}.{KEPT}"))
     with suppress(InputError):
@@ -23,7 +26,7 @@ def graph_of(crawl: str | Path | None = None) -> SiteGraph:
     from superspider.results.knowledge_graph.build import GraphBuilder
 
     with storage_errors(path), open_crawl(path) as opened:
-        graph = GraphBuilder(opened).build()
+        graph = GraphBuilder(opened).build(announce)
     with suppress(InputError):  # A read-only folder only costs time.
         store.save(graph)
     return graph

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import pickle
+import sys
 from collections import deque
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -15,8 +16,15 @@ SECONDS_A_JOB = 20.0
 GAVE_UP = "parsing it took too much time or memory"
 _LIBRARIES = 512 * 1024**2
 """Address space that NumPy reserves and never touches."""
+_MOST_WORKERS = 8
+"""More would only wait for the main process."""
 _BACKLOG, _BUSY = 8, 0.25
 """Another worker starts when each has this many jobs waiting, and has had no rest for this long."""
+
+
+def _cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 class ParseFailed(Exception):
@@ -95,7 +103,7 @@ class ParserPool:
     def __init__(self, largest_page: int = 0) -> None:
         # The tree of a page that is nothing but tags takes about 40 times its bytes.
         self._max_memory = _LIBRARIES + max(1024**3, 100 * largest_page)
-        self._most = min(os.cpu_count() or 1, 3)
+        self._most = min(_cores(), _MOST_WORKERS)
         self._workers = [_Worker(self._max_memory)]
 
     async def run(

@@ -3,12 +3,14 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from urllib.parse import unquote
 
+from pydantic_core import from_json
+
 from superspider.model.facts.markup import StructuredData
-from superspider.model.facts.page import HYPERLINK, Heading, Headings
+from superspider.model.facts.page import HYPERLINK, Heading
 from superspider.model.facts.text import spaced, unpack_lines
 from superspider.model.urls.address import path_of
 from superspider.results.knowledge_graph.entities import entities
@@ -18,48 +20,70 @@ from superspider.store import tables
 
 _PASSAGE = re.compile(r"\S.{0,1200}(?:\Z|(?=\n))|\S.{0,1200}(?=\s)|\S{1,1200}", re.DOTALL)
 _PAGE_KEYS = "url title description language word_count depth link_score indexability".split()
-_PAGES = """
-    SELECT id, address, title, meta_description, language, word_count, crawl_depth, link_score,
-           indexability, body
-    FROM urls JOIN response ON response.url_id = id JOIN content USING (url_id)
-    JOIN texts ON hash = text_hash JOIN redirect USING (url_id) JOIN title USING (url_id)
-    JOIN description USING (url_id) JOIN document USING (url_id)
-    LEFT JOIN graph USING (url_id) LEFT JOIN indexing USING (url_id)
+_IN_ORDER = """
+    SELECT id FROM urls JOIN response ON response.url_id = id JOIN content USING (url_id)
+    JOIN redirect USING (url_id) JOIN title USING (url_id) JOIN description USING (url_id)
+    JOIN document USING (url_id) LEFT JOIN indexing USING (url_id)
     WHERE internal AND status_code = 200 AND redirect_url IS NULL
+    AND text_hash IN (SELECT hash FROM texts)
     ORDER BY indexability IS NOT 'indexable', turn
+"""
+_PAGES = """
+    SELECT urls.id, address, title, meta_description, language, word_count, crawl_depth, link_score,
+           indexability, body, outline, blocks <> '[]'
+    FROM json_each(?) CROSS JOIN urls ON urls.id = value JOIN content ON content.url_id = urls.id
+    JOIN texts ON hash = text_hash JOIN title USING (url_id) JOIN description USING (url_id)
+    JOIN document USING (url_id) LEFT JOIN headings USING (url_id)
+    LEFT JOIN structured_data USING (url_id) LEFT JOIN graph USING (url_id)
+    LEFT JOIN indexing USING (url_id) ORDER BY json_each.rowid
 """
 _LINKS = f"""
     INSERT OR IGNORE INTO edges
-    SELECT source_id, 'LINKS_TO', target.id, anchor FROM crawl.links
-    JOIN nodes AS source ON source.id = source_id
+    SELECT source_id, 'LINKS_TO', target.id, anchor FROM pages AS source
+    CROSS JOIN crawl.links ON source_id = source.id
     LEFT JOIN crawl.endings ON url_id = target_id
-    JOIN nodes AS target ON target.id = coalesce(final_id, target_id)
-    WHERE links.kind = '{HYPERLINK}' AND target.id <> source_id
-    AND source.kind = 'Page' AND target.kind = 'Page' ORDER BY source_id, ordinal
+    CROSS JOIN pages AS target ON target.id = coalesce(final_id, target_id)
+    WHERE links.kind = '{HYPERLINK}' AND target.id <> source_id ORDER BY source.id, ordinal
 """
+# It is a scratch file until it is saved.
+_SET_UP = """
+    PRAGMA journal_mode = OFF;
+    PRAGMA cache_size = -64000;
+    INSERT INTO search (search, rank) VALUES ('hashsize', 32000000);
+    CREATE TEMP TABLE indexed (hash INTEGER PRIMARY KEY);
+    CREATE TEMP TABLE pages (id INTEGER PRIMARY KEY);
+"""
+_TOLD_EVERY = 1000
 
 
 class GraphBuilder:
     def __init__(self, crawl: Crawl) -> None:
         self._crawl = crawl
 
-    def build(self) -> SiteGraph:
+    def build(self, announce: Callable[[str], None] = lambda _: None) -> SiteGraph:
         file, graph = self._crawl.file, SiteGraph()
         self._db = graph.db
-        self._db.execute("ATTACH ? AS crawl", (f"{file.path.resolve().as_uri()}?mode=ro",))
-        self._db.execute("CREATE TEMP TABLE indexed (hash INTEGER PRIMARY KEY)")
+        self._db.executescript(_SET_UP)
+        self._db.execute("ATTACH ? AS crawl", (f"{file.source.resolve().as_uri()}?mode=ro",))
         self._db.execute("INSERT INTO origin VALUES (?)", (stamp_of(file.path),))
         self._ids = count((file.scalar("SELECT max(id) FROM urls") or 0) + 1)
-        for url_id, *values, body in file.db.execute(_PAGES):
+        in_order = json.dumps([url_id for (url_id,) in file.db.execute(_IN_ORDER)])
+        self._db.execute("INSERT INTO pages SELECT value FROM json_each(?)", (in_order,))
+        pages = self._db.execute("SELECT count(*) FROM pages").fetchone()[0]
+        for done, row in enumerate(file.db.execute(_PAGES, (in_order,))):
+            if not done % _TOLD_EVERY:
+                announce(f"Indexing the text of {pages:,} pages, {100 * done // pages}%")
+            url_id, *values, body, stored_outline, has_blocks = row
             page = dict(zip(_PAGE_KEYS, values, strict=True))
             self._add(page["url"], "Page", page, id=url_id)
-            headings = tables.load(file.db, Headings, url_id)
-            outline = [h for h in (headings.outline if headings else ()) if h.starts_at is not None]
+            headings = (Heading(*each) for each in from_json(stored_outline or "[]"))
+            outline = [heading for heading in headings if heading.starts_at is not None]
             self._add_sections(
                 url_id, page["url"], page["title"] or "", outline, unpack_lines(body)
             )
-            if data := tables.load(file.db, StructuredData, url_id):
+            if has_blocks and (data := tables.load(file.db, StructuredData, url_id)):
                 self._add_entities(url_id, page["url"], data)
+        announce("Indexing the links")
         self._db.execute(_LINKS)
         self._db.commit()
         self._db.execute("DETACH crawl")
@@ -67,8 +91,9 @@ class GraphBuilder:
 
     def _add(self, key: str, kind: str, properties: object, text: str = "", id: int = 0) -> int:
         """The first to name an entity describes it."""
-        row = (id or next(self._ids), key, kind, json.dumps(properties), text)
-        self._db.execute("INSERT OR IGNORE INTO nodes VALUES (?, ?, ?, ?, ?)", row)
+        row = (id or next(self._ids), key, kind, tables.to_json(properties), text)
+        if self._db.execute("INSERT OR IGNORE INTO nodes VALUES (?, ?, ?, ?, ?)", row).rowcount:
+            return row[0]
         return int(self._db.execute("SELECT id FROM nodes WHERE key = ?", (key,)).fetchone()[0])
 
     def _join(self, source: int, kind: str, target: int, label: str = "") -> None:

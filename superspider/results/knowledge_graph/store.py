@@ -14,6 +14,7 @@ from superspider.model.version import VERSION
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"SSgr", "big")
 _SCHEMA = f"""
+    PRAGMA page_size = 16384;
     PRAGMA application_id = {_APPLICATION_ID};
     PRAGMA user_version = {FORMAT};
     CREATE TABLE origin (stamp TEXT);  -- Of the crawl file that it was built from.

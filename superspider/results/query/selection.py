@@ -28,7 +28,15 @@ from superspider.store.file import CrawlFile
 
 _BATCH = 5000
 _AROUND = 60
+_LONGEST_LIKE = 100
 _SEARCHED = ("urls.address", "title.title", "meta_description", "headings.h1")
+# SQLite passes over most rows by itself, which is five times as fast as asking `holds`.
+_MAY_HOLD = """
+    SELECT id FROM urls WHERE address LIKE :like OR instr(address, '%')
+    UNION ALL SELECT url_id FROM title WHERE title LIKE :like
+    UNION ALL SELECT url_id FROM description WHERE meta_description LIKE :like
+    UNION ALL SELECT url_id FROM headings WHERE h1 LIKE :like
+"""
 _BODIES = {
     "text": "(SELECT body FROM texts WHERE hash = content.text_hash)",
     "source": "(SELECT body FROM sources WHERE url_id = urls.id)",
@@ -112,6 +120,8 @@ class UrlTable:
             within += f" AND urls.id < {len(mask)} AND is_selected(urls.id)"
         sql = f"SELECT urls.id FROM urls {JOINS} WHERE {within} AND {self._where}"
         bound = {"name": self._view.name, "sort": self._selection.sort}
+        # LIKE knows the cases of ASCII letters only, so any other character is a wildcard.
+        bound["like"] = re.sub(r"[^!-~]+", "%", f" {self._selection.search[:_LONGEST_LIKE]} ")
         if self._selection.sort:
             sql += f" ORDER BY {self._sorted_by(self._selection.sort)} NULLS LAST, {ORDER}"
         ids = np.fromiter((row[0] for row in self._file.db.execute(sql, bound)), np.uint32)
@@ -167,7 +177,7 @@ class UrlTable:
             yield f"holds({_BODIES[chosen.search_in]}, document.encoding)"
         elif self._pattern.pattern:
             db.create_function("holds", -1, self._in_fields)
-            yield f"holds({', '.join(_SEARCHED)})"
+            yield f"urls.id IN ({_MAY_HOLD}) AND holds({', '.join(_SEARCHED)})"
 
     def _in_fields(self, address: str, *texts: str | None) -> bool:
         fields = "\0".join(

@@ -3,11 +3,11 @@
 from contextlib import closing
 from pathlib import Path
 
-from superspider.audit.completeness import why_incomplete
 from superspider.model.errors import SuperSpiderError
 from superspider.results.query.findings import severity_counts
 from superspider.results.query.health import health
 from superspider.results.query.rows import Row
+from superspider.results.query.summary import incompleteness
 from superspider.store.file import NAME, CrawlFile, storage_errors
 from superspider.store.locks import is_locked
 from superspider.store.status import Status
@@ -50,7 +50,7 @@ def _describe(file: CrawlFile) -> Row:
         "analysed_at": file.meta.analysed_at if analysed else None,
         "figures": figures,
         "findings": severity_counts(file) if analysed else None,
-        "incomplete": why_incomplete(file) if analysed else None,
+        "incomplete": incompleteness(file) if analysed else None,
         "health": health(file)["score"],
         "secrets": [name for name in meta.secrets if name != "cookie" or not config.storage_state],
         "has_source": config.store_html,

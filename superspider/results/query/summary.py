@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from superspider.audit.completeness import why_incomplete
 from superspider.audit.outcomes import rules_not_run
 from superspider.model.errors import Exit
 from superspider.model.facts.crawl import Cut
 from superspider.model.facts.skip import LIMITS, Skip
-from superspider.results.query.cache import cached_in_file
+from superspider.results.query.cache import cached_for_the_whole, cached_in_file
 from superspider.results.query.findings import severity_counts, summary_rows
 from superspider.results.query.providers import provider_rows
 from superspider.results.query.rows import Row
@@ -135,6 +136,11 @@ def at_least(severity: str | None, rows: list[Row]) -> list[Row]:
     return [
         row for row in rows if severity and row["severity"] in order[: order.index(severity) + 1]
     ]
+
+
+@cached_for_the_whole
+def incompleteness(file: CrawlFile) -> str | None:
+    return why_incomplete(file)
 
 
 @cached_in_file

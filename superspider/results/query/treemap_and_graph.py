@@ -5,7 +5,9 @@ from itertools import takewhile
 from operator import eq
 from typing import Literal
 
-from superspider.results.query.charts import CHARTS, IS_PICTURED, has
+from superspider.model.urls.address import origin_of
+from superspider.results.query.cache import cached_for_the_whole
+from superspider.results.query.charts import CHARTS, IS_PICTURED, OF_THE_SITE, has
 from superspider.results.query.findings import finding_counts
 from superspider.results.query.guard import quoted
 from superspider.results.query.rows import Row
@@ -60,14 +62,31 @@ def folders(file: CrawlFile, folder: str, colour: Colour, offset: int) -> Row:
 
     With an `offset`, only the folders after that many of the largest.
     """
+    if (folder, colour, offset, file.view) == ("", "indexability", 0, None):
+        return top_folders(file)
+    return _folders(file, folder, colour, offset)
+
+
+@cached_for_the_whole
+def top_folders(file: CrawlFile) -> Row:
+    return _folders(file, "", "indexability", 0)
+
+
+def _folders(file: CrawlFile, folder: str, colour: Colour, offset: int) -> Row:
+    if not folder:
+        ends = f"SELECT address FROM urls WHERE {OF_THE_SITE} ORDER BY address {{}} LIMIT 1"
+        first, last = (file.scalar(ends.format(way)) for way in ("ASC", "DESC"))
+        folder = f"{origin_of(first)}/" if first and origin_of(first) == origin_of(last) else ""
     colouring = _Colouring(file, colour)
     start = len(folder) + 1 if folder else len("https://") + 1
     rest = f"substr(urls.address, {start})"
     slash = f"instr({rest}, '/')"
     is_deeper = f"{slash} AND {slash} < instr({rest} || '?', '?')"
+    # The top holds most URLs. The + has them read in the table's order, not by the index.
+    address = "+urls.address" if folder.count("/") <= 3 else "urls.address"
     inside = (
         f"FROM urls {JOINS} WHERE {file.within()} AND {IS_PICTURED}"
-        " AND urls.address >= ?1 AND urls.address < ?1 || char(127)"
+        f" AND {address} >= ?1 AND {address} < ?1 || char(127)"
     )
     children: dict[str, Counter[str]] = defaultdict(Counter)
     loose: dict[str | None, Counter[str]] = defaultdict(Counter)
@@ -82,7 +101,7 @@ def folders(file: CrawlFile, folder: str, colour: Colour, offset: int) -> Row:
     ):
         (children[child] if child else loose[template])[state] += urls
     if not folder and len(children) == 1:
-        return folders(file, next(iter(children)), colour, offset)
+        return _folders(file, next(iter(children)), colour, offset)
     largest = sorted(children, key=lambda child: (-children[child].total(), child))[offset:]
     found = [_tile("folder", child, children[child]) for child in largest[:_MAX_FOLDERS]]
     if smaller := largest[_MAX_FOLDERS:]:
