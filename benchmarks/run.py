@@ -1,6 +1,6 @@
 """Crawl side by side with advertools and with a Scrapy that only fetches.
 
-usage: scripts/benchmark [--runs N] [shop] [docs] [distant]
+usage: scripts/benchmark [--runs N] [shop] [python] [postgresql] [distant]
 
 Exits with 1 if we miss an aim.
 """
@@ -21,10 +21,12 @@ import psutil
 
 import superspider
 from benchmarks import shop
+from benchmarks.nginx import nginx
 from benchmarks.server import LATENCY, serving
 
 HERE = Path(__file__).resolve().parent
 DOCS = Path("/usr/share/doc/postgresql-doc-15/html")
+PYTHON_DOCS = Path("/usr/share/doc/python3.11/html")
 CONNECTIONS = 16
 ADVERTOOLS = ("advertools==0.18.0", "scrapy==2.19.0")  # It crashes on Scrapy 2.20.
 ADVERTOOLS_CRAWL = f"""
@@ -93,7 +95,7 @@ def ours(origin: str, folder: Path, pages: int, **options) -> tuple[float, float
         read = sum(row["Status Code"] == "200" for row in csv.DictReader(file))
     if read < pages:
         sys.exit(f"Super Spider read {read} of {pages} pages.")
-    print(f"  (crawl file: {(folder / 'crawl.db').stat().st_size / pages / 1000:.1f} KB a page)")
+    print(f"  (crawl file: {(folder / 'crawl.db').stat().st_size / 1e6:.1f} MB, {read:,} URLs)")
     return result
 
 
@@ -127,9 +129,9 @@ def race(crawlers: dict, origin: str, pages: int, runs: int) -> dict[str, float]
     return seconds
 
 
-def against_advertools(site: str, pages: int, runs: int, aim: int, **others) -> bool:
+def against_advertools(folder: Path | None, pages: int, runs: int, aim: int, **others) -> bool:
     peer_programs()
-    with serving(pages, site) as origin:
+    with nginx(folder) as origin:
         seconds = race({"Super Spider": ours, "advertools": theirs, **others}, origin, pages, runs)
     ratio = seconds["advertools"] / seconds["Super Spider"]
     print(f"Super Spider takes 1/{ratio:.1f} of advertools' time. The aim is 1/{aim}.")
@@ -171,10 +173,9 @@ def main() -> int:
     options = parser.parse_args()
     runs, pages = options.runs, len(list(DOCS.glob("*.html")))
     races = {
-        "shop": partial(
-            against_advertools, "shop:site", shop.PAGES, runs, 10, Scrapy=only_fetching
-        ),
-        "docs": partial(against_advertools, "run:docs_site", pages, runs, 4),
+        "shop": partial(against_advertools, None, shop.PAGES, runs, 15, Scrapy=only_fetching),
+        "python": partial(against_advertools, PYTHON_DOCS, 500, runs, 14),
+        "postgresql": partial(against_advertools, DOCS, pages - 1, runs, 5),
         "distant": partial(distant, runs),
     }
     met = [races[name]() for name in options.names or races]

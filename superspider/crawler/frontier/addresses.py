@@ -1,6 +1,9 @@
 """Give each address its id, and know which are internal."""
 
 from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+from typing import Any
 
 from superspider.model.facts.page import Link
 from superspider.model.urls.address import host_of
@@ -9,6 +12,7 @@ from superspider.store.file import CrawlFile
 
 _CACHED_IDS = 50_000
 _CACHED_LENGTH = 500
+_LINKS_AT_ONCE = 40
 
 
 class Addresses:
@@ -46,8 +50,15 @@ class Addresses:
 
     def save_links(self, source_id: int, links: Sequence[Link]) -> None:
         cached, id_of = self._ids.get, self.id_of
-        rows = [
-            (source_id, ordinal, cached(address) or id_of(address), kind, anchor, rel, place, line)
-            for ordinal, (address, kind, anchor, rel, place, line) in enumerate(links)
-        ]
-        self._db.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        for first in range(0, len(links), _LINKS_AT_ONCE):
+            batch = links[first : first + _LINKS_AT_ONCE]
+            values: list[Any] = [*chain.from_iterable(batch)]
+            values[:: len(batch[0])] = [cached(link[0]) or id_of(link[0]) for link in batch]
+            self._db.execute(_insert(len(batch)), [source_id, first, *values])
+
+
+@cache
+def _insert(links: int) -> str:
+    """One statement for many rows takes half the time of one for each."""
+    rows = (f"(?1, ?2 + {place}, ?, ?, ?, ?, ?, ?)" for place in range(links))
+    return f"INSERT INTO links VALUES {', '.join(rows)}"
