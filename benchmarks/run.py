@@ -159,13 +159,6 @@ def distant(runs: int) -> bool:
     return least / seconds >= 0.9
 
 
-def docs_site(*_: object):
-    return {
-        "/": (DOCS / "index.html").read_bytes(),
-        **{f"/{p.name}": p.read_bytes() for p in DOCS.iterdir()},
-    }.get
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--runs", type=int, default=3)

@@ -55,8 +55,12 @@ def may_be_in(raw_text: str) -> bool:
     return (
         any(hint in raw_text for hint in _HINTS)
         or _SHORTCODE.search(raw_text) is not None
-        or (not raw_text.isascii() and _MAY_BE_GARBLED.search(raw_text) is not None)
+        or _may_be_garbled(raw_text)
     )
+
+
+def _may_be_garbled(text: str) -> bool:
+    return not text.isascii() and _MAY_BE_GARBLED.search(text) is not None
 
 
 def find(text: str) -> Iterator[Slip]:
@@ -65,7 +69,7 @@ def find(text: str) -> Iterator[Slip]:
     has_hint = any(hint in text for hint in _LEAK_HINTS)
     if leak := (has_hint and _LEAK.search(text)) or _SHORTCODE.search(text):
         yield Slip("template_leak", around(text, *leak.span()))
-    if not text.isascii() and len(garbled := list(islice(_GARBLED.finditer(text), 3))) == 3:
+    if _may_be_garbled(text) and len(garbled := list(islice(_GARBLED.finditer(text), 3))) == 3:
         yield Slip("garbled", around(text, *garbled[0].span()))
 
 
