@@ -25,7 +25,7 @@ class AutoPace:
         self._best: dict[bool, float] = {}
         """For pages, and for other files, which a server answers much sooner."""
         self._slow_rounds = 0
-        self._is_refusing = False
+        self._is_refusing, self._refused_at, self._since_refusal = False, -inf, 0
         self._changed_at = now
         self._begin(now)
 
@@ -36,11 +36,15 @@ class AutoPace:
     def refused(self, sent_at: float, now: float) -> None:
         """A 429, an overloaded server's 5xx, or no answer. A run of them is one strain."""
         if sent_at >= self._changed_at and not self._is_refusing:
-            self._is_refusing = True
-            self._fall(self.rate, _FALL, now)
+            # A limit that allows bursts is met only far above it. What passes between two
+            # refusals shows where it lies.
+            passed = self._since_refusal / max(now - self._refused_at, 0.001) or self.rate
+            self._is_refusing, self._refused_at, self._since_refusal = True, now, 0
+            self._fall(min(max(passed, self.rate / 2), self.rate), _FALL, now)
 
     def answered(self, sent_at: float, latency: float, now: float, *, is_page: bool) -> None:
         self._answers += 1
+        self._since_refusal += 1
         if sent_at < self._changed_at:  # It says nothing about the new pace.
             return
         self._is_refusing = False
