@@ -159,6 +159,25 @@ def test_each_other_format(name):
     assert imported.unreadable == 0
 
 
+@pytest.mark.parametrize(
+    ("key", "visitor", "own"),
+    [("ClientRequestSource", "eyeball", "edgeWorkerCacheAPI"), ("WorkerSubrequest", False, True)],
+)
+def test_what_cloudflare_asks_for_itself_is_no_hit(key, visitor, own):
+    hit = CLOUDFLARE | {"EdgeStartTimestamp": 1772359200}
+    lines = (hit | {key: visitor}, hit | {key: own, "EdgeResponseStatus": 504})
+    imported, hits = read("\n".join(map(json.dumps, lines)))
+    assert hits == {("https://example.com/%C3%A9?x=1", "Googlebot", "2026-03-01", 404): 1}
+    assert imported.unreadable == 0
+
+
+def test_a_load_balancers_own_answers_count():
+    """With no target, its times are -1 and the target's status is a dash."""
+    refused = BALANCED.replace("10.0.0.1:80 0.000 0.001 0.000 404 200", "- -1 -1 -1 403 -")
+    _, hits = read(f"https {refused}")
+    assert hits == {("https://example.com/%C3%A9?x=1", "Googlebot", "2026-03-01", 403): 1}
+
+
 def test_rotated_files_that_overlap_count_nothing_twice_and_two_servers_add_up():
     lines = [line(f"/{n % 3}", time=f"10:00:{n // 6:02} +0000") for n in range(60)]
     other = line("/0", time="10:00:01 +0000", client="66.249.66.2")

@@ -61,6 +61,7 @@ _JSON = {
     "scheme": "clientrequestscheme",
     "method": "clientrequestmethod request/method method verb",
     "target": "clientrequesturi request/uri url clientrequestpath path",
+    "sender": "clientrequestsource workersubrequest",
 }
 """Cloudflare's and Caddy's keys, and those that people give to nginx's variables."""
 

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 FIELDS = (
     *("time", "date", "status", "agent", "client", "forwarded", "host", "port", "scheme"),
-    *("request", "method", "target", "query"),
+    *("request", "method", "target", "query", "sender"),
 )
-"""`request` is the whole first line of a request. Else `target` has its path, and perhaps query."""
+"""`request` is the whole first line of a request. Else `target` has its path, and perhaps query.
+
+`sender` is Cloudflare's, which also logs its own Workers' requests, under the visitor's user agent.
+"""
 
 
 @dataclass(frozen=True)

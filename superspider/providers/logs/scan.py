@@ -81,7 +81,7 @@ _BATCH = rf"""
                 .replace('%20', ''), ',') AS chain
         FROM fields
     ), agents AS MATERIALIZED (
-        SELECT agent, nullif(regexp_extract(
+        SELECT agent AS bots_agent, nullif(regexp_extract(
             lower(replace(replace(agent, '%2520', ' '), '%20', ' ')), {literal(_TOKEN)}, 1
         ), '') AS bot FROM (SELECT DISTINCT agent FROM fields)
     )
@@ -101,7 +101,8 @@ _BATCH = rf"""
         CASE WHEN bot IS NOT NULL THEN
             md5_number_lower(concat_ws(' ', moment, host, client, verb, asked, status, agent))
         END AS hash
-    FROM cleaned LEFT JOIN agents USING (agent)
+    FROM cleaned LEFT JOIN agents
+        ON bots_agent = CASE WHEN coalesce(sender, 'false') IN ('eyeball', 'false') THEN agent END
 """
 _TARGET = "CASE WHEN url.host <> '' THEN url.rest ELSE asked END"
 
