@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from superspider.model.facts.markup import Slip
-from superspider.model.facts.text import CODE_STARTS, around
+from superspider.model.facts.text import CODE_STARTS, around, beyond_ascii
 
 _LEAK = re.compile(
     r"\[object Object\]|Traceback \(most recent call last\)|Stack trace: ?#0"
@@ -60,7 +60,7 @@ def may_be_in(raw_text: str) -> bool:
 
 
 def _may_be_garbled(text: str) -> bool:
-    return not text.isascii() and _MAY_BE_GARBLED.search(text) is not None
+    return all(map(_MAY_BE_GARBLED.search, (beyond_ascii(text), text)))
 
 
 def find(text: str) -> Iterator[Slip]:

@@ -80,7 +80,7 @@ def cut_to_content(body: Element, overrides: Overrides) -> None:
     _remove_comments([each for each in comments if each not in holders], root)
     _remove_minor([each for each in guesses if each not in holders], root)
     _remove_link_lists(root, holders)
-    if not _is_a_discussion(root) and (core := _core(root)):
+    if (core := _core(root)) and not _is_a_discussion(root):
         _keep_only([core, heading] if heading else [core], body)
 
 
@@ -88,7 +88,7 @@ def _main(body: Element) -> Element:
     """The main landmark, if it holds the content. Some sites put it around a mere banner."""
     if not (mains := body.select(_MAIN)):
         return body
-    main = max(mains, key=_length)
+    main = max(mains, key=_length) if len(mains) > 1 else mains[0]
     rest = _length(body) - sum(map(_length, _outermost(body.select("header,aside"))))
     is_trusted = _length(main) >= 0.25 * rest or (main.select_one("h1") and rest < 3000)
     return main if is_trusted else body
@@ -120,7 +120,7 @@ def _remove_comments(comments: list[Element], root: Element) -> None:
 
 
 def _remove_minor(guesses: list[Element], root: Element) -> None:
-    whole, removed = _length(root), []
+    whole, removed = _length(root) if guesses else 0, []
     for element in guesses:
         length = _length(element)
         if length <= _GUESS_TAKES_AT_MOST * whole or (
@@ -141,7 +141,7 @@ def _remove_link_lists(root: Element, holders: Set[object]) -> None:
         for each in _outermost(root.select("ul:has(a)"))
         if (length := _length(each)) and _link_length(each) > 0.9 * length and each not in holders
     ]
-    if sum(length for _, length in lists) < _LISTS_TAKE_AT_MOST * _length(root):
+    if lists and sum(length for _, length in lists) < _LISTS_TAKE_AT_MOST * _length(root):
         for each, _ in lists:
             _remove(each)
 
@@ -149,13 +149,16 @@ def _remove_link_lists(root: Element, holders: Set[object]) -> None:
 def _core(root: Element) -> Element | None:
     """On a page of prose, the innermost container that has nearly all of it."""
     prose = [(each, n) for each in root.select("p,pre") if (n := _length(each)) > _PARAGRAPH]
-    total, whole = sum(length for _, length in prose), _length(root)
-    if total < max(_PROSE, 0.4 * whole):
+    total = sum(length for _, length in prose)
+    if total < _PROSE or total < 0.4 * (whole := _length(root)):
         return None
-    held: Counter[Node] = Counter()
+    directly: Counter[Node] = Counter()
     for paragraph, length in prose:
-        for parent in paragraph.ancestors:
-            held[parent] += length
+        directly[paragraph.parent or root] += length
+    held: Counter[Node] = Counter()
+    for parent, length in directly.items():
+        for holder in (parent, *parent.ancestors):
+            held[holder] += length
     # Counter keeps its order, and the inner ones of a paragraph's ancestors came first.
     holders = (each for each, length in held.items() if length >= _CORE_PROSE * total)
     for core in holders:

@@ -23,6 +23,7 @@ from superspider.model.urls.hosts import registrable_domain
 MAX_ITEMS = 1000
 """Of each kind of element on a page, so that a fact stays small. Counts are not capped."""
 
+_HTML = Namespace.HTML
 _PLAIN_PATH = re.compile(r"[\w.-]", re.ASCII)
 # XHTML may close these at once, where the HTML parser would take the rest of the page into them.
 _EMPTY_IN_XML = re.compile(rb"<(a|div|h[1-6]|iframe|script|span|style|textarea|title)(\s[^<>]*)?/>")
@@ -105,7 +106,7 @@ class Page:
         """The HTML elements with these names, in document order."""
         if self.document is None:
             return iter(())
-        return (e for e in self.document.iter_elements(tags) if e.namespace is Namespace.HTML)
+        return (e for e in self.document.iter_elements(tags) if e.namespace is _HTML)
 
     def select_one(self, selector: str) -> Element | None:
         return self.document.select_one(selector) if self.document else None
@@ -135,12 +136,13 @@ class Page:
             href = self._encode_query(href)
         if len(href) > 300:
             return resolve(self._base, href)
-        # The less of the base that is in the key, the more pages share a cached answer.
-        if href[:1] == "/" or href.startswith(("https://", "http://")):
-            return _resolve_cached(self._root, href)
-        if _PLAIN_PATH.match(href) and ":" not in href:
-            return _resolve_cached(self._folder, href)
-        return _resolve_cached(self._base, href.partition("#")[0] + "#" * ("#" in href))
+        return _resolve_cached(self.base_for(href), href.partition("#")[0] + "#" * ("#" in href))
+
+    def base_for(self, href: str) -> str:
+        """As little of the base as will do, so that more pages share a cached answer."""
+        if href.startswith(("/", "https://", "http://")):
+            return self._root
+        return self._folder if _PLAIN_PATH.match(href) and ":" not in href else self._base
 
     def follow(self, href: str) -> str | None:
         """Resolve a link or a resource, less the parameters that the user strips."""
@@ -150,7 +152,8 @@ class Page:
         return address
 
     def is_own(self, address: str) -> bool:
-        return registrable_domain(host_of(address)) == registrable_domain(host_of(self.address))
+        host, own = host_of(address), host_of(self.address)
+        return host == own or registrable_domain(host) == registrable_domain(own)
 
     def _encode_query(self, href: str) -> str:
         """Browsers encode a path as UTF-8, but a query in the page's own encoding."""

@@ -3,17 +3,18 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from xxhash import xxh3_64_hexdigest
 
 from superspider.model.facts.page import Content, Images
 from superspider.model.facts.text import (
     MIN_WORDS_TO_COMPARE,
     pack,
+    pieces,
     without_marks,
-    words,
 )
-from superspider.model.minhash import BATCH, shingle_hashes, signature
+from superspider.model.minhash import Hashes, shingle_hashes, signature, word_hashes
+
+_FIT_A_BYTE = 255
 
 
 class StoredText(NamedTuple):
@@ -21,27 +22,42 @@ class StoredText(NamedTuple):
     minhash: bytes | None
 
 
-def content(marked: str, page_bytes: int, images: Images) -> tuple[Content, StoredText]:
-    text = without_marks(marked)
-    folded = text.casefold()
-    found = words(folded)
-    text_hash = xxh3_64_hexdigest(marked.encode())
-    same = folded.replace("\n", " ")
+class Wording:
+    """A main text, split and hashed once for all who need its words."""
+
+    def __init__(self, marked: str) -> None:
+        self.marked = marked
+        self.text = without_marks(marked)
+        self.folded = self.text.casefold()
+        self._pieces = pieces(self.folded)
+        self.hashes = word_hashes(self._pieces)
+
+    def doubled(self) -> set[str]:
+        """The words that somewhere follow themselves, folded."""
+        places = np.flatnonzero(self.hashes[1:] == self.hashes[:-1]).tolist()
+        return set(map(self._pieces.__getitem__, places))
+
+
+def content(wording: Wording, page_bytes: int, images: Images) -> tuple[Content, StoredText]:
+    text, count = wording.text, int(np.count_nonzero(wording.hashes))
+    text_hash = xxh3_64_hexdigest(wording.marked.encode())
+    same = wording.folded.replace("\n", " ")
     simhash = minhash = None
-    if len(found) >= MIN_WORDS_TO_COMPARE:
-        hashes = shingle_hashes(found)
+    if count >= MIN_WORDS_TO_COMPARE:
+        hashes = shingle_hashes(wording.hashes)
         simhash, minhash = _simhash(hashes), signature(hashes)
     else:
         same += "".join(image.src or "" for image in images.images)
     ratio = round(100 * len(text.encode()) / max(page_bytes, 1), 1)
-    body_hash = xxh3_64_hexdigest(same.encode()) if found else None
-    fact = Content(len(found), text_hash, len(text), ratio, simhash, body_hash)
-    return fact, StoredText(pack(marked), minhash)
+    body_hash = xxh3_64_hexdigest(same.encode()) if count else None
+    fact = Content(count, text_hash, len(text), ratio, simhash, body_hash)
+    return fact, StoredText(pack(wording.marked), minhash)
 
 
-def _simhash(hashes: NDArray[np.uint64]) -> str:
+def _simhash(hashes: Hashes) -> str:
     ones = np.zeros(64, np.int64)
-    for start in range(0, len(hashes), BATCH):
-        bits = np.unpackbits(hashes[start : start + BATCH].astype("<u8").view(np.uint8))
-        ones += bits.reshape(-1, 64).sum(axis=0, dtype=np.uint16)
+    for start in range(0, len(hashes), _FIT_A_BYTE):
+        bits = np.unpackbits(hashes[start : start + _FIT_A_BYTE].astype("<u8").view(np.uint8))
+        # Eight bits are counted in each addition, every one in a byte of its own.
+        ones += bits.view(np.uint64).reshape(-1, 8).sum(axis=0).view(np.uint8)
     return np.packbits(2 * ones > len(hashes)).tobytes().hex()

@@ -27,13 +27,17 @@ _CHOSEN_OPTIONS = re.compile(r"(?:/\d+-[^/]+-[^/]+)+")
 _PAGE_FRAGMENT = re.compile(r"(?:page|p)[=/-]?\d+", re.IGNORECASE)
 
 
+Known = dict[str | tuple[str, str], Examined]
+"""By an href that starts at the root, or by a base and the part of an href before its fragment."""
+
+
 @lru_cache(maxsize=4)
-def known_hrefs(_: Hashable) -> dict[str, Examined]:
+def known_hrefs(_: Hashable) -> Known:
     """What the pages of one site have found out about the hrefs that they share."""
     return {}
 
 
-def examine(page: Page, link: Element, href: str | None, known: dict[str, Examined]) -> Examined:
+def examine(page: Page, link: Element, href: str | None, known: Known) -> Examined:
     written = (href or "").strip()
     if written in ("", "#") or written[:11].lower() == "javascript:":
         placeholder = href is None and any(link.attr(name) for name in ("id", "name", "xlink:href"))
@@ -41,16 +45,20 @@ def examine(page: Page, link: Element, href: str | None, known: dict[str, Examin
             page.note("empty_href", link)
         return None if href is None else page.follow(href), ()
     assert href is not None
-    address = page.follow(href)
-    examined = address, tuple(_oddities(page, link, href, address))
-    if (
-        (href[0] == "/" or href.startswith(("https://", "http://")))
-        and "#" not in href
-        and len(href) < 300
-    ):
-        if len(known) >= _KNOWN:
-            known.clear()
-        known[href] = examined
+    path, mark, fragment = written.partition("#")
+    key = page.base_for(href), path + mark
+    is_tidy = written == href and href.isprintable()
+    if not (examined := is_tidy and known.get(key)):
+        address = page.follow(href)
+        examined = address, tuple(_oddities(page, href, address))
+        if len(href) < 300 and not examined[1]:
+            if len(known) >= _KNOWN:
+                known.clear()
+            known[key] = examined
+            if not mark and href.startswith(("/", "https://", "http://")):
+                known[href] = examined
+    if fragment and examined[0] and (odd := _of_fragment(link, fragment.partition(":~:")[0])):
+        return examined[0], (*examined[1], odd)
     return examined
 
 
@@ -62,7 +70,7 @@ def is_taught(page: Page, link: Element, written: str) -> bool:
     return ":" in host and page.select_one("pre,code") is not None
 
 
-def _oddities(page: Page, link: Element, href: str, address: str | None) -> list[tuple[str, str]]:
+def _oddities(page: Page, href: str, address: str | None) -> list[tuple[str, str]]:
     found = []
     written = href.strip()
     if written != href or not href.isprintable():
@@ -78,12 +86,13 @@ def _oddities(page: Page, link: Element, href: str, address: str | None) -> list
         found.append(("malformed_href", written))
     elif address is None and scheme and scheme[1].lower() not in ("mailto", "tel", "sms"):
         found.append(("unusual_scheme", written))
-    fragment = written.partition("#")[2].partition(":~:")[0]
-    if address and fragment and fragment.lower() != "top":
-        if _PAGE_FRAGMENT.fullmatch(fragment) and link.text.strip().isdigit():
-            found.append(("page_fragment", fragment))
-        elif _ROUTE.match(fragment):
-            found += [] if _CHOSEN_OPTIONS.fullmatch(fragment) else [("fragment_route", fragment)]
-        elif "=" not in unquote(fragment) and fragment.strip("!/"):
-            found.append(("fragment", fragment))
     return found
+
+
+def _of_fragment(link: Element, fragment: str) -> tuple[str, str] | None:
+    if _PAGE_FRAGMENT.fullmatch(fragment) and link.text.strip().isdigit():
+        return "page_fragment", fragment
+    if _ROUTE.match(fragment):
+        return None if _CHOSEN_OPTIONS.fullmatch(fragment) else ("fragment_route", fragment)
+    is_a_place = fragment.strip("!/") and fragment.lower() != "top" and "=" not in unquote(fragment)
+    return ("fragment", fragment) if is_a_place else None

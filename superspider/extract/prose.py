@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import compress, islice
+from itertools import chain, compress, islice
 from operator import eq
 
 from superspider.extract.accidents import unfilled
+from superspider.extract.fingerprints import Wording
 from superspider.extract.language import detect
 from superspider.model.facts.markup import Prose, Readability, Slip
 from superspider.model.facts.text import around, has_unspaced, without_code, words
@@ -17,7 +18,7 @@ _BANDS = (
     *((50, "fairly difficult"), (30, "difficult"), (float("-inf"), "very difficult")),
 )
 _ENDS = tuple('.!?…。！？:"”')
-_SENTENCE_END = re.compile(r"""[.!?…]["”’)]*\s+(?![a-z])|[。！？\n]""")
+_SENTENCE_END = re.compile(r"""[.!?…。！？\n](?:(?<![.!?…])|["”’)]*\s+(?![a-z]))""")
 _SOUNDS = bytes(
     ord(" ")
     if chr(b) in " \n-/"
@@ -41,7 +42,7 @@ _SET_APART = re.compile(rb"\b(\w++)(?:\s*+<[^<>]{1,200}+>){1,3}\s*+\1\b")
 _ABBREVIATIONS = frozenset(
     "etc approx incl excl resp esp dept misc viz max min ver fig inc ltd corp".split()
 )
-_STRAY_SPACE = re.compile(r"(?<=[^\W\d_]{2}) [,.;!?](?= |$)", re.MULTILINE)
+_STRAY_SPACE = re.compile(r" [,.;!?](?<=[^\W\d_]{2}..)(?= |$)", re.MULTILINE)
 _LOWER_START = re.compile(r"\. ([a-z]+) ")
 _COMMON_OPENERS = frozenset(
     "a an and but he her his i if in it its my our she so that the their then there these they "
@@ -58,10 +59,10 @@ _NO_RESULTS = re.compile(
 
 
 def read(
-    marked: str, source: bytes, declared: str | None, has_query: bool, accidents: list[Slip]
+    wording: Wording, source: bytes, declared: str | None, has_query: bool, accidents: list[Slip]
 ) -> tuple[Prose, Readability | None, bool]:
     """Also returns whether there is enough running text to score."""
-    text = without_code(marked)
+    text = without_code(wording.marked)
     # Menus, prices and labels are lines too, but only sentences have grammar.
     lines = [line for line in text.split("\n") if line.endswith(_ENDS) or line.count(" ") > 6]
     running = "\n".join(lines)
@@ -70,11 +71,14 @@ def read(
         n for sentence in _SENTENCE_END.split(running) if sentence and (n := count(sentence))
     ]
     total = sum(lengths)
-    detected = detect(running)
-    language = re.split("[-_]", (declared or "").strip().lower())[0] or detected
+    declared = (declared or "").strip().lower().replace("_", "-").partition("-")[0]
+    detected = detect(running, declared)
+    language = declared or detected
     if not any(slip.kind == "template_leak" for slip in accidents):
-        accidents = [*accidents, *unfilled(marked, text, source)]
-    grammar = list(islice(_grammar(lines, running, source, language), _MAX_SLIPS))
+        accidents = [*accidents, *unfilled(wording.marked, text, source)]
+    # Indonesian and many others double words on purpose.
+    repeated = _repeated(lines, wording.doubled(), source) if language in _SPELT_OUT else ()
+    grammar = list(islice(chain(repeated, _grammar(lines, running, language)), _MAX_SLIPS))
     prose = Prose(
         sentence_count=len(lengths),
         words_per_sentence=round(total / len(lengths), 1) if lengths else None,
@@ -111,12 +115,13 @@ def _no_results(text: str) -> Iterator[Slip]:
         yield Slip("no_results", nothing[0])
 
 
-def _repeated(lines: list[str], source: bytes) -> Iterator[Slip]:
+def _repeated(lines: list[str], doubled: set[str], source: bytes) -> Iterator[Slip]:
+    doubled = {word for word in doubled - _MAY_DOUBLE if word.isalpha() and len(word) > 1}
     set_apart: set[bytes] | None = None
-    for line in lines:
+    for line in lines if doubled else ():
         found = line.lower().split()
         for word in dict.fromkeys(compress(found, map(eq, found, found[1:]))):
-            if not word.isalpha() or len(word) < 2 or word in _MAY_DOUBLE:
+            if word.casefold() not in doubled:
                 continue
             # Not “AND and OR”, nor “the file <em>file</em>”.
             at = max(line.find(f"{first} {word}") for first in (word, word.capitalize()))
@@ -128,16 +133,13 @@ def _repeated(lines: list[str], source: bytes) -> Iterator[Slip]:
                 yield Slip("repeated word", around(line, at, at + 2 * len(word)))
 
 
-def _grammar(lines: list[str], running: str, source: bytes, language: str | None) -> Iterator[Slip]:
-    if language in _SPELT_OUT:  # Indonesian and many others double words on purpose.
-        yield from _repeated(lines, source)
+def _grammar(lines: list[str], running: str, language: str | None) -> Iterator[Slip]:
     for line in lines:
         if line.count("(") != line.count(")") or line.count("[") != line.count("]"):
             yield from _unpaired(line)
-    if any(f" {mark}" in running for mark in ",.;!?"):
-        for stray in _STRAY_SPACE.finditer(running):
-            if language != "fr" or stray[0][1] in ",.":  # French sets a space before ; ! and ?
-                yield Slip("space before punctuation", around(running, *stray.span()))
+    for stray in _STRAY_SPACE.finditer(running):
+        if language != "fr" or stray[0][1] in ",.":  # French sets a space before ; ! and ?
+            yield Slip("space before punctuation", around(running, *stray.span()))
     if language == "en":
         for start in _LOWER_START.finditer(running):
             before = running[max(start.start() - 30, 0) : start.start()].rpartition(" ")[2]

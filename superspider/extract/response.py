@@ -236,10 +236,11 @@ def _read_tree(job: ParseJob, page: Page, facts: Facts) -> list[Link]:
 
 def _read_text(job: ParseJob, marked: str, accidents: list[Slip], result: Extracted) -> None:
     facts = result.facts
-    content, result.text = fingerprints.content(marked, len(job.body), facts[Images])
+    wording = fingerprints.Wording(marked)
+    content, result.text = fingerprints.content(wording, len(job.body), facts[Images])
     is_query = "?" in job.address or "/search" in job.address
     running, readability, scorable = prose.read(
-        marked, job.body, facts[Document].language, is_query, accidents
+        wording, job.body, facts[Document].language, is_query, accidents
     )
     facts.add(content, running)
     if readability:

@@ -5,8 +5,7 @@ from collections import defaultdict
 
 from superspider.extract.dom import Page
 from superspider.model.facts.page import Link
-from superspider.model.urls.address import host_of, path_of, strip_parameters
-from superspider.model.urls.hosts import registrable_domain
+from superspider.model.urls.address import path_of, strip_parameters
 
 _TOKEN = re.compile(r"[?&;]([\w.-]{1,40})=(?!masked-)(?=[^&;]*\d)([\w.,%!-]{16,200})(?=[&;?]|$)")
 _SURE = re.compile(r"[a-z]*sess(?:ion)?_?id\w*|oscsid|zenid|cftoken", re.IGNORECASE)
@@ -15,11 +14,10 @@ _LIKELY = re.compile(r"s|[a-z]*_?sid|sess(?:ion)?", re.IGNORECASE)
 
 def without_session_ids(page: Page, links: list[Link]) -> list[Link]:
     """A parameter is one by its name, or because the response sets a cookie of that name."""
-    own = registrable_domain(host_of(page.address))
     paths: dict[tuple[str, str], set[str]] = defaultdict(set)
     for address in (link[0] for link in links if "=" in link[0]):
         for token in _TOKEN.findall(address):
-            if registrable_domain(host_of(address)) == own:
+            if page.is_own(address):
                 paths[token].add(path_of(address))
     if not paths:
         return links
@@ -40,7 +38,7 @@ def without_session_ids(page: Page, links: list[Link]) -> list[Link]:
         page.note("session_id", None, name)
 
     def stripped(address: str) -> str:
-        if "=" not in address or registrable_domain(host_of(address)) != own:
+        if "=" not in address or not page.is_own(address):
             return address
         for name in names:
             address = re.sub(rf";{re.escape(name)}=[^;?/]*", "", address)

@@ -13,6 +13,7 @@ from superspider.model.facts.markup import Note, Notes, Structure
 from superspider.model.urls.address import join
 
 BROWSER_DEPTH = 512
+_USUAL_DEPTH = 31
 _MAX_IDS = 50_000
 _MOUNTS = "#root,#app,#__next,#__nuxt,#___gatsby,#svelte,app-root,[data-reactroot],[ng-app]"
 _MEDIA = ":is(img,video,audio,iframe,canvas,embed,object,svg,form):not(:is(nav,header,footer) *)"
@@ -90,8 +91,13 @@ def _depth(page: Page) -> int:
     document = page.document
     if document is None:
         return 0
-    levels = range(1, 33) if not document.xpath("/*" * 32) else range(1, BROWSER_DEPTH + 1)
-    return bisect_left(levels, True, key=lambda level: not document.xpath("/*" * level))
+
+    def is_below_all(level: int) -> bool:
+        return not document.xpath("/*" * level)
+
+    levels = range(1, BROWSER_DEPTH + 1)
+    depth = bisect_left(levels, True, hi=_USUAL_DEPTH, key=is_below_all)
+    return depth if depth < _USUAL_DEPTH else bisect_left(levels, True, depth, key=is_below_all)
 
 
 def _note_elements(page: Page, bases: list[Element]) -> None:

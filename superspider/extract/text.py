@@ -15,12 +15,14 @@ from superspider.model.facts.text import CODE_ENDS, CODE_STARTS, without_code, w
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _UNRENDERED = "script,style,noscript,noembed,noframes,iframe,title,desc,datalist,rp,textarea"
 _HIDDEN_BY_NAME = "body :is(.hide,.hidden,.d-none,.is-hidden,.w-condition-invisible)"
-_CODE = "pre,code,kbd,samp,var,tt,math"
+_CODE_TAGS = ("pre", "code", "kbd", "samp", "var", "tt", "math")
+_CODE = ",".join(_CODE_TAGS)
 _HIDING_STYLE = re.compile(
     r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)\b", re.IGNORECASE
 )
 # The elements at whose edges a browser breaks the text. Any other, a custom one too, is inline.
 _INLINE = (
+    "span,a,code,"  # The commonest come first, for speed.
     ":not(div,li,p,ul,td,tr,br,h1,h2,h3,h4,h5,h6,dd,dt,dl,ol,pre,address,article,aside,blockquote,"
     "body,button,caption,center,details,dialog,dir,fieldset,figcaption,figure,footer,form,head,"
     "header,hgroup,hr,html,legend,main,menu,nav,optgroup,option,search,section,select,summary,"
@@ -54,6 +56,8 @@ def headings_and_main_text(page: Page, overrides: Overrides) -> tuple[Headings, 
     _drop_hidden(root)
     shown, tags = list(map(_shown, kept)), [element.tag for element in elements]
     root.remove("head,[data-superspider-hidden]:not(body)")
+    for listing in list(root.iter_elements("pre")):
+        listing.strip_tags("span")  # A highlighter's classes say nothing of what a part is for.
     slips = _accidents(root)
     if body := root.select_one("body"):
         cut_to_content(body, overrides)
@@ -84,9 +88,10 @@ def _accidents(root: Element) -> list[Slip]:
 
 def _join_inline(root: Element) -> None:
     """Leave one text for each line that a browser shows, with marks around code samples."""
-    for sample in root.select(f":is({_CODE}):not(:is({_CODE}) *)"):
-        sample.insert(0, Text(CODE_STARTS))
-        sample.append(Text(CODE_ENDS))
+    for sample in list(root.iter_elements(_CODE_TAGS)):
+        if not (isinstance(parent := sample.parent, Element) and parent.closest(_CODE)):
+            sample.insert(0, Text(CODE_STARTS))
+            sample.append(Text(CODE_ENDS))
     root.strip_tags(_INLINE).normalize()
 
 
@@ -120,7 +125,9 @@ def _alt(heading: Element) -> str:
 
 def _drop_hidden(root: Element) -> None:
     """Drop what is hidden inside a heading now. Mark the rest, as it may hold whole headings."""
-    for element in root.select("body :is([hidden],[style*=none i],[style*=hidden i])"):
+    for element in root.select(
+        "body :is([hidden],[style]):is([hidden],[style*=none i],[style*=hidden i])"
+    ):
         hidden = element.attr("hidden") not in (None, "until-found")
         if hidden or _HIDING_STYLE.search(element.attr("style") or ""):
             if element.tag not in _HEADINGS and element.closest(",".join(_HEADINGS)):

@@ -1,12 +1,14 @@
 """How a page's main text is stored, split into words and compared."""
 
 import re
-import zlib
 from itertools import filterfalse
+
+from isal import isal_zlib
 
 MIN_WORDS_TO_COMPARE = 50
 SIMHASH_BANDS = 4
 PERMUTATIONS = 128
+SIGNATURE_BYTES = 2 * PERMUTATIONS
 CODE_STARTS, CODE_ENDS = "\x02", "\x03"
 """Stored text has these around code samples, which are not judged as prose."""
 STAND_IN = "\ufffc"
@@ -17,31 +19,35 @@ _CODE = re.compile(f"{CODE_STARTS}[^{CODE_ENDS}]*{CODE_ENDS}?")
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002fa1f"
 _RUN_ON = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _HAS_UNSPACED = re.compile(f"[{_UNSPACED}{_RUN_ON}]")
+_ASCII = bytes(range(128))
 _PIECE = re.compile(rf"[{_UNSPACED}]|[{_RUN_ON}]{{1,5}}|[^\s{_UNSPACED}{_RUN_ON}]+")
 
 
 def pack(text: str) -> bytes:
-    return zlib.compress(text.encode(), 1)
+    return isal_zlib.compress(text.encode(), 1)
 
 
 def unpack(packed: bytes) -> str:
-    return without_marks(zlib.decompress(packed).decode())
+    return without_marks(isal_zlib.decompress(packed).decode())
 
 
 def unpack_lines(packed: bytes) -> list[str]:
     """As headings count them, so some may be empty."""
-    return [without_marks(line) for line in zlib.decompress(packed).decode().split("\n")]
+    return [without_marks(line) for line in isal_zlib.decompress(packed).decode().split("\n")]
 
 
 def unpack_prose(packed: bytes) -> str:
-    return without_code(zlib.decompress(packed).decode())
+    return without_code(isal_zlib.decompress(packed).decode())
 
 
 def without_marks(marked: str) -> str:
     if CODE_STARTS not in marked and CODE_ENDS not in marked:
         return marked
-    lines = marked.replace(CODE_STARTS, "").replace(CODE_ENDS, "").split("\n")
-    return "\n".join(filter(None, map(" ".join, map(str.split, lines))))
+    text = marked.replace(CODE_STARTS, "").replace(CODE_ENDS, "")
+    for gap, closed in (("  ", " "), (" \n", "\n"), ("\n ", "\n"), ("\n\n", "\n")):
+        while gap in text:
+            text = text.replace(gap, closed)
+    return text.strip()
 
 
 def without_code(marked: str) -> str:
@@ -50,13 +56,27 @@ def without_code(marked: str) -> str:
 
 def words(text: str) -> list[str]:
     """The runs between spaces that hold a letter or a digit."""
-    pieces = _PIECE.findall(text) if has_unspaced(text) else text.split()
-    marks = {p for p in set(filterfalse(str.isalnum, pieces)) if not any(map(str.isalnum, p))}
-    return list(filterfalse(marks.__contains__, pieces)) if marks else pieces
+    found = pieces(text)
+    marks = set(filterfalse(is_word, set(filterfalse(str.isalnum, found))))
+    return list(filterfalse(marks.__contains__, found)) if marks else found
+
+
+def pieces(text: str) -> list[str]:
+    """Its words, and the marks that stand alone."""
+    return _PIECE.findall(text) if has_unspaced(text) else text.split()
+
+
+def is_word(piece: str) -> bool:
+    return any(map(str.isalnum, piece))
 
 
 def has_unspaced(text: str) -> bool:
-    return not text.isascii() and _HAS_UNSPACED.search(text) is not None
+    return _HAS_UNSPACED.search(beyond_ascii(text)) is not None
+
+
+def beyond_ascii(text: str) -> str:
+    """Its other characters. To drop the rest is several times as fast as to search through it."""
+    return "" if text.isascii() else text.encode(errors="ignore").translate(None, _ASCII).decode()
 
 
 def spaced(text: str) -> str:
