@@ -49,8 +49,8 @@ def assemble(tmp_path):
     """Gives a crawler, from which `Component.from_crawler` builds one component."""
     with ExitStack() as stack, one_parser():
 
-        def make(**given):
-            crawler = assembled(tmp_path / "crawl", **given)
+        def make(folder="crawl", **given):
+            crawler = assembled(tmp_path / folder, **given)
             stack.callback(crawler.spider.assembly.file.close)
             return crawler
 

@@ -8,9 +8,12 @@ from superspider.audit.analysis.indexability import add_indexability
 from superspider.audit.profile import Profile, profile_of
 from superspider.audit.rule_settings import Choices
 from superspider.inputs.config.model import Config
+from superspider.model.facts.crawl import Fetch, RobotsAccess, Url
 from superspider.model.facts.page import Title
 from superspider.model.facts.registry import EXTRACTORS, Facts, NotMeasured
 from superspider.rules.registry import RULES, Hit, Outcome, PageRule, PageTest
+
+ROBOTS_NOT_READ = "its robots.txt was not read"
 
 
 class Judgement(NamedTuple):
@@ -29,6 +32,17 @@ class PageRunner:
             if isinstance(rule, PageRule) and code in only and not choices.why_off(rule)
         ]
         self._rules: dict[Profile, list[tuple[str, PageTest, Callable[[Any], Any], bool]]] = {}
+
+    def judge_fetched(
+        self, facts: Facts, url: Url, response: Fetch, access: RobotsAccess | None
+    ) -> Judgement:
+        """First adds what is known of the URL beside its body."""
+        facts.add(url, response)
+        if access:
+            facts.add(access)
+        else:
+            facts.lack((RobotsAccess,), ROBOTS_NOT_READ)
+        return self.judge(facts)
 
     def judge(self, facts: Facts) -> Judgement:
         """Also adds the URL's indexability to its facts."""

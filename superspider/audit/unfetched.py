@@ -1,6 +1,7 @@
 """Give every URL that was not fetched its reason, and its place in the reports."""
 
-from superspider.audit.page_runner import PageRunner
+from superspider.audit.page_runner import ROBOTS_NOT_READ, PageRunner
+from superspider.audit.profile import Profile
 from superspider.audit.record import Recorder
 from superspider.extract.response import FROM_A_BODY, FROM_ANY_RESPONSE
 from superspider.model.facts.crawl import Fetch, RobotsAccess, Url
@@ -12,7 +13,6 @@ from superspider.store.file import CrawlFile
 from superspider.store.robots_files import SiteFiles, access
 from superspider.store.status import Mode
 
-ROBOTS_NOT_READ = "its robots.txt was not read"
 _BATCH = 5000
 
 
@@ -39,26 +39,36 @@ def judge_unfetched(file: CrawlFile, recorder: Recorder, rest: Skip) -> None:
     if file.config.no_external:
         sql = "UPDATE urls SET skip = ? WHERE state = 'seen' AND skip NOT NULL AND NOT internal"
         db.execute(sql, (Skip.EXTERNAL,))
-    runner = PageRunner(file.config)
-    site_files = SiteFiles(file)
+    runner, site_files = PageRunner(file.config), SiteFiles(file)
+    alike: dict[tuple[object, ...], tuple[Facts, Profile, list[tables.Row]]] = {}
     last = 0
     while rows := db.execute(
         "SELECT id, address, internal, skip, profile_id, revisit FROM urls"
         " WHERE id > ? AND skip NOT NULL ORDER BY id LIMIT ?",
         (last, _BATCH),
     ).fetchall():
-        for last, address, internal, skip, judged, revisit in rows:
+        # One that was to be fetched again keeps the redirect that it first answered with.
+        tables.forget(db, *(row[0] for row in rows if row[4] and not row[5]))
+        alike.clear()
+        for last, address, internal, skip, _, revisit in rows:
             if revisit:
-                continue  # It keeps the redirect that it first answered with.
-            if judged:
-                tables.forget(db, last)
-            facts = Facts(Url(address, bool(internal)))
-            lacking = (Fetch, *FROM_ANY_RESPONSE, *FROM_A_BODY)
-            facts.lack(lacking, f"not fetched, as {Skip(skip).text}")
+                continue
             robots = site_files.robots(origin_of(address))
-            if verdict := robots and access(robots, address):
-                facts.add(verdict)
-            else:
-                facts.lack((RobotsAccess,), ROBOTS_NOT_READ)
-            recorder.judgement(last, runner.judge(facts))
-            tables.save(db, last, facts)
+            url, verdict = Url(address, bool(internal)), access(robots, address) if robots else None
+            if (key := (internal, skip, verdict)) not in alike:
+                facts = _facts(url, Skip(skip), verdict)
+                alike[key] = facts, runner.judge(facts).profile, tables.rows_of(facts)
+            facts, profile, stored = alike[key]
+            facts.add(url)
+            recorder.judgement(last, runner.run(facts, profile))
+            tables.save_rows(db, last, stored)
+
+
+def _facts(url: Url, skip: Skip, verdict: RobotsAccess | None) -> Facts:
+    facts = Facts(url)
+    facts.lack((Fetch, *FROM_ANY_RESPONSE, *FROM_A_BODY), f"not fetched, as {skip.text}")
+    if verdict:
+        facts.add(verdict)
+    else:
+        facts.lack((RobotsAccess,), ROBOTS_NOT_READ)
+    return facts

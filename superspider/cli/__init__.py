@@ -122,7 +122,7 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def _implied(target: str) -> str:
-    from superspider.workflows.run import implied_command
+    from superspider.workflows.implied import implied_command
 
     if target.startswith("--"):
         raise InputError("Put the command, URL, file or folder before the options.")

@@ -6,7 +6,7 @@ analysis gives the last one, on the texts of the indexable pages.
 
 from array import array
 
-from superspider.model.facts.text import PERMUTATIONS, SIGNATURE_BYTES, SIMHASH_BANDS, rows_a_band
+from superspider.model.facts.text import PERMUTATIONS, SIMHASH_BANDS, rows_a_band
 from superspider.store.file import CrawlFile
 
 _SLOTS = 1 << 19
@@ -25,7 +25,7 @@ _PAGES = """
 class Copies:
     def __init__(self, file: CrawlFile, threshold: float) -> None:
         self._db, self._threshold = file.db, threshold
-        self._band_bytes = SIGNATURE_BYTES // PERMUTATIONS * rows_a_band(threshold)
+        self._band_bytes = rows_a_band(threshold)
         # Each holds a page's id, under the upper half of its band's hash.
         self._slots = array("q", bytes(8 * _SLOTS))
         earlier = f"SELECT * FROM ({_PAGES} ORDER BY id DESC LIMIT {_REMEMBERED}) ORDER BY id"
@@ -65,5 +65,4 @@ class Copies:
 
 
 def _likeness(one: bytes, other: bytes) -> float:
-    pairs = map(int.__eq__, memoryview(one).cast("H"), memoryview(other).cast("H"))
-    return sum(pairs) / PERMUTATIONS
+    return sum(map(int.__eq__, one, other)) / PERMUTATIONS

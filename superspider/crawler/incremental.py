@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from json import loads
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from superspider.extract.challenge import bot_challenge
 from superspider.extract.custom import CustomValue
 from superspider.extract.dom import Page
 from superspider.extract.fingerprints import StoredText
-from superspider.extract.response import Extracted
+from superspider.extract.response import Extracted, ParseJob
 from superspider.extract.schema.dates import EXPIRING
 from superspider.inputs.config.credentials import has_login, without_secrets
 from superspider.inputs.config.model import Config, Effect, settings_that
@@ -27,6 +28,7 @@ from superspider.model.facts.crawl import Cut, Fetch, Indexing, RobotsAccess
 from superspider.model.facts.files import Protections
 from superspider.model.facts.markup import StructuredData
 from superspider.model.facts.page import Content
+from superspider.model.facts.registry import Facts
 from superspider.model.version import VERSION
 from superspider.store import tables
 from superspider.store.file import CrawlFile
@@ -64,25 +66,29 @@ def version_token(config: Config) -> str:
 
 
 def type_of(response: Fetch, wanted: bool) -> str:
-    headers = [response.header_values(name) for name in _EXTRACTED_HEADERS]
+    headers = [header for header in response.headers if header[0] in _EXTRACTED_HEADERS]
     has_policy = bool(response.header("content-security-policy"))
-    digest = xxh3_64_hexdigest(ascii((headers, has_policy)).encode())
+    digest = xxh3_64_hexdigest(ascii((sorted(headers, key=itemgetter(0)), has_policy)).encode())
     return f"{response.kind} {'read' if wanted else 'checked'} {digest}"
 
 
 def artifact_of(
-    response: Fetch, body: bytes, wanted: bool, extracted: Extracted, token: str | None
+    job: ParseJob, extracted: Extracted, token: str | None, *, is_for_today: bool
 ) -> Artifact:
+    response = job.response
     if response.cut not in (None, Cut.NOT_NEEDED) or any(value.error for value in extracted.custom):
         token = None
-    data = extracted.facts.get(StructuredData)
-    if token and data and any(name in block.source for block in data.blocks for name in EXPIRING):
-        token = _for_today(token)
-    return Artifact(xxh3_128_hexdigest(body), type_of(response, wanted), token)
+    token = _for_today(token) if token and is_for_today else token
+    return Artifact(xxh3_128_hexdigest(job.body), type_of(response, job.wanted), token)
+
+
+def depends_on_the_day(facts: Facts) -> bool:
+    """As whether an offer has expired does."""
+    data = facts.get(StructuredData)
+    return bool(data and any(name in block.source for block in data.blocks for name in EXPIRING))
 
 
 def _for_today(token: str) -> str:
-    """Whether an offer has expired depends on the day."""
     return f"{token} {datetime.now(UTC).date()}"
 
 
@@ -98,6 +104,7 @@ class Stored(NamedTuple):
 class PreviousCrawl:
     def __init__(self, path: Path, config: Config) -> None:
         self._file = CrawlFile.open(path)
+        self.source = self._file.source
         self._db = self._file.db
         self._config = config
         self._token = version_token(config)

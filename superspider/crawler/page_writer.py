@@ -18,6 +18,7 @@ from superspider.model.urls.address import absolute
 from superspider.results.query.site_analysis import NEEDS_RENDERING
 from superspider.results.query.text_coverage import is_a_shell
 from superspider.store import tables
+from superspider.store.fact_rows import FactRows
 from superspider.store.file import CrawlFile
 
 
@@ -64,7 +65,7 @@ class PageWriter:
         if item.extracted is None or item.judgement is None:
             return False
         facts = item.extracted.facts
-        response = facts[Fetch]
+        response = item.visit.response or facts[Fetch]
         first = tables.load(self._db, Fetch, ticket.id) if ticket.judged else None
         if first and ticket.revisit == Revisit.WITH_COOKIE:
             attempts = first.attempts + response.attempts
@@ -77,7 +78,8 @@ class PageWriter:
             self.failed -= first.status_code is None or first.status_code >= 400
         if ticket.judged:
             tables.forget(self._db, ticket.id)
-        tables.save(self._db, ticket.id, facts)
+        rows = facts.rows() if isinstance(facts, FactRows) else tables.rows_of(facts)
+        tables.save_rows(self._db, ticket.id, rows)
         links = item.extracted.links
         kept = links if ticket.internal else [link for link in links if link[1] in REDIRECT_KINDS]
         if self._file.config.rewrite and not (item.artifact and item.artifact.reused):

@@ -80,6 +80,8 @@ class Page:
         self.document = document
         self.encoding = (document.encoding if document else None) or "UTF-8"
         self.notes: list[Note] = []
+        self.noted = 0
+        """How many notes were made, whether or not they were kept."""
         self._noted: Counter[str] = Counter()
         self._strip = tuple(strip)
         hrefs = (element.attr("href") for element in self.elements("base"))
@@ -92,6 +94,7 @@ class Page:
     def note(
         self, kind: str, where: Element | int | None, text: str = "", target: str | None = None
     ) -> None:
+        self.noted += 1
         self._noted[kind] += 1
         if self._noted[kind] <= MAX_ITEMS:
             line = where.source_line if isinstance(where, Element) else where

@@ -6,7 +6,7 @@ from typing import Any
 
 from turbohtml.detect import detect_language
 
-from superspider.model.facts.text import words
+from superspider.model.facts.text import beyond_ascii, words
 
 _MIN_WORDS = 40
 _SAMPLE = 1500
@@ -52,7 +52,7 @@ def detect(running: str, declared: str) -> str | None:
     if best > _PLAINLY * len(found) and best > 2 * second:
         return likeliest
     # Every language that is written in plain ASCII leans on a few short words.
-    is_plain = "".join(filter(str.isalpha, text)).isascii()
+    is_plain = not any(map(str.isalpha, beyond_ascii(text)))
     if is_plain and sum(n for _, n in counts.most_common(3)) < 0.07 * len(found):
         return None
     halves = text[: len(text) // 2], text[len(text) // 2 :]

@@ -1,12 +1,14 @@
 """The hyperlinks of a page, each with its anchor, rel and position."""
 
 import re
+from collections.abc import Hashable
+from functools import lru_cache
 from typing import NamedTuple
 
 from turbohtml import Element
 
 from superspider.extract.dom import Page, collapse
-from superspider.extract.hrefs import examine, is_taught, known_hrefs
+from superspider.extract.hrefs import Known, examine, is_taught, known_hrefs
 from superspider.extract.scripted_links import note_uncrawlable
 from superspider.extract.skeleton import stable_names
 from superspider.model.facts.markup import Region
@@ -34,6 +36,7 @@ _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)(?:\?|$)", re.IGNORE
 
 _IN_CONTENT = ("content", "")
 _MOST_REGIONS = 40
+_MENU_LINKS = 5000
 _BY_TAG = {"nav": "navigation", "header": "header", "footer": "footer", "aside": "sidebar"}
 _BY_ROLE = {
     "navigation": "navigation",
@@ -70,41 +73,65 @@ def hyperlinks(page: Page) -> Hyperlinks:
     places = _places(page)
     regions: list[Region] = []
     last = _IN_CONTENT
-    known = known_hrefs(page.resolution)
+    known, in_menus = known_hrefs(page.resolution), _menu_links(page.resolution)
     actions = set(page.select(_ACTIONS))
     links: list[Link] = []
-    stand_ins = []
+    stand_ins: list[str] = []
     for element in page.document.iter_elements(("a", "area")):
-        href = element.attr("href")
-        address, oddities = (href and known.get(href)) or examine(page, element, href, known)
-        if address and "/cdn-cgi/" in address and _CLOUDFLARES_OWN.match(address):
-            stand_ins.append(address)
-            continue
-        for kind, text in oddities:
-            if kind != "local_address" or not is_taught(page, element, text):
-                page.note(kind, element, text, address)
-        if address is None:
-            continue
-        # Every element edge is a space: links often wrap spans that are styled as blocks.
-        anchor = " ".join(" ".join(element.strings).split()) or _name(page, element, address)
-        is_generic = len(anchor) < 20 and anchor.casefold().strip(_TRIMMINGS) in _GENERIC
-        if is_generic and not (element.select_one("code") or element.closest("code")):
-            page.note("generic_anchor", element, anchor, address)
-        rel = element.attr("rel")
-        rel = collapse(rel.lower().replace(",", " ")) if rel else ""
-        if actions and element in actions:
-            rel = f"{rel} {SENDS_METHOD}".lstrip()
-        if element.attr("target") == "_blank" and "noopener" not in rel and "noreferrer" not in rel:
-            page.note("opens_tab", element, "", address)
-        position, selector = place = places.get(element, _IN_CONTENT)
+        place = places.get(element, _IN_CONTENT)
+        markup = place is not _IN_CONTENT and element.html
+        if not (link := markup and in_menus.get(markup)):
+            noted = page.noted
+            if not (link := _read(page, element, known, actions, stand_ins)):
+                continue
+            if markup and noted == page.noted and _is_the_same_everywhere(element, markup, known):
+                if len(in_menus) >= _MENU_LINKS:
+                    in_menus.clear()
+                in_menus[markup] = link
         if place is not last and len(regions) < _MOST_REGIONS:
-            regions.append(Region(selector, position, len(links)))
+            regions.append(Region(place[1], place[0], len(links)))
             last = place
-        links.append(
-            (address, HYPERLINK, anchor[:MAX_ANCHOR], rel, position, element.source_line or 0)
-        )
+        links.append((link[0], HYPERLINK, link[1], link[2], place[0], element.source_line or 0))
     note_uncrawlable(page, {link[0] for link in links})
     return Hyperlinks(links, regions, stand_ins)
+
+
+@lru_cache(maxsize=4)
+def _menu_links(_: Hashable) -> dict[str, tuple[str, str, str]]:
+    """By its markup, what a link gave on an earlier page of the site."""
+    return {}
+
+
+def _is_the_same_everywhere(link: Element, markup: str, known: Known) -> bool:
+    return len(markup) < 1000 and link.attr("href") in known and not link.closest("code")
+
+
+def _read(
+    page: Page, element: Element, known: Known, actions: set[Element], stand_ins: list[str]
+) -> tuple[str, str, str] | None:
+    """Its address, anchor and rel."""
+    href = element.attr("href")
+    address, oddities = (href and known.get(href)) or examine(page, element, href, known)
+    if address and "/cdn-cgi/" in address and _CLOUDFLARES_OWN.match(address):
+        stand_ins.append(address)
+        return None
+    for kind, text in oddities:
+        if kind != "local_address" or not is_taught(page, element, text):
+            page.note(kind, element, text, address)
+    if address is None:
+        return None
+    # Every element edge is a space: links often wrap spans that are styled as blocks.
+    anchor = " ".join(" ".join(element.strings).split()) or _name(page, element, address)
+    is_generic = len(anchor) < 20 and anchor.casefold().strip(_TRIMMINGS) in _GENERIC
+    if is_generic and not (element.select_one("code") or element.closest("code")):
+        page.note("generic_anchor", element, anchor, address)
+    rel = element.attr("rel")
+    rel = collapse(rel.lower().replace(",", " ")) if rel else ""
+    if element in actions:
+        rel = f"{rel} {SENDS_METHOD}".lstrip()
+    if element.attr("target") == "_blank" and "noopener" not in rel and "noreferrer" not in rel:
+        page.note("opens_tab", element, "", address)
+    return address, anchor[:MAX_ANCHOR], rel
 
 
 def _name(page: Page, link: Element, address: str) -> str:

@@ -49,9 +49,9 @@ def shingle_hashes(of_pieces: Hashes) -> Hashes:
 
 
 def signature(hashes: Hashes) -> bytes:
-    """The lower half of each least value is enough to tell whether two are the same."""
+    """The lowest byte of each least value. Two that differ seem equal only once in 256 times."""
     values = (hashes >> np.uint64(32)).astype(np.uint32)
     least: NDArray[np.uint32] = (_MULTIPLIERS * values[:_BATCH]).min(axis=1)
     for start in range(_BATCH, len(values), _BATCH):
         np.minimum(least, (_MULTIPLIERS * values[start : start + _BATCH]).min(axis=1), out=least)
-    return least.astype("<u2").tobytes()
+    return least.astype(np.uint8).tobytes()

@@ -1,10 +1,9 @@
-"""Judge each URL by the rules that need nothing but its own facts."""
+"""Judge each URL by the rules that need nothing but its own facts, unless its parser has."""
 
 from superspider.audit.page_runner import PageRunner
-from superspider.audit.unfetched import ROBOTS_NOT_READ
 from superspider.crawler.items import Item, Purpose
 from superspider.inputs.config.model import Config
-from superspider.model.facts.crawl import RobotsAccess, Url
+from superspider.model.facts.crawl import Url
 from superspider.pipelines.stage import Stage
 
 
@@ -13,12 +12,8 @@ class PageRulesPipeline(Stage):
         self._runner = PageRunner(config)
 
     def process(self, item: Item) -> Item:
-        if item.extracted and item.visit.purpose is Purpose.URL:
-            visit, facts = item.visit, item.extracted.facts
-            facts.add(Url(visit.address, visit.internal), visit.response)
-            if visit.access:
-                facts.add(visit.access)
-            else:
-                facts.lack((RobotsAccess,), ROBOTS_NOT_READ)
-            item.judgement = self._runner.judge(facts)
+        visit, is_due = item.visit, item.visit.purpose is Purpose.URL and not item.judgement
+        if is_due and item.extracted and visit.response:
+            facts, url = item.extracted.facts, Url(visit.address, visit.internal)
+            item.judgement = self._runner.judge_fetched(facts, url, visit.response, visit.access)
         return item

@@ -18,7 +18,13 @@ from superspider.model.facts.crawl import Url
 from superspider.model.facts.registry import FACTS, FactType, Stage, plain_type
 
 T = TypeVar("T")
+Row = tuple[str, list[Any]]
+"""A table's name, and the values for it. The first is the URL's id."""
 _SQL_TYPES = {bool: "INTEGER", int: "INTEGER", float: "REAL", str: "TEXT", list: "TEXT"}
+
+# Half of a page's values are of these types, and sqlite3 is slow to find that they need no adapter.
+sqlite3.register_adapter(bool, int)
+sqlite3.register_adapter(type(None), {None: None}.get)
 
 
 def to_json(value: object) -> str:
@@ -90,11 +96,19 @@ def add_table(kind: type) -> None:
     TABLES[kind], KINDS[table.name] = table, kind
 
 
+def rows_of(facts: Iterable[object]) -> list[Row]:
+    return [(table.name, table.row(0, fact)) for fact in facts if (table := TABLES.get(type(fact)))]
+
+
 def save(db: sqlite3.Connection, url_id: int, facts: Iterable[object]) -> None:
+    save_rows(db, url_id, rows_of(facts))
+
+
+def save_rows(db: sqlite3.Connection, url_id: int, rows: Iterable[Row]) -> None:
     execute = db.cursor().execute
-    for fact in facts:
-        if table := TABLES.get(type(fact)):
-            execute(table.insert, table.row(url_id, fact))
+    for name, row in rows:
+        row[0] = url_id
+        execute(TABLES[KINDS[name]].insert, row)
 
 
 def checked_record(kind: type, fact: object) -> dict[str, Any] | None:
@@ -141,8 +155,9 @@ def unpacked(stored: bytes) -> dict[str, object]:
     }
 
 
-def forget(db: sqlite3.Connection, url_id: int, keep: Stage | None = None) -> None:
-    """Remove all that was measured or concluded about a URL, but for the facts of one stage."""
+def forget(db: sqlite3.Connection, *url_ids: int, keep: Stage | None = None) -> None:
+    """Remove all that was measured or concluded about URLs, but for the facts of one stage."""
+    these = f"IN ({', '.join('?' * len(url_ids))})"
     for name in (
         *(table.name for kind, table in TABLES.items() if FACTS[kind].stage is not keep),
         "findings",
@@ -154,5 +169,5 @@ def forget(db: sqlite3.Connection, url_id: int, keep: Stage | None = None) -> No
         "screenshots",
         "custom_values",
     ):
-        db.execute(f"DELETE FROM {name} WHERE url_id = ?", (url_id,))
-    db.execute("DELETE FROM links WHERE source_id = ?", (url_id,))
+        db.execute(f"DELETE FROM {name} WHERE url_id {these}", url_ids)
+    db.execute(f"DELETE FROM links WHERE source_id {these}", url_ids)

@@ -36,7 +36,7 @@ def _take_standard_input() -> int:
 
 
 def _run(command: str, source: Any, settings: dict[str, Any], code: OwnCode, orders: int) -> None:
-    # Not at the top, so that the first parser starts while these load.
+    # Not at the top, so that the parsers start without these.
     from superspider.crawler.start.target import Run
     from superspider.workflows.run import run_job
 

@@ -9,7 +9,7 @@ from superspider.inputs.config.load import merge, validate
 from superspider.model.errors import InputError
 from superspider.model.own_code import own_code
 from superspider.results.query.crawl import Crawl
-from superspider.workflows.run import implied_command
+from superspider.workflows.implied import implied_command
 from superspider.workflows.subprocess_job import Job
 
 

@@ -9,7 +9,8 @@ from superspider.finish.opening import open_crawl
 from superspider.model.errors import InputError, SuperSpiderError
 from superspider.model.robots.file import RobotsFile, RobotsState
 from superspider.model.urls.address import origin_of, path_of, typed
-from superspider.workflows.run import implied_command, run_job
+from superspider.workflows.implied import implied_command
+from superspider.workflows.run import run_job
 
 
 def fetch_robots(site: str, given: Mapping[str, Any]) -> RobotsFile:

@@ -1,6 +1,5 @@
 """Run one crawl in this process, with the site served on loopback if it is ours to serve."""
 
-import re
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -15,12 +14,12 @@ from superspider.crawler.start.target import Run, Source, Target
 from superspider.inputs.config.load import merge, validate
 from superspider.model.errors import InputError
 from superspider.model.own_code import SCRAPY_SETTINGS
-from superspider.model.urls.address import host_of, path_of, typed
-from superspider.model.urls.hosts import looks_like_host
+from superspider.model.urls.address import host_of, path_of
 from superspider.results.query.summary import Summary
 from superspider.store.file import CrawlFile
 from superspider.store.status import Mode
 from superspider.workflows.again import again
+from superspider.workflows.implied import is_site_folder
 from superspider.workflows.local_site.demo import SETTINGS, demo_site
 from superspider.workflows.local_site.folder import folder_site
 from superspider.workflows.local_site.server import serving
@@ -32,17 +31,6 @@ _MODES = {
     "redirects": Mode.LIST,
     "sitemap": Mode.SITEMAP,
 }
-
-
-def implied_command(target: str) -> str | None:
-    """A URL or a host means `crawl`, a file means `list`, and a folder is served and crawled."""
-    if "://" in target:
-        return "crawl"
-    if target == "-" or _is(Path.is_file, target) or _is(Path.is_fifo, target):
-        return "list"
-    url = typed(target)
-    is_host = url and (looks_like_host(host_of(url[0])) or re.match(r"[\w.-]+:\d+", target))
-    return "crawl" if is_host or _is(Path.is_dir, target) else None
 
 
 def run_job(
@@ -82,7 +70,7 @@ def _check_cluster(command: str, source: Source | None, given: Mapping[str, Any]
     from superspider.workflows.scrapyd import Node
 
     is_ours = hosted_by(str(source) if source else None) if command == "resume" else source is None
-    if is_ours or (command == "crawl" and source and _is_site_folder(source)):
+    if is_ours or (command == "crawl" and source and is_site_folder(source)):
         raise InputError("This site is served on this machine alone, so workers cannot reach it.")
     connect(config.redis).close()
     for address in config.scrapyd:
@@ -103,7 +91,7 @@ def _prepare(
         site["hosted"] = site.get("hosted") and _host(site["hosted"], stack)
         return new_crawl(Target(_MODES[command], source or (), **site), settings)
     base = validate(merge(given)).base_url
-    is_folder = command == "crawl" and source is not None and _is_site_folder(source)
+    is_folder = command == "crawl" and source is not None and is_site_folder(source)
     if base and not is_folder and command != "redirects":
         raise InputError("--base-url is for a folder of HTML, or for a redirect map.")
     if source is None:
@@ -147,21 +135,6 @@ def _host_led_to(address: str, given: Mapping[str, Any]) -> str | None:
             sql = "SELECT final_url FROM chain JOIN urls ON id = url_id WHERE listed = 0"
             final = file.scalar(sql)
     return host_of(final) if final else None
-
-
-def _is_site_folder(source: Source) -> bool:
-    """`example.com` is the live site even beside a folder of that name; `./example.com` is not."""
-    if not isinstance(source, str) or not _is(Path.is_dir, source):
-        return False
-    url = typed(source)
-    return url is None or not looks_like_host(host_of(url[0]))
-
-
-def _is(test: Callable[[Path], bool], target: str) -> bool:
-    try:
-        return bool(target) and test(Path(target).expanduser())
-    except (OSError, RuntimeError):  # Too long for a path, or the home of no user.
-        return False
 
 
 def _host(hosted: dict[str, Any], stack: ExitStack) -> dict[str, Any]:

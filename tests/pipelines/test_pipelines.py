@@ -2,6 +2,7 @@
 
 import inspect
 import sqlite3
+from dataclasses import replace
 
 import pytest
 from scrapy.exceptions import NotConfigured
@@ -10,7 +11,8 @@ from scrapy.utils.misc import load_object
 from superspider import settings
 from superspider.crawler.assembly import Assembly
 from superspider.crawler.items import Item, Purpose, Visit
-from superspider.crawler.parsing.pool import ParseFailed
+from superspider.crawler.parsing.jobs import Parser
+from superspider.crawler.parsing.pool import ParseFailed, ParserPool
 from superspider.model.facts.crawl import Indexing
 from superspider.model.facts.page import Title
 from superspider.pipelines.dedup import DedupPipeline
@@ -19,6 +21,7 @@ from superspider.pipelines.finish import FinishPipeline
 from superspider.pipelines.page_rules import PageRulesPipeline
 from superspider.pipelines.rendering import RenderingPipeline
 from superspider.pipelines.store import StorePipeline
+from superspider.store.tables import rows_of
 from tests.in_process import in_reactor
 from tests.reading import job
 
@@ -47,7 +50,8 @@ def count(crawler, table):
     return crawler.spider.assembly.file.scalar(f"SELECT count(*) FROM {table}")
 
 
-def test_each_stage_adds_its_part(assemble):
+def test_each_stage_adds_its_part(assemble, monkeypatch):
+    monkeypatch.setattr(Parser, "may_judge", lambda *_: False)  # As when pages are rendered.
     item = through(crawler := assemble(), "<title>Teas</title><a href=/a>A</a>", STAGES[:1])
     assert (item.extracted.facts[Title].title, item.judgement) == ("Teas", None)
     PageRulesPipeline.from_crawler(crawler).process_item(item)
@@ -55,6 +59,18 @@ def test_each_stage_adds_its_part(assemble):
     StorePipeline.from_crawler(crawler).process_item(item)
     assert (count(crawler, "title"), count(crawler, "findings")) == (1, len(item.judgement.hits))
     assert crawler.spider.assembly.frontier.queue.lease("", True).address.endswith("/a")
+
+
+def test_a_parser_that_judges_gives_what_the_pipelines_would(assemble, monkeypatch):
+    markup = "<title>Teas</title><h2>Green</h2><img src=a.png><a href=/a>more</a><p>Of of tea."
+    by_parser = through(assemble(), markup, STAGES[:1])
+    monkeypatch.setattr(Parser, "may_judge", lambda *_: False)
+    by_stages = through(assemble("other"), markup, STAGES[:3])
+    assert by_parser.judgement == by_stages.judgement
+    facts = by_parser.extracted.facts
+    assert list(facts.rows()) == rows_of(by_stages.extracted.facts)
+    facts.add(replace(facts[Title], title="Changed"))
+    assert dict(facts.rows())["title"][1] == "Changed"
 
 
 def test_a_text_is_stored_once(assemble):
@@ -71,7 +87,7 @@ def test_a_page_that_defeats_the_parser_is_not_measured(assemble, monkeypatch):
     async def give_up(*_):
         raise ParseFailed("it was too much")
 
-    monkeypatch.setattr("superspider.crawler.parsing.jobs.Parser.extract", give_up)
+    monkeypatch.setattr(ParserPool, "run", give_up)
     item = through(assemble(), "<title>Teas</title>")
     assert (
         item.extracted.facts.gaps[Title] == item.extracted.facts.gaps[Indexing] == "it was too much"

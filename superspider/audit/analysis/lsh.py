@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from superspider.audit.analysis.edges import Ints
-from superspider.model.facts.text import PERMUTATIONS, SIGNATURE_BYTES, SIMHASH_BANDS, rows_a_band
+from superspider.model.facts.text import PERMUTATIONS, SIMHASH_BANDS, rows_a_band
 
 _NEIGHBOURS = 3
 _KEPT = 3
@@ -29,7 +29,7 @@ class Signatures:
 
     def __init__(self, mapped: mmap.mmap) -> None:
         self._mapped = mapped
-        self.count = len(mapped) // SIGNATURE_BYTES
+        self.count = len(mapped) // PERMUTATIONS
 
     def band(self, start: int, mix: NDArray[np.uint64]) -> NDArray[np.uint64]:
         chunks = (slice(at, at + _CHUNK) for at in range(0, self.count, _CHUNK))
@@ -42,8 +42,8 @@ class Signatures:
         parts = [(self._read(one[c]) == self._read(other[c])).mean(axis=1) for c in chunks]
         return np.concatenate([np.empty(0), *parts])
 
-    def _read(self, where: Any) -> NDArray[np.uint16]:
-        found = np.array(np.frombuffer(self._mapped, "<u2").reshape(-1, PERMUTATIONS)[where])
+    def _read(self, where: Any) -> NDArray[np.uint8]:
+        found = np.array(np.frombuffer(self._mapped, np.uint8).reshape(-1, PERMUTATIONS)[where])
         if len(self._mapped) > _RESIDENT_BYTES and hasattr(mmap, "MADV_DONTNEED"):
             self._mapped.madvise(mmap.MADV_DONTNEED)
         return found

@@ -4,7 +4,7 @@ import sqlite3
 from collections import Counter
 
 from superspider.model.facts.site import Uniqueness
-from superspider.model.facts.text import unpack, words
+from superspider.model.facts.text import packed_lines, without_marks, words
 from superspider.store.tables import TABLES
 
 _SAMPLE = 2000
@@ -18,16 +18,20 @@ def count_unique_words(db: sqlite3.Connection) -> None:
         " USING (url_id) JOIN urls ON id = url_id WHERE internal AND status_code = 200)"
         f" ORDER BY hash LIMIT {_SAMPLE}"
     )
-    seen: Counter[str] = Counter()
+    seen: Counter[bytes] = Counter()
     texts = 0
     for texts, (packed,) in enumerate(sample, 1):  # noqa: B007
-        seen.update(set(unpack(packed).split("\n")))
+        seen.update(set(packed_lines(packed)))
     least = max(_LEAST_PAGES, _LEAST_SHARE * texts)
-    repeated = {line: len(words(line)) for line, pages in seen.items() if pages >= least}
+    repeated = {
+        line: len(words(without_marks(line.decode())))
+        for line, pages in seen.items()
+        if pages >= least
+    }
     del seen
 
     def repeated_words(packed: bytes) -> int:
-        return sum(filter(None, map(repeated.get, unpack(packed).split("\n"))))
+        return sum(filter(None, map(repeated.get, packed_lines(packed))))
 
     db.create_function("repeated_words", 1, repeated_words, deterministic=True)
     taken = "(SELECT repeated_words(body) FROM texts WHERE hash = text_hash)" if repeated else "0"

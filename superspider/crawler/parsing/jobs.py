@@ -1,8 +1,12 @@
 """Run extraction, in the pool where a body could hang it."""
 
+import pickle
 from collections import Counter
+from pathlib import Path
 
+from superspider.crawler.incremental import Stored
 from superspider.crawler.items import Visit
+from superspider.crawler.parsing.judged import Judged, JudgeJob, extract_and_judge
 from superspider.crawler.parsing.plugins import PluginJob, run_extractor
 from superspider.crawler.parsing.pool import ParseFailed, ParserPool
 from superspider.extract.content import Overrides
@@ -25,6 +29,7 @@ class Parser:
         self._surveys = surveys
         self.pool = ParserPool(config.max_page_bytes)
         self._config = config
+        self._settings = pickle.dumps(config)
         self._hangs = 0
         self._plugin_hangs: Counter[type] = Counter()
         self._problems: set[str] = set()
@@ -53,10 +58,28 @@ class Parser:
         if not job.is_heavy:
             return extract(job)  # With nothing to parse, there is nothing to guard against.
         extracted = await self.pool.run(extract, job)
-        is_whole = job.response.status_code == 200 and not job.response.cut
-        if visit.internal and is_whole and extracted.facts.get(Title) is not None:
-            await self.add_own(job, extracted)
+        await self._add_own_to_a_page(visit, job, extracted)
         return extracted
+
+    def may_judge(self, visit: Visit) -> bool:
+        """Not if a browser or a plugin is still to add to the facts, or a worker has sent them."""
+        return visit.is_a_row and not (visit.extracted or self._config.renders or PLUGINS)
+
+    async def judge(
+        self, visit: Visit, job: ParseJob, earlier: tuple[Path, Stored] | None = None
+    ) -> Judged:
+        """Extract, or reuse what an earlier crawl has, and judge. Raises ParseFailed."""
+        work = JudgeJob(job, self._settings, visit.internal, visit.access, earlier)
+        judged = await self.pool.run(extract_and_judge, work)
+        if not earlier:
+            await self._add_own_to_a_page(visit, job, judged.extracted)
+        return judged
+
+    async def _add_own_to_a_page(self, visit: Visit, job: ParseJob, extracted: Extracted) -> None:
+        has_own = self._config.custom_extractors or self._config.custom_searches or EXTRACTORS
+        is_whole = job.response.status_code == 200 and not job.response.cut
+        if has_own and visit.internal and is_whole and extracted.facts.get(Title) is not None:
+            await self.add_own(job, extracted)
 
     async def add_own(self, job: ParseJob, extracted: Extracted) -> None:
         """What the user's extractors, searches and plugins find on a page."""

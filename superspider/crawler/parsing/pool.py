@@ -1,14 +1,12 @@
 """Parse in other processes, so that a page that hangs or crashes one costs only itself."""
 
 import asyncio
-import os
 import pickle
-import sys
 from collections import deque
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from superspider.crawler.parsing.process import LENGTH, frame, start
+from superspider.crawler.parsing.process import LENGTH, cores, frame, has_spare, start
 
 A = TypeVar("A")
 R = TypeVar("R")
@@ -19,12 +17,10 @@ _LIBRARIES = 512 * 1024**2
 _MOST_WORKERS = 8
 """More would only wait for the main process."""
 _BACKLOG, _BUSY = 8, 0.25
-"""Another worker starts when each has this many jobs waiting, and has had no rest for this long."""
+"""Another worker starts when each has this many jobs waiting, and has had no rest for this long.
 
-
-def _cores() -> int:
-    """Those that this process may use."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+One that is running already joins as soon as there are that many.
+"""
 
 
 class ParseFailed(Exception):
@@ -103,14 +99,15 @@ class ParserPool:
     def __init__(self, largest_page: int = 0) -> None:
         # The tree of a page that is nothing but tags takes about 40 times its bytes.
         self._max_memory = _LIBRARIES + max(1024**3, 100 * largest_page)
-        self._most = min(_cores(), _MOST_WORKERS)
+        self._most = min(cores(), _MOST_WORKERS)
         self._workers = [_Worker(self._max_memory)]
 
     async def run(
         self, function: Callable[[A], R], argument: A, seconds: float = SECONDS_A_JOB
     ) -> R:
         worker = min(self._workers, key=lambda worker: len(worker.jobs))
-        if len(self._workers) < self._most and all(each.is_behind for each in self._workers):
+        is_needed = worker.is_behind or (len(worker.jobs) > _BACKLOG and has_spare())
+        if is_needed and len(self._workers) < self._most:
             self._workers.append(_Worker(self._max_memory))
         result: R = await worker.submit(frame((function, argument, seconds)))
         return result

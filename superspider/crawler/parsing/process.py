@@ -20,24 +20,38 @@ from typing import Any
 from superspider.model.memory import collect_seldom
 
 LENGTH = struct.Struct("!Q")
+_FORKED = 4
+_NICER = 3
+"""All parsers wait for the crawl's own process, so they should not take its core."""
 _REST = 0.002
 _SWEEP_BYTES = 30_000_000
 _NOWHERE = os.open(os.devnull, os.O_WRONLY)
 _spare: list[tuple[BaseProcess, socket.socket]] = []
 
 
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 @contextmanager
 def started_early() -> Iterator[None]:
-    """The first parser imports its libraries while this process imports its own."""
-    collect_seldom()
+    """Have parsers ready by the time the first page is."""
     # A fork keeps what is imported already. It is safe only this early, and not on macOS.
-    may_fork = sys.platform == "linux" and threading.active_count() == 1
-    _spare.append(_start("fork" if may_fork else "spawn"))
+    if sys.platform == "linux" and threading.active_count() == 1:
+        _warm_up()
+        _spare.extend(_start("fork") for _ in range(min(cores(), _FORKED)))
+    else:
+        _spare.append(_start("spawn"))
     try:
         yield
     finally:
         while _spare:
             _spare.pop()[0].kill()
+
+
+def has_spare() -> bool:
+    return bool(_spare)
 
 
 def start() -> tuple[BaseProcess, socket.socket]:
@@ -49,7 +63,7 @@ def _start(method: str) -> tuple[BaseProcess, socket.socket]:
     ours, theirs = socket.socketpair()
     ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 * 1024 * 1024)
     context: Any = multiprocessing.get_context(method)
-    inherited = ours if method == "fork" else None
+    inherited = [ours, *(end for _, end in _spare)] if method == "fork" else []
     process = context.Process(target=_serve, args=(theirs, inherited), daemon=True)
     _start_deaf_to_ctrl_c(process)
     theirs.close()
@@ -94,17 +108,19 @@ def _limit_memory(most: int) -> None:
 def _warm_up() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each of its threads would reserve memory.
     collect_seldom()
-    import_module("superspider.extract.response")
+    import_module("superspider.crawler.parsing.judged")
     collect_seldom()
 
 
-def _serve(channel: socket.socket, parents_end: socket.socket | None) -> None:
-    if parents_end:  # While it is open here too, the parent's death would go unnoticed.
-        parents_end.close()
+def _serve(channel: socket.socket, parents_ends: list[socket.socket]) -> None:
+    for end in parents_ends:  # While it is open here too, the parent's death would go unnoticed.
+        end.close()
     # The parent decides when to stop, and first collects the jobs in hand.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     _warm_up()
+    if sys.platform != "win32":
+        os.nice(_NICER)
     channel.setblocking(True)
     with (
         channel.makefile("rb") as jobs,

@@ -65,9 +65,10 @@ def fact(
     """The table is named after the class, unless `table` names it."""
 
     def register(cls: type[T]) -> type[T]:
-        made: Any = dataclass(frozen=True)(cls)
-        name = table or re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
         plugin = declarer()
+        # A frozen one takes twice as long to make, and mypy keeps our own from being changed.
+        made: Any = dataclass(frozen=bool(plugin), unsafe_hash=not plugin)(cls)
+        name = table or re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
         hints = get_type_hints(made) if plugin else {f.name: f.type for f in fields(made)}
         types = {f.name: _without_none(hints[f.name]) for f in fields(made)}
         columns = tuple(

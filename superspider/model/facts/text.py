@@ -8,7 +8,7 @@ from isal import isal_zlib
 MIN_WORDS_TO_COMPARE = 50
 SIMHASH_BANDS = 4
 PERMUTATIONS = 128
-SIGNATURE_BYTES = 2 * PERMUTATIONS
+"""A MinHash signature has a byte for each."""
 CODE_STARTS, CODE_ENDS = "\x02", "\x03"
 """Stored text has these around code samples, which are not judged as prose."""
 STAND_IN = "\ufffc"
@@ -34,6 +34,11 @@ def unpack(packed: bytes) -> str:
 def unpack_lines(packed: bytes) -> list[str]:
     """As headings count them, so some may be empty."""
     return [without_marks(line) for line in isal_zlib.decompress(packed).decode().split("\n")]
+
+
+def packed_lines(packed: bytes) -> list[bytes]:
+    """With their marks, in UTF-8: enough to tell equal ones."""
+    return isal_zlib.decompress(packed).split(b"\n")
 
 
 def unpack_prose(packed: bytes) -> str:
