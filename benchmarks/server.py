@@ -38,13 +38,15 @@ def _response(path: str, body: bytes | None, packs: bool = False) -> bytes:
 
 
 @contextmanager
-def serving(pages: int = shop.PAGES, site: str = "shop:site", authority: str = "") -> Iterator[str]:
+def serving(
+    pages: int = shop.PAGES, site: str = "shop:site", authority: str = "", port: int = 0
+) -> Iterator[str]:
     """Run it in a process of its own, and yield its origin.
 
     `site` names a function of the origin and the size, which gives a function from path to body.
     Given a path for its authority's certificate, it is a distant server: TLS, gzip and latency.
     """
-    command = [sys.executable, "-m", "benchmarks.server", site, str(pages), authority]
+    command = [sys.executable, "-m", "benchmarks.server", site, str(pages), authority, str(port)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server.stdout.readline().strip()
@@ -59,8 +61,8 @@ def _tls(authority_path: str) -> ssl.SSLContext:
     return context
 
 
-async def main(site: str, count: str, authority: str) -> None:
-    listeners = [socket.create_server(("127.0.0.1", 0))]
+async def main(site: str, count: str, authority: str, wanted_port: str) -> None:
+    listeners = [socket.create_server(("127.0.0.1", int(wanted_port)))]
     port, loop = listeners[0].getsockname()[1], asyncio.get_running_loop()
     if site.endswith("outside_hosts"):
         resource.setrlimit(

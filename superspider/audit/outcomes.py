@@ -125,7 +125,7 @@ class Outcomes:
             kept = self._file.scalar(f"SELECT count(*) FROM ({scope_sql(rule, self._profiles)})")
             tally[Outcome.NOT_APPLICABLE, None] += looked_at - kept
             looked_at = kept
-        stored = self._stored_tallies[code] if code in self._file.rule_versions else Tally()
+        stored = self._stored_tally(code) if code in self._file.rule_versions else Tally()
         tally.update({(Outcome.PASSED, None): looked_at - stored.total()})
         tally.update(stored)
         return tally
@@ -135,10 +135,15 @@ class Outcomes:
         sql = "SELECT profile_id, count(*) FROM urls WHERE profile_id NOT NULL GROUP BY 1"
         return dict(self._db.execute(sql))
 
+    def _stored_tally(self, code: str) -> Tally:
+        failed = self._file.scalar("SELECT count(*) FROM findings WHERE code = ?", code)
+        return self._others[code] + Tally({(Outcome.FAILED, None): failed})
+
     @cached_property
-    def _stored_tallies(self) -> dict[str, Tally]:
+    def _others(self) -> dict[str, Tally]:
+        """These tables have no index by code, so they are read once for all."""
         tallies: dict[str, Tally] = defaultdict(Counter)
-        for table, verdict, varying in _STORED:
+        for table, verdict, varying in _STORED[1:]:
             for code, outcome, reason, urls in self._db.execute(
                 f"SELECT code, {verdict}, count(*) FROM {table} GROUP BY {varying}"
             ):

@@ -1,6 +1,7 @@
 """Write what the rules concluded."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from superspider.audit.page_runner import Judgement
 from superspider.audit.profile import Profile, profiles_in
@@ -54,6 +55,21 @@ class Recorder:
         self._db.execute(
             "INSERT INTO findings VALUES (?, ?, ?, ?, ?)",
             (url_id, code, severity, len(hits), evidence),
+        )
+
+    def mute(self, code: str) -> None:
+        """Set aside the rule's stored findings that a mute covers."""
+        self._db.create_function("why_muted", 1, partial(self.choices.why_muted, code))
+        self._db.execute(
+            "INSERT INTO muted SELECT * FROM (SELECT url_id, code, why_muted(address) AS reason"
+            " FROM findings JOIN urls ON id = url_id WHERE code = ? LIMIT -1)"
+            " WHERE reason NOT NULL",
+            (code,),
+        )
+        self._db.execute(
+            "DELETE FROM findings"
+            " WHERE code = ?1 AND url_id IN (SELECT url_id FROM muted WHERE code = ?1)",
+            (code,),
         )
 
     def undecided(self, url_id: int, code: str, outcome: Outcome, reason: str) -> None:

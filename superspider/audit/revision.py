@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
+from superspider.audit.jev_overrides import OVERRULED
 from superspider.audit.rejudge import is_outdated
 from superspider.audit.rule_settings import Choices
 from superspider.inputs.config.model import OPTIONS, Config, Effect, Group
 from superspider.model.own_code import PLUGINS
-from superspider.rules.registry import RULES, Rule
+from superspider.rules.registry import RULES
 from superspider.rules.thresholds import settings_read_by
 from superspider.store.file import CrawlFile
 
@@ -23,6 +24,8 @@ _WEIGHED = {"baseline", "map", "map_host", "custom_extractors", "custom_searches
 class Revision(NamedTuple):
     codes: list[str]
     """The rules that may come to another verdict by the settings themselves."""
+    newly_muted: list[str]
+    """Other rules, which have only gained a mute, and so need not run."""
     needs_analysis: bool
 
 
@@ -37,12 +40,17 @@ def revision_since(before: Config, file: CrawlFile) -> Revision | None:
         return None
     choices = Choices(before), Choices(now)
 
-    def is_touched(rule: Rule) -> bool:
-        then, today = (
-            (each.why_off(rule), each.severity(rule), each.mutes_of(rule.code)) for each in choices
-        )
-        return then != today or not changed.isdisjoint(settings_read_by(rule))
-
+    overruled = OVERRULED.values() if file.scalar("SELECT 1 FROM decisions") else ()
     reads_files = bool(now.word_list)  # It may have been edited.
-    codes = [code for code, rule in RULES.items() if is_touched(rule)]
-    return Revision(codes, reads_files or not changed <= FOR_RULES_ALONE)
+    revision = Revision([], [], reads_files or not changed <= FOR_RULES_ALONE)
+    for code, rule in RULES.items():
+        then, today = ((each.why_off(rule), each.severity(rule)) for each in choices)
+        had, has = (each.mutes_of(code) for each in choices)
+        # What Jev retracts is stored as muted too, and a mute's own reason takes its place.
+        may_move = has[: len(had)] == had and code not in overruled
+        is_touched = then != today or not changed.isdisjoint(settings_read_by(rule))
+        if is_touched or (had != has and not may_move):
+            revision.codes.append(code)
+        elif had != has:
+            revision.newly_muted.append(code)
+    return revision

@@ -46,7 +46,7 @@ class SiteRunner:
         self._run_each(list(RULES.values()), announce)
         self._count_outcomes()
 
-    def run_again(self, codes: Sequence[str]) -> None:
+    def run_again(self, codes: Sequence[str], count_too: Sequence[str]) -> None:
         """Those among these that are site rules. Then all of them have their outcomes counted."""
         file = self._file
         self._not_run = {c: why for c, why in file.meta.rules_not_run.items() if c not in codes}
@@ -55,7 +55,7 @@ class SiteRunner:
         self._db.executemany(
             "UPDATE coverage SET (passed, failed, not_applicable, not_measured, error, reason)"
             " = (?2, ?3, ?4, ?5, ?6, ?7) WHERE code = ?1",
-            list(Outcomes(file).coverage(codes)),
+            list(Outcomes(file).coverage([*codes, *count_too])),
         )
 
     def _run_each(self, rules: Sequence[Rule], announce: Callable[[str], None]) -> None:

@@ -5,6 +5,7 @@ import sys
 from superspider.cli import Parser
 from superspider.cli.display import show_summary
 from superspider.cli.options import add_load_crawl, add_settings
+from superspider.finish.opening import open_crawl
 from superspider.model.errors import Exit
 from superspider.results.export.folder import kept_lines
 from superspider.workflows.export import AUDIT_SETTINGS, EXPORT_SETTINGS, audit, export
@@ -20,7 +21,8 @@ def run(command: str, parser: Parser, arguments: list[str]) -> int:
     stored, quiet = given.pop("load_crawl"), given.get("quiet")
     if command == "audit":
         unmute = given.pop("unmute") or ()
-        summary = audit(stored, given, unmute)
+        with open_crawl(audit(stored, given, unmute)) as crawl:
+            summary = crawl.summary()
         if not quiet:
             show_summary(summary)
         return summary.exit_code if summary.fail_on else Exit.FINISHED

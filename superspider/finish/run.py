@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from superspider.audit.analysis.logs import has_logs
 from superspider.finish.baseline import keep_changes
-from superspider.finish.steps import Announce, analyse_and_judge
+from superspider.finish.steps import Announce, analyse_and_judge, settle
 from superspider.inputs.config.model import OPTIONS, Config, Group
 from superspider.results.export.export import Export
 from superspider.results.export.folder import OutputFolder
@@ -24,12 +24,18 @@ def finish(
     gather: Callable[[], None] = lambda: None,
 ) -> None:
     analyse_and_judge(file, status, problem, announce, gather)
+    follow_up(file, config, announce)
+
+
+def follow_up(file: CrawlFile, config: Config, announce: Announce = lambda _: None) -> None:
+    """All that follows a change to a crawl's findings."""
+    settle(file, announce)
     keep_changes(file, announce)
     announce("Writing reports")
-    write_reports(file, config, announce)
+    _write_reports(file, config, announce)
 
 
-def write_reports(file: CrawlFile, config: Config, announce: Announce) -> None:
+def _write_reports(file: CrawlFile, config: Config, announce: Announce) -> None:
     """What an earlier run wrote is written again, so that no stale report is left."""
     asked = {name: getattr(config, name) for name, o in OPTIONS.items() if o.group is Group.EXPORT}
     is_map = file.scalar("SELECT 1 FROM map_rows")

@@ -34,10 +34,12 @@ from superspider.model.facts.skip import Skip
 from superspider.providers.states import spread_states
 from superspider.results.plan.ranking import store_plan
 from superspider.results.query.cache import fill_cache
+from superspider.results.query.findings import finding_counts, severity_counts
 from superspider.results.query.part import segments_of
+from superspider.results.query.selection import usual_order
 from superspider.rules.registry import Scope
 from superspider.store.file import CrawlFile
-from superspider.store.status import Mode, Status
+from superspider.store.status import Mode, Owed, Status
 
 Announce = Callable[[str], None]
 
@@ -97,14 +99,36 @@ def analyse_and_judge(
 
 
 def revise(file: CrawlFile, before: Config) -> None:
-    """Judge a stored crawl by its new settings, doing again only what they can change."""
+    """Judge a stored crawl by its new settings, doing again only what they can change.
+
+    `settle` must follow.
+    """
     status, revision = file.meta.status, revision_since(before, file)
     judge_again_by(file, revision.codes) if revision else judge_again(file)
+    recorder = Recorder(file)
+    for code in revision.newly_muted if revision else ():
+        recorder.mute(code)
     if revision is None or revision.needs_analysis:
         analyse_and_judge(file, status, file.meta.problem)
     else:
-        SiteRunner(file, Recorder(file), absence_in(file, status)).run_again(revision.codes)
-        _sum_up(file, lambda _: None)
+        runner = SiteRunner(file, recorder, absence_in(file, status))
+        runner.run_again(revision.codes, count_too=revision.newly_muted)
+        owe(file, Owed.SUMS)
+
+
+def owe(file: CrawlFile, work: Owed) -> None:
+    """Note what a change calls for, and bring up to date only what the tables need."""
+    file.meta.owed = max(file.meta.owed, work)
+    file.meta.analysed_at = datetime.now(UTC).isoformat()
+    fill_cache(file, finding_counts, severity_counts, *[usual_order] * (work is Owed.ANALYSIS))
+
+
+def settle(file: CrawlFile, announce: Announce = lambda _: None) -> None:
+    """Do what is owed."""
+    if file.meta.owed is Owed.ANALYSIS:
+        analyse_and_judge(file, file.meta.status, file.meta.problem, announce)
+    elif file.meta.owed:
+        _sum_up(file, announce)
 
 
 def _sum_up(file: CrawlFile, announce: Announce) -> None:
@@ -113,4 +137,5 @@ def _sum_up(file: CrawlFile, announce: Announce) -> None:
     fill_cache(file)
     announce("Finding causes")
     store_plan(file)
+    file.meta.owed = Owed.NOTHING
     file.commit()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from copy import deepcopy
 from typing import Any, Generic, TypeVar
 
-from superspider.store.status import Mode, Status
+from superspider.store.status import Mode, Owed, Status
 
 T = TypeVar("T")
 Gaps = Mapping[str, tuple[str, str | None]]
@@ -102,6 +102,7 @@ class Meta:
 
     # What the analysis found, and wrote.
     analysed_at = Value[str | None](None)
+    owed = Value(Owed.NOTHING, Owed)
     sitemaps_complete = Value(False)
     same_scope = Value[bool | None](None)
     """As its baseline."""

@@ -1,6 +1,6 @@
 """What a crawl set out to do, and how far it got."""
 
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 
 
 class Mode(StrEnum):
@@ -18,3 +18,12 @@ class Status(StrEnum):
     FINISHED = "finished"
     FAILED = "failed"
     """It ran to its end, but nothing could be crawled."""
+
+
+class Owed(IntEnum):
+    """What is still to be done after a change to a stored crawl. Each includes those before it."""
+
+    NOTHING = 0
+    SUMS = 1
+    """The health score, the charts and the plan."""
+    ANALYSIS = 2

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import closing
 from enum import Enum
 from functools import cache
@@ -155,19 +155,21 @@ def unpacked(stored: bytes) -> dict[str, object]:
     }
 
 
-def forget(db: sqlite3.Connection, *url_ids: int, keep: Stage | None = None) -> None:
-    """Remove all that was measured or concluded about URLs, but for the facts of one stage."""
+def forget(
+    db: sqlite3.Connection,
+    *url_ids: int,
+    stages: Container[Stage] = tuple(Stage),
+    but_for_rules: Sequence[str] = (),
+) -> None:
+    """Remove what was measured or concluded about URLs."""
     these = f"IN ({', '.join('?' * len(url_ids))})"
-    for name in (
-        *(table.name for kind, table in TABLES.items() if FACTS[kind].stage is not keep),
-        "findings",
-        "undecided",
-        "muted",
-        "sources",
-        "artifacts",
-        "renders",
-        "screenshots",
-        "custom_values",
-    ):
+    facts = (table.name for kind, table in TABLES.items() if FACTS[kind].stage in stages)
+    for name in (*facts, "sources", "artifacts", "renders", "screenshots", "custom_values"):
         db.execute(f"DELETE FROM {name} WHERE url_id {these}", url_ids)
     db.execute(f"DELETE FROM links WHERE source_id {these}", url_ids)
+    for name in ("findings", "undecided", "muted"):
+        db.execute(
+            f"DELETE FROM {name} WHERE url_id {these}"
+            " AND code NOT IN (SELECT value FROM json_each(?))",
+            (*url_ids, to_json(but_for_rules)),
+        )

@@ -69,7 +69,7 @@ def _only(settings: dict[str, Any], known: list[str]) -> dict[str, Any]:
 @router.get("/settings")
 def read_settings(registry: RegistryDep, id: str) -> Row:
     """Those that differ from the defaults, also as TOML, with its mutes and its client report's."""
-    with registry.open(id) as crawl:
+    with registry.open(id, at_once=True) as crawl:
         own = settings_of(crawl.file)
         look = crawl.config.model_dump(mode="json", include=set(CLIENT_SETTINGS))
         return {
@@ -88,15 +88,15 @@ def judge_again(registry: RegistryDep, id: str, verdicts: Verdicts) -> Row:
         name: Config.model_fields[name].default if value is None else value
         for name, value in _only(verdicts.settings, _JUDGING).items()
     }
-    with registry.changing(id, outdates_reports=True) as path:
-        audit(path, settings, verdicts.unmute, with_reports=False)
+    with registry.changing(id) as path:
+        audit(path, settings, verdicts.unmute, leaves_the_rest=registry.late_work(id).postpone())
     return registry.state(id)
 
 
 @router.post("/recheck")
 def fetch_again(registry: RegistryDep, id: str, selection: Selected, wanted: Recheck) -> Row:
     """Fetch URLs again, update the crawl, and say which findings are gone, remain or are new."""
-    with registry.open(id) as crawl:
+    with registry.open(id, at_once=True) as crawl:
         if crawl.analysed_at is None:
             raise HTTPException(409, "URLs can be fetched again once the crawl has ended.")
         urls = wanted.urls
@@ -108,8 +108,10 @@ def fetch_again(registry: RegistryDep, id: str, selection: Selected, wanted: Rec
     given = wanted.credentials.model_dump(exclude_none=True)
     if not urls:
         raise InputError("There is no URL to fetch.")
-    with registry.changing(id, outdates_reports=True) as path:
-        found = recheck(urls, path, update=True, with_reports=False, **given)
+    with registry.changing(id) as path:
+        found = recheck(
+            urls, path, update=True, leaves_the_rest=registry.late_work(id).postpone(), **given
+        )
     for row in chain(*found.values()):
         row["title"] = RULES[row["code"]].title
     return {"urls": len(urls), **found}

@@ -15,7 +15,7 @@ from superspider.finish.opening import reading
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.rows import Row
 from superspider.results.query.stored import crawl_files, describe
-from superspider.web.late_reports import LateReports
+from superspider.web.late_work import LateWork
 from superspider.workflows.subprocess_job import Job
 
 
@@ -25,7 +25,7 @@ class CrawlRegistry:
         self.root = root
         self._paths: dict[str, Path] = {}
         self._jobs: dict[str, Job] = {}
-        self._reports: dict[Path, LateReports] = {}
+        self._late: dict[Path, LateWork] = {}
         self._samples = TemporaryDirectory(ignore_cleanup_errors=True)
         self.named = self._add(also) if also else None
         self._named_baseline = also and Path(describe(also).get("baseline") or "")
@@ -42,7 +42,13 @@ class CrawlRegistry:
     def state(self, id: str) -> Row:
         job = self._jobs.get(id)
         running = job is not None and job.running
-        row = {"id": id, **describe(self.path_of(id)), "controllable": running, "activity": None}
+        activity = self.late_work(id).activity
+        row = {
+            "id": id,
+            **describe(self.path_of(id)),
+            "controllable": running,
+            "activity": activity,
+        }
         baseline = row.pop("baseline", None)
         row["baseline_id"] = baseline and self._known(Path(baseline))
         if job and running:
@@ -53,14 +59,20 @@ class CrawlRegistry:
             row["problem"] = row["problem"] or job.problem
         return row
 
-    def open(self, id: str) -> AbstractContextManager[Crawl]:
-        return reading(self.path_of(id))
+    def open(self, id: str, *, at_once: bool = False) -> AbstractContextManager[Crawl]:
+        """`at_once` is for rows and findings. After a change, the charts and plan take longer."""
+        if not at_once:
+            self.late_work(id).wait_for_sums()
+        return reading(self.path_of(id), at_once=at_once)
+
+    def late_work(self, id: str) -> LateWork:
+        path = self.path_of(id)
+        return self._late.setdefault(path, LateWork(path))
 
     @contextmanager
-    def changing(self, id: str, *, outdates_reports: bool = False) -> Iterator[Path]:
-        path = self.path_of(id)
-        with self._reports.setdefault(path, LateReports(path)).paused(outdating=outdates_reports):
-            yield path
+    def changing(self, id: str) -> Iterator[Path]:
+        with self.late_work(id).paused():
+            yield self.path_of(id)
 
     def start(self, command: str, source: Source | None, settings: Mapping[str, Any]) -> str:
         job = Job(command, source, settings)
@@ -84,8 +96,8 @@ class CrawlRegistry:
             job.pause(False)
         else:
             path = self.path_of(id)
-            if reports := self._reports.pop(path, None):
-                reports.drop()
+            if late := self._late.pop(path, None):
+                late.drop()
             self.start("resume", str(path), credentials)
 
     def job(self, id: str) -> Job:

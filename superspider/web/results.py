@@ -43,8 +43,8 @@ _views = IdCache[Any]()
 
 
 @contextmanager
-def _narrowed(registry: CrawlRegistry, id: str, part: Part) -> Iterator[Crawl]:
-    with registry.open(id) as crawl:
+def _narrowed(registry: CrawlRegistry, id: str, part: Part, *, at_once: bool) -> Iterator[Crawl]:
+    with registry.open(id, at_once=at_once) as crawl:
         if part:
             key = crawl.path, crawl.analysed_at or time_ns(), part
             crawl.file.narrow(_views.get(key, partial(crawl.view_of, part)))
@@ -53,11 +53,17 @@ def _narrowed(registry: CrawlRegistry, id: str, part: Part) -> Iterator[Crawl]:
 
 def _to_open(registry: RegistryDep, id: str, part: Annotated[Part, Depends()]) -> Any:
     """The route opens it, since a connection must stay in one thread."""
-    return _narrowed(registry, id, part)
+    return _narrowed(registry, id, part, at_once=False)
+
+
+def _to_open_at_once(registry: RegistryDep, id: str, part: Annotated[Part, Depends()]) -> Any:
+    return _narrowed(registry, id, part, at_once=True)
 
 
 Narrowed = Annotated[AbstractContextManager[Crawl], Depends(_to_open)]
 """The crawl, or the part of it that `segment`, `folder` and `where` choose."""
+AtOnce = Annotated[AbstractContextManager[Crawl], Depends(_to_open_at_once)]
+"""The same, without waiting for the charts and the plan to follow a change."""
 
 
 @router.get("/overview")
@@ -68,7 +74,7 @@ def read_overview(part: Narrowed) -> Row:
 
 
 @router.get("/layout")
-def layout(part: Narrowed) -> Row:
+def layout(part: AtOnce) -> Row:
     """Its tabs, columns, segments and reports."""
     with part as crawl:
         origin = crawl.origin
@@ -104,21 +110,21 @@ def ticket(part: Narrowed, item: str) -> Row:
 
 
 @router.get("/rules")
-def rules(part: Narrowed) -> list[Row]:
+def rules(part: AtOnce) -> list[Row]:
     """Every rule with its outcomes. `urls` is null where it was not measured."""
     with part as crawl:
         return crawl.rules()
 
 
 @router.get("/totals")
-def totals(part: Narrowed) -> dict[str, int]:
+def totals(part: AtOnce) -> dict[str, int]:
     """The findings of each severity. One fault that raises several on a URL counts once."""
     with part as crawl:
         return severity_counts(crawl.file)
 
 
 @router.get("/tabs/{tab}")
-def filters(part: Narrowed, tab: str) -> list[Row]:
+def filters(part: AtOnce, tab: str) -> list[Row]:
     """A tab's filters, with their counts."""
     with part as crawl:
         return crawl.filters(tab)
@@ -135,7 +141,7 @@ def rows(
     as_of: str = "",
 ) -> Row:
     """A window of a table."""
-    with registry.open(id) as crawl:
+    with registry.open(id, at_once=True) as crawl:
         table = crawl.table(selection, names(columns))
         as_of, (ids, left_out) = _ids(crawl, table, selection, as_of)
         found = list(table.rows_with_gaps(ids[offset : offset + limit]))
@@ -242,7 +248,7 @@ def site_model(registry: RegistryDep, id: str) -> Row:
 @router.get("/url")
 def details(registry: RegistryDep, id: str, url: str) -> Row:
     """All that is known about one URL."""
-    with registry.open(id) as crawl:
+    with registry.open(id, at_once=True) as crawl:
         return crawl.details(url)
 
 
@@ -257,7 +263,7 @@ def links(
     kinds: Kinds = "all",
 ) -> Row:
     """A window of what points to a URL, or of what it points to."""
-    with registry.open(id) as crawl:
+    with registry.open(id, at_once=True) as crawl:
         return crawl.links_of(url, direction, offset, limit, kinds)
 
 

@@ -5,10 +5,12 @@ import json
 import os
 import pickle
 import signal
+import sqlite3
 import sys
 import threading
 from contextlib import suppress
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from superspider.crawler.parsing.process import started_early
@@ -38,9 +40,12 @@ def _take_standard_input() -> int:
 def _run(command: str, source: Any, settings: dict[str, Any], code: OwnCode, orders: int) -> None:
     # Not at the top, so that the parsers start without these.
     from superspider.crawler.start.target import Run
+    from superspider.workflows.export import catch_up
     from superspider.workflows.run import run_job
+    from superspider.workflows.subprocess_job import CATCH_UP
 
     runs: list[Run] = []
+    stopped = threading.Event()
 
     def obey() -> None:
         # Unbuffered, since a buffer's lock would be held by this thread when the process ends.
@@ -51,7 +56,13 @@ def _run(command: str, source: Any, settings: dict[str, Any], code: OwnCode, ord
                         run.new_paces.append(order["pace"])
                     else:
                         run.pause.set() if order["pause"] else run.pause.clear()
+        stopped.set()
         _thread.interrupt_main()
+
+    def announce(activity: str) -> None:
+        if stopped.is_set():  # SQLite swallows an interrupt that comes inside one of our functions.
+            raise KeyboardInterrupt
+        _tell(activity=activity)
 
     def begin(run: Run) -> None:
         runs.append(run)
@@ -60,11 +71,17 @@ def _run(command: str, source: Any, settings: dict[str, Any], code: OwnCode, ord
     try:
         threading.Thread(target=obey, daemon=True).start()
         load(code)
-        summary = run_job(command, source, settings, lambda p: _tell(progress=asdict(p)), begin)
-        problem, exit_code = summary.problem, summary.exit_code
+        if command == CATCH_UP:
+            catch_up(Path(source), announce)
+            problem, exit_code = None, Exit.FINISHED
+        else:
+            summary = run_job(command, source, settings, lambda p: _tell(progress=asdict(p)), begin)
+            problem, exit_code = summary.problem, summary.exit_code
     except SuperSpiderError as error:
         problem, exit_code = str(error), error.exit_code
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, sqlite3.OperationalError) as error:
+        if not (stopped.is_set() or isinstance(error, KeyboardInterrupt)):
+            raise
         problem, exit_code = "Interrupted.", Exit.INTERRUPTED
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _tell(problem=problem, exit_code=exit_code)

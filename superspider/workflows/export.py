@@ -7,9 +7,8 @@ from typing import Any
 
 from superspider.crawler.start.baseline import with_baseline_for
 from superspider.crawler.start.checks import check, with_checked_logo
-from superspider.finish.baseline import keep_changes
 from superspider.finish.opening import open_crawl
-from superspider.finish.run import write_reports
+from superspider.finish.run import follow_up
 from superspider.finish.steps import Announce, revise
 from superspider.inputs.config.load import IMPLIED_BY_SHORTCUTS, flag, layered, merge, validate
 from superspider.inputs.config.model import OPTIONS, Config, Effect, Group, settings_that
@@ -19,7 +18,6 @@ from superspider.results.export.export import Export, refuse_to_replace
 from superspider.results.export.folder import OutputFolder
 from superspider.results.plan.tickets import Plan
 from superspider.results.query.crawl import Crawl
-from superspider.results.query.summary import Summary
 from superspider.store.file import NAME, CrawlFile, locate, storage_errors
 from superspider.workflows.stored_pages import extract_again, need_pages_for
 
@@ -99,16 +97,18 @@ def audit(
     given: Mapping[str, Any],
     unmute: Sequence[str] = (),
     *,
-    with_reports: bool = True,
-) -> Summary:
+    leaves_the_rest: bool = False,
+) -> Path:
     """With --output, a copy is judged and the stored crawl stays as it was.
 
     Each of `unmute` is a rule's code, and perhaps a space and the pattern of one of its mutes.
+    With `leaves_the_rest`, only the findings change, and `catch_up` must follow.
+    Returns the crawl file.
     """
     settings = merge(given)
     path = locate(stored)
     with storage_errors(path):
-        with open_crawl(path) as crawl:
+        with open_crawl(path, at_once=True) as crawl:
             config = _audit_config(crawl.file, _unmuted(crawl.config, unmute), settings)
             if "map" in settings and not config.baseline:
                 raise InputError("--map needs --baseline.")
@@ -128,15 +128,14 @@ def audit(
             extract_again(file, config)
             file.save_config(config)
             revise(file, before)
-            keep_changes(file, lambda _: None)
-            write_reports(file, config, lambda _: None) if with_reports else file.commit()
-            return Crawl(file).summary()
+            file.commit() if leaves_the_rest else follow_up(file, config)
+    return path
 
 
-def rewrite_reports(path: Path, announce: Announce) -> None:
-    """After a change that was made without them."""
+def catch_up(path: Path, announce: Announce = lambda _: None) -> None:
+    """Do what a change left for later: any analysis, the charts, the plan and the report files."""
     with storage_errors(path), closing(CrawlFile.open(path, write=True)) as file:
-        write_reports(file, file.config.model_copy(update={"overwrite": False}), announce)
+        follow_up(file, file.config.model_copy(update={"overwrite": False}), announce)
 
 
 def _unmuted(config: Config, lifted: Sequence[str]) -> Config:

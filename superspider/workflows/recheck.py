@@ -36,22 +36,23 @@ def recheck(
     rules: Sequence[str] = (),
     *,
     update: bool = False,
-    with_reports: bool = True,
+    leaves_the_rest: bool = False,
     named_hosts: NamedHosts | None = None,
     **settings: Any,
 ) -> dict[str, list[Row]]:
     """Fetch the URLs now, and sort their stored findings: `gone`, `remain` or `undecided`.
 
     `new` has the findings that they did not have. `rules` narrows all four to some codes.
-    With `update`, the stored crawl takes the new results in, and is analysed again. Its report
-    files are then written again, unless `with_reports` is off.
+    With `update`, the stored crawl takes the new results in, is analysed again, and has its
+    reports written again. `leaves_the_rest` leaves those two steps to `catch_up`, and so the
+    findings that need the whole site undecided.
     `named_hosts` takes the place of the crawl's own word on which hosts may be private.
     """
     own_code.need((), ())  # The installed plugins have rules too.
     for code in rules:
         if code not in RULES:
             raise unknown("rule", code, RULES)
-    with open_crawl(crawl) as stored:
+    with open_crawl(crawl, at_once=update) as stored:
         written = [urls] if isinstance(urls, str) else urls
         addresses = list(dict.fromkeys(address_in(stored.origin, url) for url in written))
         for address in addresses:
@@ -76,7 +77,7 @@ def recheck(
                 raise SuperSpiderError(job.problem or "Interrupted.", Exit.FAILED)
             current = {(row["code"], row["address"]): row for row in fresh.findings()}
         if update:
-            take_in(stored.path, now, with_reports=with_reports)
+            take_in(stored.path, now, leaves_the_rest=leaves_the_rest)
             return _after_update(stored.path, before, addresses, rules)
         with compare_files(stored.path, now) as comparison:
             return _sorted_out(before, current, comparison, set(addresses), rules)
@@ -103,7 +104,10 @@ def _after_update(
         for row in before:
             url_id = file.scalar("SELECT id FROM urls WHERE address = ?", row["address"])
             outcome, reason = outcomes.of(url_id, row["code"]) if url_id else (None, None)
-            if remaining := now.pop((row["code"], row["address"]), None):
+            remaining = now.pop((row["code"], row["address"]), None)
+            if remaining and file.meta.owed and isinstance(RULES.get(row["code"]), SiteRule):
+                found["undecided"].append({**row, "reason": "the site is being analysed again"})
+            elif remaining:
                 found["remain"].append({**remaining, "reason": None})
             elif outcome in (Outcome.NOT_MEASURED, Outcome.ERROR):
                 found["undecided"].append({**row, "reason": reason})

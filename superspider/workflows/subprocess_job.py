@@ -17,6 +17,9 @@ from superspider.inputs.config.load import validate
 from superspider.model.errors import Exit, InputError, SuperSpiderError
 from superspider.model.own_code import OwnCode, own_code
 
+CATCH_UP = "catch up"
+"""A command that crawls nothing. It does what a change left for later."""
+
 
 class Job:
     def __init__(
@@ -30,6 +33,8 @@ class Job:
         order = (command, source, json.dumps(settings, default=str), code or own_code())
         self.path: Path | None = None
         self.progress: Progress | None = None
+        self.activity: str | None = None
+        """Of one that catches up."""
         self.paused = self.stopping = False
         self._problem: str | None = "The crawl's process died."
         self._exit_code = Exit.FAILED
@@ -117,6 +122,8 @@ class Job:
                         self._begun.set()
                     case {"progress": progress}:
                         self.progress = Progress(**progress)
+                    case {"activity": activity}:
+                        self.activity = activity
                     case {"problem": problem, "exit_code": exit_code}:
                         self._problem, self._exit_code = problem, Exit(exit_code)
                         break

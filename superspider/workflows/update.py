@@ -10,17 +10,17 @@ from superspider.audit.profile import profiles_in
 from superspider.audit.record import Recorder
 from superspider.audit.stored_facts import stored_facts
 from superspider.crawler.frontier.addresses import Addresses
-from superspider.finish.baseline import keep_changes
-from superspider.finish.run import write_reports
-from superspider.finish.steps import analyse_and_judge
+from superspider.finish.run import follow_up
+from superspider.finish.steps import owe
 from superspider.model.errors import SuperSpiderError
 from superspider.model.facts.crawl import Indexing, Url
 from superspider.model.facts.registry import Stage
 from superspider.model.facts.skip import Skip
 from superspider.results.query.urls import JOINS
+from superspider.rules.registry import RULES, SiteRule
 from superspider.store import tables
 from superspider.store.file import CrawlFile, storage_errors
-from superspider.store.status import Mode
+from superspider.store.status import Mode, Owed
 
 _OF_THESE = "SELECT id FROM urls WHERE address IN (SELECT value FROM json_each(?1))"
 _FAILS = (
@@ -50,7 +50,7 @@ def passed_over(file: CrawlFile, addresses: Sequence[str]) -> list[str]:
     return sorted({address for (address,) in known}.difference(addresses))
 
 
-def take_in(stored: Path, fresh: Path, *, with_reports: bool) -> None:
+def take_in(stored: Path, fresh: Path, *, leaves_the_rest: bool) -> None:
     """All or nothing."""
     with (
         storage_errors(stored),
@@ -59,9 +59,8 @@ def take_in(stored: Path, fresh: Path, *, with_reports: bool) -> None:
     ):
         _refuse_if_shut_out(file, new)
         _Update(file, new).run()
-        analyse_and_judge(file, file.meta.status, file.meta.problem)
-        keep_changes(file, lambda _: None)
-        write_reports(file, file.config, lambda _: None) if with_reports else file.commit()
+        owe(file, Owed.ANALYSIS)
+        file.commit() if leaves_the_rest else follow_up(file, file.config)
 
 
 def _refuse_if_shut_out(file: CrawlFile, new: CrawlFile) -> None:
@@ -82,6 +81,7 @@ class _Update:
         self._addresses = Addresses(file)
         self._recorder, self._runner = Recorder(file), PageRunner(file.config)
         self._profiles = profiles_in(new)
+        self._site_rules = [code for code, rule in RULES.items() if isinstance(rule, SiteRule)]
         self._once_linked: set[int] = set()
 
     def run(self) -> None:
@@ -104,7 +104,8 @@ class _Update:
             return
         sql = "SELECT target_id FROM links WHERE source_id = ?"
         self._once_linked.update(target for (target,) in db.execute(sql, (url_id,)))
-        tables.forget(db, url_id, keep=Stage.PROVIDER)
+        # What the analysis and the site rules said of it stands until they have run again.
+        tables.forget(db, url_id, stages=(Stage.FETCH,), but_for_rules=self._site_rules)
         facts = stored_facts(new, new_id, self._profiles[profile_id], leave_out=(Indexing,))
         facts.add(Url(address, bool(internal)))
         self._recorder.judgement(url_id, self._runner.judge(facts))

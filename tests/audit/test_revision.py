@@ -3,7 +3,7 @@
 import re
 import shutil
 import sqlite3
-import threading
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -13,7 +13,7 @@ import superspider
 from superspider.audit.revision import FOR_RULES_ALONE, revision_since
 from superspider.inputs.config.model import OPTIONS, Config, Group
 from superspider.store.file import CrawlFile
-from superspider.web import late_reports
+from superspider.web import late_work
 from superspider.workflows.export import audit
 
 HALVED = {
@@ -24,6 +24,7 @@ HALVED = {
 CHANGES = [
     HALVED,
     {"mute": ["title_duplicate . Known", "h1_missing a Known", "url_uppercase . Known"]},
+    {"mute": ["h1_missing . Also known", "broken_internal_resource . Known"]},
     {"severity": ["title_too_long=error", "page_too_deep=info"], "disable": ["low_word_count"]},
     {"disable": ["orphan_page"], "title_max_chars": 70, "near_duplicates_threshold": 0.5},
 ]
@@ -38,7 +39,9 @@ def demo(module_crawler):
 
 def verdicts(folder):
     with closing(sqlite3.connect(folder / "crawl.db")) as db:
-        found = {table: db.execute(f"SELECT * FROM {table}").fetchall() for table in TABLES}
+        found = {
+            table: db.execute(f"SELECT * FROM {table} ORDER BY 1, 2").fetchall() for table in TABLES
+        }
     return found | {path.name: path.read_bytes() for path in folder.glob("*.csv")}
 
 
@@ -55,7 +58,7 @@ def test_each_change_gives_what_judging_everything_gives(demo, tmp_path):
 def test_one_threshold_calls_for_its_own_rule_alone(demo):
     with closing(CrawlFile.open(demo / "crawl.db")) as file:
         before = file.config.model_copy(update={"title_max_chars": 5})
-        assert revision_since(before, file) == (["title_too_long"], False)
+        assert revision_since(before, file) == (["title_too_long"], [], False)
         assert revision_since(file.config, file) is None
 
 
@@ -67,25 +70,27 @@ def test_no_step_of_the_analysis_reads_a_setting_that_is_for_rules_alone():
     assert named.isdisjoint(FOR_RULES_ALONE)
 
 
-def test_late_reports_give_way_to_the_next_change_and_are_written_after_it(
-    demo, tmp_path, monkeypatch
-):
-    folder = shutil.copytree(demo, tmp_path / "crawl")
-    real, begun, done = late_reports.rewrite_reports, [], threading.Event()
+def test_what_a_change_leaves_for_later_is_done_by_whoever_reads_next(demo, tmp_path):
+    late, whole = (shutil.copytree(demo, tmp_path / name) for name in ("late", "whole"))
+    change = {"mute": ["h1_missing . Known"]}
+    audit(whole, change)
+    audit(late, change, leaves_the_rest=True)
+    assert verdicts(late)["findings"] == verdicts(whole)["findings"]
+    assert verdicts(late)["plan"] != verdicts(whole)["plan"]
+    with superspider.open_crawl(late):
+        assert [verdicts(late)[table] for table in TABLES] == [verdicts(whole)[t] for t in TABLES]
 
-    def slow_at_first(path, announce):
-        begun.append(path)
-        while len(begun) == 1 and not done.wait(0.01):
-            announce("Writing")
-        real(path, announce)
-        done.set()
 
-    monkeypatch.setattr(late_reports, "rewrite_reports", slow_at_first)
-    reports = late_reports.LateReports(folder / "crawl.db")
-    with reports.paused(outdating=True):
-        audit(folder, {"disable": ["h1_missing"]}, with_reports=False)
-    assert "h1_missing" in (folder / "issues_all.csv").read_text()
-    with reports.paused(outdating=False):
-        assert not done.is_set()
-    assert done.wait(30)
-    assert "h1_missing" not in (folder / "issues_all.csv").read_text()
+def test_late_work_gives_way_to_the_next_change_and_follows_both(demo, tmp_path, monkeypatch):
+    late, whole = (shutil.copytree(demo, tmp_path / name) for name in ("late", "whole"))
+    monkeypatch.setattr(late_work, "LARGE", 0)
+    work = late_work.LateWork(late / "crawl.db")
+    for change in CHANGES[1:4]:
+        audit(whole, change)
+        with work.paused():
+            audit(late, change, leaves_the_rest=work.postpone())
+    work.wait_for_sums()
+    assert verdicts(late)["plan"] == verdicts(whole)["plan"]
+    while work.activity:
+        time.sleep(0.02)
+    assert verdicts(late) == verdicts(whole)

@@ -132,3 +132,16 @@ def test_no_rule_tells_a_client_of_an_option_or_is_left_with_nothing_to_say():
         texts = [rule.title, for_client(rule.why), for_client(rule.fix)]
         assert all(texts), rule.code
         assert not re.search(r"(?<!\S)--[a-z]|\|", " ".join(texts)), rule.code
+
+
+def test_before_the_analysis_a_site_wide_finding_stays_and_is_undecided(crawler, serve):
+    server = serve(site())
+    stored = crawler.crawl(server, *STEADY)
+    server.routes["/a"] = page("/", title="Found")
+    found = superspider.recheck("/a", stored.folder, update=True, leaves_the_rest=True)
+    codes = {kind: {row["code"] for row in rows} for kind, rows in found.items()}
+    assert "title_missing" in codes["gone"]
+    assert "link_to_broken_page" in codes["undecided"]
+    for at_once in (True, False):
+        with superspider.open_crawl(stored.folder, at_once=at_once) as crawl:
+            assert ("link_to_broken_page" in {row["code"] for row in crawl.findings()}) == at_once

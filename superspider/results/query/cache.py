@@ -42,9 +42,11 @@ def cached_in_file(compute: Callable[[CrawlFile], T]) -> Callable[[CrawlFile], T
     return recall
 
 
-def fill_cache(file: CrawlFile) -> None:
-    file.db.execute("DELETE FROM digests")
-    for name, compute in _CACHED.items():
-        value = compute(file)
+def fill_cache(file: CrawlFile, *only: Callable[[CrawlFile], object]) -> None:
+    names = [function.__name__ for function in only] or list(_CACHED)
+    sql = "DELETE FROM digests WHERE ? OR name IN (SELECT value FROM json_each(?))"
+    file.db.execute(sql, (not only, json.dumps(names)))
+    for name in names:
+        value = _CACHED[name](file)
         stored = value if isinstance(value, bytes) else json.dumps(value)
         file.db.execute("INSERT INTO digests VALUES (?, ?)", (name, stored))
