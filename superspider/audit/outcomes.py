@@ -67,6 +67,7 @@ class Outcomes:
         self._profiles = profiles_in(file)
         self._why_not_run = cache(self._find_why_not_run)
         self._narrowed = cache(self._find_narrowed)
+        self._count = cache(lambda sql: file.scalar(f"SELECT count(*) FROM ({sql})"))
         self._place = lru_cache(len(Scope))(self._find_place)
 
     def of(self, url_id: int, code: str) -> Verdict:
@@ -122,7 +123,7 @@ class Outcomes:
             else:
                 looked_at += urls
         if looked_at and isinstance(rule, SiteRule) and rule.only:
-            kept = self._file.scalar(f"SELECT count(*) FROM ({scope_sql(rule, self._profiles)})")
+            kept = self._count(scope_sql(rule, self._profiles))
             tally[Outcome.NOT_APPLICABLE, None] += looked_at - kept
             looked_at = kept
         stored = self._stored_tally(code) if code in self._file.rule_versions else Tally()

@@ -6,6 +6,7 @@ from functools import partial
 from superspider.audit.page_runner import Judgement
 from superspider.audit.profile import Profile, profiles_in
 from superspider.audit.rule_settings import Choices
+from superspider.inputs.config.patterns import matches
 from superspider.rules.registry import RULES, Hit, Outcome, Scope
 from superspider.store.file import CrawlFile
 from superspider.store.tables import to_json
@@ -59,13 +60,13 @@ class Recorder:
 
     def mute(self, code: str) -> None:
         """Set aside the rule's stored findings that a mute covers."""
-        self._db.create_function("why_muted", 1, partial(self.choices.why_muted, code))
-        self._db.execute(
-            "INSERT INTO muted SELECT * FROM (SELECT url_id, code, why_muted(address) AS reason"
-            " FROM findings JOIN urls ON id = url_id WHERE code = ? LIMIT -1)"
-            " WHERE reason NOT NULL",
-            (code,),
-        )
+        for mute in self.choices.mutes_of(code):
+            self._db.create_function("is_covered", 1, partial(matches, mute.pattern))
+            self._db.execute(
+                "INSERT OR IGNORE INTO muted SELECT url_id, code, ? FROM findings"
+                " JOIN urls ON id = url_id WHERE code = ? AND is_covered(address)",
+                (mute.reason, code),
+            )
         self._db.execute(
             "DELETE FROM findings"
             " WHERE code = ?1 AND url_id IN (SELECT url_id FROM muted WHERE code = ?1)",

@@ -33,7 +33,4 @@ class Choices:
         return [mute for mute in self._config.mute if mute.code == code]
 
     def why_muted(self, code: str, address: str) -> str | None:
-        for mute in self._config.mute:
-            if mute.code == code and matches(mute.pattern, address):
-                return mute.reason
-        return None
+        return next((m.reason for m in self.mutes_of(code) if matches(m.pattern, address)), None)

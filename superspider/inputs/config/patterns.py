@@ -36,7 +36,7 @@ def matches_any(patterns: Iterable[str], address: str) -> bool:
 def matches(pattern: str, text: str) -> bool:
     """A pattern that takes too long does not match."""
     try:
-        return matches_any([pattern], text)
+        return compile_pattern(pattern).search(text, timeout=ADDRESS_SECONDS) is not None
     except TimeoutError:
         return False
 

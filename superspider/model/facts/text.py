@@ -33,7 +33,9 @@ def unpack(packed: bytes) -> str:
 
 def unpack_lines(packed: bytes) -> list[str]:
     """As headings count them, so some may be empty."""
-    return [without_marks(line) for line in isal_zlib.decompress(packed).decode().split("\n")]
+    marked = isal_zlib.decompress(packed).decode()
+    lines = marked.split("\n")
+    return list(map(without_marks, lines)) if CODE_STARTS in marked else lines
 
 
 def packed_lines(packed: bytes) -> list[bytes]:

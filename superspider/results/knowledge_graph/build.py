@@ -48,17 +48,28 @@ _LINKS = f"""
 # It is a scratch file until it is saved.
 _SET_UP = """
     PRAGMA journal_mode = OFF;
+    PRAGMA temp.journal_mode = OFF;
     PRAGMA cache_size = -64000;
     INSERT INTO search (search, rank) VALUES ('hashsize', 32000000);
+    INSERT INTO search (search, rank) VALUES ('automerge', 0);
     CREATE TEMP TABLE indexed (hash INTEGER PRIMARY KEY);
     CREATE TEMP TABLE pages (id INTEGER PRIMARY KEY);
 """
+_NODE, _EDGE, _PASSAGE_ROW, _WORDS = _INSERTS = (
+    "INSERT OR IGNORE INTO nodes VALUES (?, ?, ?, ?, ?)",
+    "INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?)",
+    "INSERT INTO passages VALUES (?, ?, ?, ?, ?)",
+    "INSERT INTO search (rowid, title, heading, text) VALUES (?, ?, ?, ?)",
+)
+_BATCH = 200
 _TOLD_EVERY = 1000
 
 
 class GraphBuilder:
     def __init__(self, crawl: Crawl) -> None:
         self._crawl = crawl
+        self._rows: dict[str, list[tuple[object, ...]]] = {sql: [] for sql in _INSERTS}
+        self._passages = count(1)
 
     def build(self, announce: Callable[[str], None] = lambda _: None) -> SiteGraph:
         file, graph = self._crawl.file, SiteGraph()
@@ -75,7 +86,7 @@ class GraphBuilder:
                 announce(f"Indexing the text of {pages:,} pages, {100 * done // pages}%")
             url_id, *values, body, stored_outline, has_blocks = row
             page = dict(zip(_PAGE_KEYS, values, strict=True))
-            self._add(page["url"], "Page", page, id=url_id)
+            self._rows[_NODE].append((url_id, page["url"], "Page", tables.to_json(page), ""))
             headings = (Heading(*each) for each in from_json(stored_outline or "[]"))
             outline = [heading for heading in headings if heading.starts_at is not None]
             self._add_sections(
@@ -83,28 +94,36 @@ class GraphBuilder:
             )
             if has_blocks and (data := tables.load(file.db, StructuredData, url_id)):
                 self._add_entities(url_id, page["url"], data)
+            if len(self._rows[_NODE]) > _BATCH:
+                self._write()
+        self._write()
         announce("Indexing the links")
         self._db.execute(_LINKS)
         self._db.commit()
         self._db.execute("DETACH crawl")
         return graph
 
-    def _add(self, key: str, kind: str, properties: object, text: str = "", id: int = 0) -> int:
-        """The first to name an entity describes it."""
-        row = (id or next(self._ids), key, kind, tables.to_json(properties), text)
-        if self._db.execute("INSERT OR IGNORE INTO nodes VALUES (?, ?, ?, ?, ?)", row).rowcount:
+    def _write(self) -> None:
+        """Many rows of one table at a time are quicker than one of each in turn."""
+        for sql, rows in self._rows.items():
+            self._db.executemany(sql, rows)
+            rows.clear()
+
+    def _entity(self, key: str, properties: object) -> int:
+        """The first to name it describes it."""
+        row = (next(self._ids), key, "Entity", tables.to_json(properties), "")
+        if self._db.execute(_NODE, row).rowcount:
             return row[0]
         return int(self._db.execute("SELECT id FROM nodes WHERE key = ?", (key,)).fetchone()[0])
 
     def _join(self, source: int, kind: str, target: int, label: str = "") -> None:
-        self._db.execute(
-            "INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?)", (source, kind, target, label)
-        )
+        self._rows[_EDGE].append((source, kind, target, label))
 
     def _add_sections(
         self, page_id: int, address: str, title: str, outline: list[Heading], lines: list[str]
     ) -> None:
         seen: Counter[str] = Counter()
+        keys: set[str] = set()
         slug = re.sub(r"\.\w+$", "", unquote(path_of(address)).rstrip("/").rpartition("/")[2])
         bare: list[str] = []
         """Headings with no text of their own. They are found with the next passage."""
@@ -113,7 +132,11 @@ class GraphBuilder:
             seen[heading] += 1
             key = f"{address}#section={heading}" + f" ({seen[heading]})" * (seen[heading] > 1)
             about = {"url": address, "heading": heading, "trail": " › ".join(trail), "level": level}
-            section_id = self._add(key, "Section", about, text)
+            while key in keys:  # An earlier heading itself ends in such a number.
+                key += "'"
+            keys.add(key)
+            section_id = next(self._ids)
+            self._rows[_NODE].append((section_id, key, "Section", tables.to_json(about), text))
             self._join(page_id, "HAS_SECTION", section_id)
             if trail and "\n" not in text and text.startswith(heading):
                 bare.append(heading)
@@ -123,16 +146,14 @@ class GraphBuilder:
                 # Text that many pages repeat is found on the first.
                 sql = "INSERT OR IGNORE INTO indexed VALUES (?)"
                 if self._db.execute(sql, (hash(passage[0]),)).rowcount:
-                    place = (page_id, section_id, passage.start(), len(passage[0]))
-                    made = self._db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?)", place)
-                    self._db.execute(
-                        "INSERT INTO search (rowid, title, heading, text) VALUES (?, ?, ?, ?)",
-                        (made.lastrowid, *map(spaced, (f"{title} {slug}", headings, passage[0]))),
-                    )
+                    number, texts = next(self._passages), (f"{title} {slug}", headings, passage[0])
+                    place = (number, page_id, section_id, passage.start(), len(passage[0]))
+                    self._rows[_PASSAGE_ROW].append(place)
+                    self._rows[_WORDS].append((number, *map(spaced, texts)))
 
     def _add_entities(self, page_id: int, address: str, data: StructuredData) -> None:
         found = list(entities(address, data.blocks)) if data.blocks else []
-        ids = {entity.key: self._add(entity.key, "Entity", entity.properties) for entity in found}
+        ids = {entity.key: self._entity(entity.key, entity.properties) for entity in found}
         for entity in found:
             if entity.parent:
                 self._join(ids[entity.parent], "REFERS_TO", ids[entity.key], entity.relation)

@@ -112,30 +112,39 @@ def finding_counts(file: CrawlFile) -> dict[str, tuple[str, int, list[int]]]:
     return totals
 
 
+def _causes(file: CrawlFile) -> dict[str, list[str]]:
+    """By code, the rules that fired, are at least as severe, and that it would follow from."""
+    order = list(map(str, Severity))
+    rank = {code: order.index(counted[0]) for code, counted in finding_counts(file).items()}
+    causes = {
+        code: [c for c in file.rules[code].folds_into if rank.get(c, len(order)) <= rank[code]]
+        for code in rank
+    }
+    return {code: found for code, found in causes.items() if found}
+
+
 def is_repeat(file: CrawlFile) -> str:
     """SQL: this row of `findings` follows from one on the same URL that is at least as severe.
 
     A title that is too long and too wide is in both filters, and one fault in every total.
     """
-    order = list(map(str, Severity))
-    rank = {code: order.index(counted[0]) for code, counted in finding_counts(file).items()}
-    cases = []
-    for code in rank:
-        causes = [c for c in file.rules[code].folds_into if rank.get(c, len(order)) <= rank[code]]
-        if causes:
-            cases.append(
-                f"WHEN '{code}' THEN EXISTS (SELECT 1 FROM findings AS cause WHERE cause.url_id"
-                f" = findings.url_id AND cause.code IN ({', '.join(map(repr, causes))}))"
-            )
+    cases = [
+        f"WHEN '{code}' THEN EXISTS (SELECT 1 FROM findings AS cause WHERE cause.url_id"
+        f" = findings.url_id AND cause.code IN ({', '.join(map(repr, causes))}))"
+        for code, causes in _causes(file).items()
+    ]
     return f"CASE code {' '.join(cases)} ELSE 0 END" if cases else "0"
 
 
 @cached_in_file
 def severity_counts(file: CrawlFile) -> dict[str, int]:
     """Each fault once."""
-    counted = f"{file.within('url_id')} AND NOT {is_repeat(file)}"
-    sql = f"SELECT severity, count(*) FROM findings WHERE {counted} GROUP BY 1"
-    return dict.fromkeys(map(str, Severity), 0) | dict(file.db.execute(sql))
+    counts, following = dict.fromkeys(map(str, Severity), 0), _causes(file)
+    repeats = f"SELECT count(*) FROM findings WHERE code = ? AND {file.within('url_id')} AND "
+    repeats += is_repeat(file)
+    for code, (severity, urls, _) in finding_counts(file).items():
+        counts[severity] += urls - (file.scalar(repeats, code) if code in following else 0)
+    return counts
 
 
 def examples(file: CrawlFile, code: str, ids: Sequence[int]) -> list[Row]:
