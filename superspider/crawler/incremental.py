@@ -159,6 +159,11 @@ class PreviousCrawl:
         )
 
     def extracted(self, stored: Stored, address: str, response: Fetch) -> Extracted:
+        self._db.execute("BEGIN")  # Or each of some thirty statements would lock the file anew.
+        with self._db:
+            return self._extracted(stored, address, response)
+
+    def _extracted(self, stored: Stored, address: str, response: Fetch) -> Extracted:
         db = self._db
         facts = stored_facts(db, stored.id, self._profiles[stored.profile_id], _OF_THIS_FETCH)
         # The rest of this fact comes from headers that change at will, such as the ETag.

@@ -9,7 +9,7 @@ from superspider.model.facts.page import Content, Images
 from superspider.model.facts.text import (
     MIN_WORDS_TO_COMPARE,
     pack,
-    pieces,
+    spaced,
     without_marks,
 )
 from superspider.model.minhash import Hashes, shingle_hashes, signature, word_hashes
@@ -28,20 +28,20 @@ class Wording:
     def __init__(self, marked: str) -> None:
         self.marked = marked
         self.text = without_marks(marked)
-        self.folded = self.text.casefold()
-        self._pieces = pieces(self.folded)
-        self.hashes = word_hashes(self._pieces)
+        self.folded = self.text.casefold().replace("\n", " ")
+        self._spaced = spaced(self.folded)
+        self.hashes, self._starts = word_hashes(self._spaced)
 
     def doubled(self) -> set[str]:
         """The words that somewhere follow themselves, folded."""
-        places = np.flatnonzero(self.hashes[1:] == self.hashes[:-1]).tolist()
-        return set(map(self._pieces.__getitem__, places))
+        places = np.flatnonzero(self.hashes[1:] == self.hashes[:-1])
+        text = self._spaced
+        return {text[at : text.find(" ", at)] for at in self._starts[places].tolist()}
 
 
 def content(wording: Wording, page_bytes: int, images: Images) -> tuple[Content, StoredText]:
-    text, count = wording.text, int(np.count_nonzero(wording.hashes))
+    text, same, count = wording.text, wording.folded, len(wording.hashes)
     text_hash = xxh3_64_hexdigest(wording.marked.encode())
-    same = wording.folded.replace("\n", " ")
     simhash = minhash = None
     if count >= MIN_WORDS_TO_COMPARE:
         hashes = shingle_hashes(wording.hashes)

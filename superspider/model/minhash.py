@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from superspider.model.facts.text import PERMUTATIONS, is_word
+from superspider.model.facts.text import PERMUTATIONS
 
 Hashes = NDArray[np.uint64]
 _BATCH = 512
 """Shingles at a time, so that what is made of them stays in the processor's cache."""
-_KNOWN_WORDS, _LONGEST_KNOWN = 60_000, 100
+_ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 # Multiplying by an odd number permutes the 32-bit values, and each one orders them differently.
 # Stored signatures can only be compared under the same multipliers.
 _MULTIPLIERS = np.array(
@@ -17,34 +17,24 @@ _MULTIPLIERS = np.array(
 )
 
 
-class _Vocabulary(dict[str, int]):
-    """The pages of a site use the same words again and again."""
-
-    def __missing__(self, piece: str) -> int:
-        hashed = xxh3_64_intdigest(piece.encode()) if piece.isalnum() or is_word(piece) else 0
-        if len(self) > _KNOWN_WORDS:
-            self.clear()
-        if len(piece) < _LONGEST_KNOWN:
-            self[piece] = hashed
-        return hashed
-
-
-_hash_of = _Vocabulary().__getitem__
-
-
-def word_hashes(pieces: list[str]) -> Hashes:
-    """Zero for a piece that is no word."""
-    return np.fromiter(map(_hash_of, pieces), np.uint64, len(pieces))
+def word_hashes(text: str) -> tuple[Hashes, NDArray[np.intp]]:
+    """A hash of each of the text's `words`, and where it starts. Single spaces must part them."""
+    codes = np.frombuffer(f" {text} ".encode("utf-32-le"), "<u4")
+    starts = np.flatnonzero(codes[:-1] == ord(" "))
+    # A word's hash is the sum of those of its pairs of characters.
+    pairs = codes[:-1].astype(np.uint64)
+    pairs <<= np.uint64(21)
+    pairs |= codes[1:]
+    pairs *= _ODD[0]
+    pairs ^= pairs >> np.uint64(29)
+    pairs *= _ODD[1]
+    is_word = np.logical_or.reduceat(np.strings.isalnum(codes.view("<U1")), starts)
+    return np.add.reduceat(pairs, starts)[is_word], starts[is_word]
 
 
-def shingle_hashes(of_pieces: Hashes) -> Hashes:
-    each: Hashes = of_pieces[of_pieces != 0]
+def shingle_hashes(words: Hashes) -> Hashes:
     # Odd multipliers make the hash of three words depend on their order.
-    hashes = (
-        each[:-2] * np.uint64(0x9E3779B97F4A7C15)
-        + each[1:-1] * np.uint64(0xC2B2AE3D27D4EB4F)
-        + each[2:]
-    )
+    hashes = words[:-2] * _ODD[0] + words[1:-1] * _ODD[1] + words[2:]
     return hashes ^ (hashes >> np.uint64(29))
 
 

@@ -4,11 +4,11 @@ import logging
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
-from superspider.finish.opening import owes_work
-from superspider.store.file import CrawlFile
+from superspider.finish.opening import owes_work, reading
+from superspider.results.query.stored import describe
 from superspider.workflows.subprocess_job import CATCH_UP, Job
 
 LARGE = 3000
@@ -31,8 +31,7 @@ class LateWork:
 
     def postpone(self) -> bool:
         """Whether the change that is being made should leave the rest to this."""
-        with closing(CrawlFile.open(self._path)) as file:
-            is_large: bool = file.scalar("SELECT max(id) FROM urls") > LARGE
+        is_large: bool = describe(self._path).get("figures", {}).get("crawled", 0) > LARGE
         self._is_due |= is_large
         return is_large
 
@@ -57,8 +56,8 @@ class LateWork:
 
     def wait_for_sums(self) -> None:
         if self.activity or self._turn.locked():
-            with closing(CrawlFile.open(self._path)) as file:
-                while owes_work(file) and (self.activity or self._turn.locked()):
+            with reading(self._path, at_once=True) as crawl:
+                while owes_work(crawl.file) and (self.activity or self._turn.locked()):
                     time.sleep(0.05)
 
 

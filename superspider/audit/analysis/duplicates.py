@@ -9,9 +9,10 @@ import numpy as np
 
 from superspider.audit.analysis.lsh import Candidates, Signatures
 from superspider.audit.analysis.sets import DisjointSets
+from superspider.extract.fingerprints import Wording
 from superspider.model.facts.site import Duplicates
-from superspider.model.facts.text import pieces, shingles, similarity, unpack
-from superspider.model.minhash import shingle_hashes, signature, word_hashes
+from superspider.model.facts.text import shingles, similarity, unpack
+from superspider.model.minhash import shingle_hashes, signature
 from superspider.store.tables import TABLES
 
 
@@ -60,7 +61,7 @@ def find_duplicates(db: sqlite3.Connection, profiles: str, threshold: float) -> 
 
 def _signature_of(packed: bytes) -> bytes:
     """For a text whose signature a migration has removed."""
-    return signature(shingle_hashes(word_hashes(pieces(unpack(packed).casefold()))))
+    return signature(shingle_hashes(Wording(unpack(packed)).hashes))
 
 
 def _cluster(db: sqlite3.Connection, threshold: float) -> None:

@@ -63,18 +63,9 @@ def without_code(marked: str) -> str:
 
 def words(text: str) -> list[str]:
     """The runs between spaces that hold a letter or a digit."""
-    found = pieces(text)
-    marks = set(filterfalse(is_word, set(filterfalse(str.isalnum, found))))
-    return list(filterfalse(marks.__contains__, found)) if marks else found
-
-
-def pieces(text: str) -> list[str]:
-    """Its words, and the marks that stand alone."""
-    return _PIECE.findall(text) if has_unspaced(text) else text.split()
-
-
-def is_word(piece: str) -> bool:
-    return any(map(str.isalnum, piece))
+    pieces = _PIECE.findall(text) if has_unspaced(text) else text.split()
+    marks = {p for p in set(filterfalse(str.isalnum, pieces)) if not any(map(str.isalnum, p))}
+    return list(filterfalse(marks.__contains__, pieces)) if marks else pieces
 
 
 def has_unspaced(text: str) -> bool:
