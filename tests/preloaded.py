@@ -1,9 +1,11 @@
 """What the process that the program is forked from has done beforehand."""
 
 import gc
+import pickle
 from importlib import import_module
 
 from superspider.extract.response import extract
+from superspider.inputs.config.load import merge, validate
 from superspider.model.urls.hosts import registrable_domain
 from superspider.results.export.client import compiled
 from tests.reading import job
@@ -15,13 +17,18 @@ _OURS = """
     extract.rendered middlewares.conditional middlewares.headers middlewares.redirect_chain
     middlewares.retry middlewares.robots middlewares.witness pipelines.extraction pipelines.finish
     pipelines.rendering pipelines.store spiders.site spiders.worker web.server workflows.child
-    workflows.run
+    workflows.export workflows.run pipelines.dedup pipelines.page_rules middlewares.own
+    spiders.list spiders.sitemap
 """
-_LIBRARIES = "httpx2 numpy.ma regex scrapy.core.downloader scrapy.spiderloader"
+_LIBRARIES = """
+    httpx2 numpy.ma regex scrapy.core.downloader scrapy.extensions.closespider
+    scrapy.extensions.logcount scrapy.spiderloader scrapy.statscollectors
+"""
 
 for name in (*(f"superspider.{name}" for name in _OURS.split()), *_LIBRARIES.split()):
     import_module(name)
 registrable_domain("example.com")
+pickle.loads(pickle.dumps(validate(merge({}))))
 compiled("superspider.results.export", "client.html")
 extract(job('<title>Tea</title><script type=application/ld+json>{"@type": "Thing"}</script><p>Tea'))
 gc.freeze()

@@ -17,6 +17,7 @@ Tally = Counter[Verdict]
 NOTHING_TO_CHECK = "it has nothing left for the rule to check"
 ADDED_LATER = "the rule is newer than this crawl; superspider audit runs it"
 COVERAGE_KEYS = ("code", *map(str, Outcome), "reason")
+_OUTCOMES = tuple(Outcome)
 _REASONS_SHOWN = 3
 _NO_PROFILE = Profile((), (), (), ())
 _STORED = (
@@ -107,8 +108,14 @@ class Outcomes:
         """For each rule, the values of `COVERAGE_KEYS`."""
         for code in codes:
             tally = self._tally(code)
-            counts = [sum(n for (o, _), n in tally.items() if o == outcome) for outcome in Outcome]
-            yield code, *counts, _reasons(tally) or self._not_run.get(code, (None, None))[1]
+            counts = dict.fromkeys(_OUTCOMES, 0)
+            for (outcome, _), urls in tally.items():
+                counts[outcome] += urls
+            yield (
+                code,
+                *counts.values(),
+                _reasons(tally) or self._not_run.get(code, (None, None))[1],
+            )
 
     def _tally(self, code: str) -> Tally:
         rule, tally = self._file.rules[code], Tally()
@@ -126,9 +133,10 @@ class Outcomes:
             kept = self._count(scope_sql(rule, self._profiles))
             tally[Outcome.NOT_APPLICABLE, None] += looked_at - kept
             looked_at = kept
-        stored = self._stored_tally(code) if code in self._file.rule_versions else Tally()
-        tally.update({(Outcome.PASSED, None): looked_at - stored.total()})
-        tally.update(stored)
+        tally[Outcome.PASSED, None] = looked_at
+        for verdict, urls in self._counted(code) if code in self._file.rule_versions else ():
+            tally[verdict] += urls
+            tally[Outcome.PASSED, None] -= urls
         return tally
 
     @cached_property
@@ -136,9 +144,9 @@ class Outcomes:
         sql = "SELECT profile_id, count(*) FROM urls WHERE profile_id NOT NULL GROUP BY 1"
         return dict(self._db.execute(sql))
 
-    def _stored_tally(self, code: str) -> Tally:
+    def _counted(self, code: str) -> list[tuple[Verdict, int]]:
         failed = self._file.scalar("SELECT count(*) FROM findings WHERE code = ?", code)
-        return self._others[code] + Tally({(Outcome.FAILED, None): failed})
+        return [((Outcome.FAILED, None), failed), *self._others[code].items()]
 
     @cached_property
     def _others(self) -> dict[str, Tally]:

@@ -4,7 +4,7 @@ This is a first answer: it depends on the order of arrival, and estimates likene
 analysis gives the last one, on the texts of the indexable pages.
 """
 
-from array import array
+from mmap import mmap
 
 from superspider.model.facts.text import PERMUTATIONS, SIMHASH_BANDS, rows_a_band
 from superspider.store.file import CrawlFile
@@ -27,7 +27,7 @@ class Copies:
         self._db, self._threshold = file.db, threshold
         self._band_bytes = rows_a_band(threshold)
         # Each holds a page's id, under the upper half of its band's hash.
-        self._slots = array("q", bytes(8 * _SLOTS))
+        self._slots = memoryview(mmap(-1, 8 * _SLOTS)).cast("q")  # Zeros, untouched until used.
         earlier = f"SELECT * FROM ({_PAGES} ORDER BY id DESC LIMIT {_REMEMBERED}) ORDER BY id"
         for url_id, _, *prints in self._db.execute(earlier):  # Of a crawl that is resumed.
             self._file(url_id, *prints)

@@ -27,6 +27,8 @@ _FOR_ONLOOKERS = {
 def crawl_settings() -> Settings:
     settings = project_settings()
     settings.set("LOG_LEVEL", "ERROR", priority="project")
+    if not SCRAPY_SETTINGS:
+        settings.set("LOG_VERSIONS", [])  # To look them up is slow, and that log is not shown.
     for name, path in () if SCRAPY_SETTINGS else _FOR_ONLOOKERS.items():
         del settings[name][path]
     return settings

@@ -73,7 +73,7 @@ class Candidates:
         for band in range(SIMHASH_BANDS):
             yield (self._simhashes >> np.uint64(16 * band)) & np.uint64(0xFFFF), True
         rows = rows_a_band(self._threshold)
-        mix = np.random.default_rng(1).integers(1, 2**63, rows, np.uint64) | np.uint64(1)
+        mix = np.uint64(0x9E3779B97F4A7C15) ** np.arange(rows, dtype=np.uint64)
         for start in range(0, PERMUTATIONS, rows):
             yield self._signatures.band(start, mix), False
 
