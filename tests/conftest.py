@@ -1,4 +1,5 @@
 import os
+import tempfile
 from contextlib import ExitStack
 from inspect import signature
 
@@ -18,6 +19,17 @@ settings.load_profile("quick")
 _OURS = ("SUPERSPIDER_", "TYPESAFE_", "GOOGLE_", "PAGESPEED_", "OPENAI_", "ANTHROPIC_", "GEMINI_")
 for variable in [name for name in os.environ if name.startswith(_OURS)]:
     del os.environ[variable]
+
+
+def _keep_files_in_memory(folder="/dev/shm"):
+    """Thousands of crawl files are written, synced and removed."""
+    if FORKS and "TMPDIR" not in os.environ and os.access(folder, os.W_OK):
+        room = os.statvfs(folder)
+        if room.f_bavail * room.f_frsize > 4e9 and not room.f_flag & os.ST_NOEXEC:
+            os.environ["TMPDIR"] = tempfile.tempdir = folder
+
+
+_keep_files_in_memory()
 
 
 def _servers():
@@ -65,7 +77,6 @@ def _reactor_can_stop(twisted_greenlet):
 
 @pytest.fixture(autouse=True, scope="session")
 def _quick_starts(tmp_path_factory):
-    """The MCP server's jobs still start as they do for a user."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         patch.setenv("OPENBLAS_NUM_THREADS", "1")

@@ -109,3 +109,6 @@ class Forked:
 
 if __name__ == "fork":
     _child(*globals()["arguments"])
+elif __name__ == "__main__":  # The program itself, with its jobs forked.
+    import_module("superspider.workflows.subprocess_job").Popen = ForkedJob
+    sys.exit(import_module("superspider.cli").main())

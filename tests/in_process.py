@@ -2,7 +2,6 @@
 
 import asyncio
 import atexit
-import json
 from argparse import ArgumentParser
 from contextlib import chdir, contextmanager
 from functools import cache
@@ -15,10 +14,10 @@ from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.test import get_crawler
 from twisted.internet.task import deferLater
 
-from superspider import settings
 from superspider.cli.options import add_settings
 from superspider.crawler.parsing import jobs
 from superspider.crawler.parsing.pool import ParserPool
+from superspider.crawler.run import crawl_settings
 from superspider.crawler.start.new import new_crawl
 from superspider.crawler.start.resume import reopen_crawl
 from superspider.crawler.start.target import Target
@@ -59,9 +58,7 @@ def hand_back_the_reactor():
 
 
 def new_crawler():
-    ours = {name: value for name, value in vars(settings).items() if name.isupper()}
-    runner = CrawlerRunner(ours | {"LOG_LEVEL": "ERROR"})
-    return runner.create_crawler(SiteSpider)
+    return CrawlerRunner(crawl_settings()).create_crawler(SiteSpider)
 
 
 def assembled(folder, url="http://127.0.0.1:9/", **given):
@@ -81,7 +78,8 @@ def one_parser():
 @cache
 def _pool():
     """One parser process serves every crawl, as starting one takes longer than most of them."""
-    pool = ParserPool()
+    with patch("superspider.crawler.parsing.pool.cores", lambda: 1):
+        pool = ParserPool()
     atexit.register(pool.close)
     pool.close = lambda: None
     return pool
@@ -91,14 +89,6 @@ def _pool():
 def _options():
     add_settings(parser := ArgumentParser())
     return parser
-
-
-class StoredResult(Result):
-    """Its reports come from the crawl file, so that none need be written."""
-
-    def report(self, name):
-        with self.open() as crawl:
-            return json.loads(json.dumps(list(crawl.report(name))))
 
 
 class InProcess(Crawler):
@@ -125,4 +115,4 @@ class InProcess(Crawler):
         else:
             out = "\n".join(line for line, _ in closing_lines(summary))
             done = CompletedProcess(words, summary.exit_code, out, summary.problem or "")
-        return StoredResult(done, folder, server.origin)
+        return Result(done, folder, server.origin)

@@ -4,6 +4,7 @@ import gc
 import pickle
 from importlib import import_module
 
+from superspider.crawler.parsing import pool, process
 from superspider.extract.response import extract
 from superspider.inputs.config.load import merge, validate
 from superspider.model.urls.hosts import registrable_domain
@@ -31,4 +32,5 @@ registrable_domain("example.com")
 pickle.loads(pickle.dumps(validate(merge({}))))
 compiled("superspider.results.export", "client.html")
 extract(job('<title>Tea</title><script type=application/ld+json>{"@type": "Thing"}</script><p>Tea'))
+pool.cores = process.cores = lambda: 1  # The other tests keep the rest busy.
 gc.freeze()

@@ -1,6 +1,5 @@
 """Run the real program, and read what it wrote."""
 
-import json
 import os
 import shutil
 import socket
@@ -11,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 import pytest
+from pydantic_core import from_json, to_json
 
 import superspider
 from superspider.inputs.config.browser_files import BROWSERS
@@ -56,7 +56,11 @@ class Result:
         assert "Traceback" not in self.err, self.err
 
     def report(self, name):
-        return json.loads((self.folder / f"{name}.json").read_text(encoding="utf-8"))
+        """From its file, if it was written. Else from the crawl, so that few need be."""
+        if (written := self.folder / f"{name}.json").exists():
+            return from_json(written.read_bytes())
+        with self.open() as crawl:
+            return from_json(to_json(list(crawl.report(name))))
 
     @cached_property
     def rows(self):
@@ -122,16 +126,7 @@ class Crawler:
     def crawl(self, server, *words, path="/", command="crawl", target=None, **options):
         folder = self.new_folder()
         target = target or server.origin + path
-        words = (
-            command,
-            target,
-            "--output",
-            folder,
-            "--format",
-            "json",
-            "--save-all-reports",
-            *words,
-        )
+        words = (command, target, "--output", folder, "--format", "json", *words)
         return self.run(*words, folder=folder, origin=server.origin, **options)
 
     def start(self, server, *words):

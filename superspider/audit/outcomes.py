@@ -13,10 +13,11 @@ from superspider.rules.registry import UNITS, Outcome, Rule, Scope, SiteRule
 from superspider.store.file import CrawlFile
 
 Verdict = tuple[Outcome, str | None]
-Tally = Counter[Verdict]
+Tally = dict[Verdict, int]
 NOTHING_TO_CHECK = "it has nothing left for the rule to check"
 ADDED_LATER = "the rule is newer than this crawl; superspider audit runs it"
 COVERAGE_KEYS = ("code", *map(str, Outcome), "reason")
+_NOT_APPLICABLE: Verdict = Outcome.NOT_APPLICABLE, None
 _OUTCOMES = tuple(Outcome)
 _REASONS_SHOWN = 3
 _NO_PROFILE = Profile((), (), (), ())
@@ -68,6 +69,7 @@ class Outcomes:
         self._profiles = profiles_in(file)
         self._why_not_run = cache(self._find_why_not_run)
         self._narrowed = cache(self._find_narrowed)
+        self._standings: dict[object, tuple[Tally, int]] = {}
         self._count = cache(lambda sql: file.scalar(f"SELECT count(*) FROM ({sql})"))
         self._place = lru_cache(len(Scope))(self._find_place)
 
@@ -118,45 +120,44 @@ class Outcomes:
             )
 
     def _tally(self, code: str) -> Tally:
-        rule, tally = self._file.rules[code], Tally()
-        groups = self._urls_by_profile
-        if rule.scope in UNITS:
-            sql = "SELECT count(*) FROM units WHERE scope = ?"
-            groups = {0: self._file.scalar(sql, rule.scope)}
-        looked_at = 0
-        for profile_id, urls in groups.items():
-            if verdict := self._why_not_run(profile_id, code):
-                tally[verdict] += urls
-            else:
-                looked_at += urls
+        rule = self._file.rules[code]
+        if (key := (rule.scope, rule.needs)) not in self._standings:
+            self._standings[key] = self._standing(rule)
+        by_profile, looked_at = self._standings[key]
+        tally = dict(by_profile)
+        if verdict := self._not_run.get(code):
+            tally[verdict], looked_at = tally.get(verdict, 0) + looked_at, 0
         if looked_at and isinstance(rule, SiteRule) and rule.only:
             kept = self._count(scope_sql(rule, self._profiles))
-            tally[Outcome.NOT_APPLICABLE, None] += looked_at - kept
+            tally[_NOT_APPLICABLE] = tally.get(_NOT_APPLICABLE, 0) + looked_at - kept
             looked_at = kept
-        tally[Outcome.PASSED, None] = looked_at
-        for verdict, urls in self._counted(code) if code in self._file.rule_versions else ():
-            tally[verdict] += urls
-            tally[Outcome.PASSED, None] -= urls
-        return tally
+        stored = self._stored_tallies[code] if code in self._file.rule_versions else {}
+        for verdict, urls in stored.items():
+            tally[verdict], looked_at = tally.get(verdict, 0) + urls, looked_at - urls
+        return tally | {(Outcome.PASSED, None): looked_at}
+
+    def _standing(self, rule: Rule) -> tuple[Tally, int]:
+        """Why a rule of this scope and these needs passes URLs over, and how many it looks at."""
+        if rule.scope in UNITS:
+            return {}, self._file.scalar("SELECT count(*) FROM units WHERE scope = ?", rule.scope)
+        counts: Counter[Verdict | None] = Counter()
+        for profile_id, urls in self._urls_by_profile.items():
+            counts[self._profiles.get(profile_id, _NO_PROFILE).why_not_run(rule)] += urls
+        return {verdict: urls for verdict, urls in counts.items() if verdict}, counts[None]
 
     @cached_property
     def _urls_by_profile(self) -> dict[int, int]:
         sql = "SELECT profile_id, count(*) FROM urls WHERE profile_id NOT NULL GROUP BY 1"
         return dict(self._db.execute(sql))
 
-    def _counted(self, code: str) -> list[tuple[Verdict, int]]:
-        failed = self._file.scalar("SELECT count(*) FROM findings WHERE code = ?", code)
-        return [((Outcome.FAILED, None), failed), *self._others[code].items()]
-
     @cached_property
-    def _others(self) -> dict[str, Tally]:
-        """These tables have no index by code, so they are read once for all."""
-        tallies: dict[str, Tally] = defaultdict(Counter)
-        for table, verdict, varying in _STORED[1:]:
+    def _stored_tallies(self) -> dict[str, Tally]:
+        tallies: dict[str, Tally] = defaultdict(dict)
+        for table, verdict, varying in _STORED:
             for code, outcome, reason, urls in self._db.execute(
                 f"SELECT code, {verdict}, count(*) FROM {table} GROUP BY {varying}"
             ):
-                tallies[code][Outcome(outcome), reason] += urls
+                tallies[code][Outcome(outcome), reason] = urls
         return tallies
 
     def _find_place(self, scope: Scope, url_id: int) -> tuple[int | None, bool]:
@@ -180,7 +181,7 @@ class Outcomes:
 
 
 def _reasons(tally: Tally) -> str | None:
-    reasons = sorted((-count, reason) for (_, reason), count in tally.items() if reason and count)
+    reasons = sorted([(-count, why) for (_, why), count in tally.items() if why and count])
     shown = [f"{reason} ({-count:,})" for count, reason in reasons[:_REASONS_SHOWN]]
     if rest := reasons[_REASONS_SHOWN:]:
         shown.append(f"other reasons ({-sum(count for count, _ in rest):,})")

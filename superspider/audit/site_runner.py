@@ -40,6 +40,7 @@ class SiteRunner:
         }
         self._profiles = profiles_in(file)
         self._never_measured = never_measured(file.db)
+        self._is_met: dict[str, bool] = {}
         self._not_run: dict[str, tuple[str, str]] = {}
 
     def run(self, announce: Callable[[str], None]) -> None:
@@ -65,7 +66,7 @@ class SiteRunner:
                 announce(f"Running site rules, {100 * place // len(rules)}%")
             if reason := self._why_not(rule):
                 self._not_run[rule.code] = Outcome.NOT_MEASURED, reason
-            elif isinstance(rule, SiteRule):
+            elif isinstance(rule, SiteRule) and (rule.plugin or self._has_work(rule)):
                 self._try(rule)
         overrule(self._file, self._recorder)
 
@@ -93,6 +94,14 @@ class SiteRunner:
         if (rule.needs_start or rule.scope is Scope.SITE) and self._file.meta.mode != Mode.SITE:
             return NEEDS_SITE_CRAWL
         return self._absence.why_unknown if rule.needs_whole_site else None
+
+    def _has_work(self, rule: SiteRule) -> bool:
+        """Most sites have no hreflang, paging or the like, and many rules look only at those."""
+        if not rule.only or self._never_measured:
+            return True
+        if rule.only not in self._is_met:
+            self._is_met[rule.only] = self._file.scalar(f"SELECT EXISTS ({rule.only})")
+        return self._is_met[rule.only]
 
     def _try(self, rule: SiteRule) -> None:
         try:

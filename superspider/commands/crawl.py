@@ -6,6 +6,7 @@ from pathlib import Path
 
 from scrapy.commands import crawl
 
+from superspider.crawler.parsing.process import started_early
 from superspider.crawler.run import run_to_the_end
 from superspider.model.errors import InputError, SuperSpiderError, unknown
 from superspider.results.export.summary import OUTCOME, closing_lines
@@ -22,7 +23,8 @@ class Command(crawl.Command):
             super().run(args, opts)
             return
         try:
-            self._crawl(args[0], opts.spargs)
+            with started_early():
+                self._crawl(args[0], opts.spargs)
         except SuperSpiderError as error:
             logger.error(printable(str(error)))
             logger.info(printable(f"{OUTCOME}failed {error}"))

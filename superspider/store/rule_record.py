@@ -9,6 +9,7 @@ import re
 import sqlite3
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 from superspider.model.errors import InputError
@@ -30,16 +31,17 @@ def record_rules(
     def about(code: str) -> str:
         if (rule := RULES.get(code)) is None:
             return "{}"
-        fired = has_findings and db.execute(has_fired, (code,)).fetchone()
-        keys = (*_OF_EVERY_RULE, *(_OF_A_RULE_THAT_FIRED if fired or rule.plugin else ()))
-        record = {key: getattr(rule, key) for key in keys}
+        keys = _OF_EVERY_RULE + _OF_A_RULE_THAT_FIRED * bool(code in fired or rule.plugin)
+        record = dict(zip(keys, attrgetter(*keys)(rule), strict=True))
         if rule.plugin:
             record |= {"plugin": rule.plugin, "effort": rule.effort.name, "harm": rule.harm.name}
             record |= {"is_site_rule": isinstance(rule, SiteRule)}
         return to_json(record)
 
-    has_fired = "SELECT 1 FROM findings WHERE code = ?"
-    has_findings = db.execute("SELECT 1 FROM findings").fetchone()
+    has_fired = (
+        "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM findings WHERE code = value)"
+    )
+    fired = {code for (code,) in db.execute(has_fired, (json.dumps(list(versions)),))}
     rows = [(code, version, about(code)) for code, version in versions.items()]
     sql = "SELECT * FROM rules WHERE code IN (SELECT value FROM json_each(?)) ORDER BY rowid"
     rows += db.execute(sql, (json.dumps(kept),))
@@ -63,7 +65,7 @@ def rules_for(
     """Today's rules, then those that only the file has. One that has changed is as it was."""
     rules = dict(RULES)
     for code, version in versions.items():
-        if not re.fullmatch(r"\w+", code):  # Codes go into SQL.
+        if code not in RULES and not re.fullmatch(r"\w+", code):  # Codes go into SQL.
             raise InputError("The crawl's record of its rules is damaged.")
         if code not in RULES or RULES[code].version != version:
             (about,) = db.execute("SELECT about FROM rules WHERE code = ?", (code,)).fetchone()

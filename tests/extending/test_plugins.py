@@ -160,7 +160,7 @@ report("broken", "", "SELECT nothing FROM urls")
 
 def test_each_fault_costs_only_its_own_outcome(serve, crawler):
     (crawler.home / "faulty.py").write_text(FAULTY)
-    done = crawler.crawl(serve({"/": page()}), "--plugin", "faulty.py")
+    done = crawler.crawl(serve({"/": page()}), "--plugin", "faulty.py", "--save-all-reports")
     assert (done.code, done["/"]["title"], done["/"]["sound"]) == (0, "A page", 1)
     with done.open() as crawl:
         assert crawl.gaps(done.origin).keys() >= {"crashes", "wrong", "huge"}

@@ -10,6 +10,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 import superspider
+from tests.forking import FORKS
 from tests.logs.lines import line
 from tests.running import ROOT, wait_until
 from tests.serving import page, redirect, text
@@ -44,8 +45,9 @@ class Agent:
 
 
 @contextmanager
-def agent(crawler, *words):
-    command = ["-m", "superspider", "mcp", *map(str, words)]
+def agent(crawler, *words, forks=FORKS):
+    """Unless it `forks`, its jobs start as they do for a user."""
+    command = ["-m", "tests.forking" if forks else "superspider", "mcp", *map(str, words)]
     environment = {"PYTHONPATH": str(ROOT), "LC_ALL": "C"}
     server = StdioServerParameters(
         command=sys.executable, args=command, cwd=crawler.home, env=environment
@@ -74,7 +76,7 @@ def test_the_whole_loop(crawler, serve):
     async def progress(done, total, message):
         told.append(done)
 
-    with agent(crawler, "--allow-private", server.origin) as mcp:
+    with agent(crawler, "--allow-private", server.origin, forks=False) as mcp:
         assert sorted(tool.name for tool in mcp.portal.call(mcp.client.list_tools).tools) == sorted(
             TOOLS
         )

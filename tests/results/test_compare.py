@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 import superspider
+from superspider.workflows.export import export
 from tests.rules.sites.site import NOINDEX, essay
 from tests.serving import Reply, page, text
 
@@ -148,6 +149,7 @@ def test_the_gate_counts_new_findings(release, crawler):
         "page_became_non_indexable",
     }
     assert f"`{new.origin}/breaks`" in (new.folder / "summary.md").read_text(encoding="utf-8")
+    export(new.folder, {"save_report": ["audit_html"]})
     assert "What changed since" in (new.folder / "audit.html").read_text(encoding="utf-8")
     codes = [
         crawler.run("compare", a.folder, new.folder, "--fail-on", "error").code for a in (old, new)

@@ -102,7 +102,7 @@ def test_compare_and_the_column_tell_where_each_page_went(before, harmed, module
     ]  # fmt: skip
     assert not changes["urls_added"] + changes["urls_gone"] + changes["links_added"]
     assert [harmed[path]["moved_from"] for path in ("/new/fir", "/")] == [f"{origin}/old/fir", None]
-    module_crawler.run("export", harmed.folder, "--save-report", "audit_html")
+    module_crawler.run("export", "--load-crawl", harmed.folder, "--save-report", "audit_html")
     assert "Did every page survive the move?" in (harmed.folder / "audit.html").read_text("utf-8")
 
 

@@ -17,14 +17,13 @@ class PageRank:
         self._is_node = is_node
         self._out = np.zeros(len(is_node))
         self._file = TemporaryFile()  # noqa: SIM115
-        self._batches = 0
+        self._sizes: list[int] = []
 
     def add(self, sources: Ints, targets: Ints) -> None:
         """Each pair once."""
         inside = self._is_node[sources] & self._is_node[targets]
         self._out += np.bincount(sources[inside], minlength=len(self._out))
-        np.save(self._file, np.stack([sources[inside], targets[inside]]))
-        self._batches += 1
+        self._sizes.append(self._file.write(np.stack([sources[inside], targets[inside]]).tobytes()))
 
     def solve(self) -> NDArray[np.float64]:
         """A page with no links shares its rank among all."""
@@ -35,8 +34,8 @@ class PageRank:
                 share = rank / np.maximum(self._out, 1)
                 passed = np.zeros(len(rank))
                 file.seek(0)
-                for _ in range(self._batches):
-                    sources, targets = np.load(file)
+                for size in self._sizes:
+                    sources, targets = np.frombuffer(file.read(size), np.int64).reshape(2, -1)
                     passed += np.bincount(targets, share[sources], len(rank))
                 previous, rank = rank, DAMPING * passed + (1 - DAMPING * passed.sum()) * even
                 if np.abs(rank - previous).sum() < _TOLERANCE:
