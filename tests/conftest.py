@@ -106,6 +106,7 @@ def pytest_collection_finish():
 def pytest_collection_modifyitems(items):
     """Tests that mostly wait go first and the quickest last, so that no core is left idle."""
     waiting = (
+        "rules/test_sites",  # It keeps a core busy while the next ones start their servers.
         "test_cluster",
         "cms/",
         "browser/",
@@ -117,7 +118,6 @@ def pytest_collection_modifyitems(items):
         "test_scope_and_limits",
         "test_bad_responses",
         "witness/",
-        "rules/test_sites",
         "upgrades/",
         "workflows/",
         "e2e/",

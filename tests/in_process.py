@@ -92,7 +92,9 @@ def _options():
 
 
 class InProcess(Crawler):
-    def crawl(self, server, *words, path="/", target=None):
+    def crawl(self, server, *words, path="/", target=None, **of_a_program):
+        if of_a_program:
+            return super().crawl(server, *words, path=path, target=target, **of_a_program)
         folder = self.new_folder()
         site = Target(Mode.SITE, target or server.origin + path)
         return self.run_prepared(

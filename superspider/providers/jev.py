@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from importlib.resources import files
 from typing import Annotated, Any, Self
 
@@ -83,15 +83,20 @@ def access(_: Config) -> Access:
 def client(given: Access, config: Config) -> Iterator[Any]:
     import typesafe_sdk as sdk
 
-    options: Any = {"model": config.jev_model, "timeout": config.provider_timeout}
-    no_retry = sdk.RetryPolicy(max_retries=0)  # The service has its own.
     try:
-        with sdk.TypeSafeClient(
-            api_key=given.key, base_url=given.endpoint, retry=no_retry, **options
-        ) as made:
-            yield made
+        yield _client(given.key, given.endpoint, config.jev_model, config.provider_timeout)
     except sdk.TypeSafeAPIError as error:  # Its other errors are Python's own kinds already.
         raise Refused(error.status, str(error), error.headers) from None
+
+
+@lru_cache(maxsize=2)
+def _client(key: str | None, endpoint: str | None, model: str | None, seconds: float) -> Any:
+    """One for all calls, which keeps its connections and loads the certificates once."""
+    import typesafe_sdk as sdk
+
+    no_retry = sdk.RetryPolicy(max_retries=0)  # The service has its own.
+    options: Any = {"model": model, "timeout": seconds}
+    return sdk.TypeSafeClient(api_key=key, base_url=endpoint, retry=no_retry, **options)
 
 
 def _collect(work: Work) -> Store:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -59,10 +60,7 @@ def client(given: Access, config: Config, model: str, option: str) -> Iterator[A
 
     key, seconds = given.key or "none", config.provider_timeout
     try:
-        with openai.OpenAI(
-            api_key=key, base_url=given.endpoint, timeout=seconds, max_retries=0
-        ) as made:
-            yield made
+        yield _client(key, given.endpoint, seconds)
     except openai.APITimeoutError:
         raise TimeoutError from None
     except openai.APIConnectionError:
@@ -95,3 +93,11 @@ def chat(given: Access, config: Config, task: str, data: object) -> tuple[dict[s
     text = reply.choices[0].message.content
     found = json.loads(text[text.index("{") : text.rindex("}") + 1])
     return found, str(reply.model)[:100]
+
+
+@lru_cache(maxsize=4)
+def _client(key: str, endpoint: str | None, seconds: float) -> Any:
+    """One for all calls, which keeps its connections and loads the certificates once."""
+    import openai
+
+    return openai.OpenAI(api_key=key, base_url=endpoint, timeout=seconds, max_retries=0)

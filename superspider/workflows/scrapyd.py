@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -25,6 +26,12 @@ _LOG_TAIL = 20_000
 
 def without_login(address: str) -> str:
     return re.sub(r"(?<=//)[^/]*@|\?.*", "", address)
+
+
+@cache
+def _client() -> httpx2.Client:
+    """One for all calls, since to make one takes longer than a call does."""
+    return httpx2.Client(timeout=60, trust_env=False)
 
 
 class Node:
@@ -57,7 +64,7 @@ class Node:
         tail = ""
         if log:  # A job that has just started has none yet.
             with suppress(httpx2.HTTPError, httpx2.InvalidURL):
-                tail = httpx2.get(f"{self._address}{log}", trust_env=False).text[-_LOG_TAIL:]
+                tail = _client().get(f"{self._address}{log}").text[-_LOG_TAIL:]
         sign = f"INFO: {OUTCOME}" if state == "finished" else "INFO: "
         said = re.findall(rf"^[\d :-]+\[superspider\] {sign}(.*)", tail, re.MULTILINE)
         return str(said[-1]) if said else "failed its log does not say why" * (state == "finished")
@@ -65,7 +72,7 @@ class Node:
     def _ask(self, path: str, **form: Any) -> dict[str, Any]:
         try:
             method, address = "POST" if form else "GET", f"{self._address}/{path}"
-            response = httpx2.request(method, address, data=form, timeout=60, trust_env=False)
+            response = _client().request(method, address, data=form)
             reply = dict(response.raise_for_status().json())
         except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, TypeError) as error:
             status = getattr(

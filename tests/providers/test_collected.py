@@ -148,7 +148,7 @@ def test_no_file_and_no_message_holds_a_key(site, crawler):
 
 def test_clicks_raise_a_pages_importance(site, plain):
     def importance(crawl):
-        export(crawl.folder, {"save_report": ["plan"], "format": "json"})
+        export(crawl.folder, {"save_report": ["plan_json"]})
         items = crawl.report("plan")["items"]
         return next(i["factors"]["importance"] for i in items if i["urls"][0].endswith(".png"))
 

@@ -10,6 +10,7 @@ from superspider.workflows.export import export
 from tests.rules.sites.site import NOINDEX, essay
 from tests.serving import Reply, page, text
 
+pytestmark = pytest.mark.in_process
 PRICE = json.dumps([{"name": "price", "expression": ".price"}])
 LINKS = "/mended /breaks /unlinked-from /twin-a /twin-b /hides /shrinks /moves /dead /closed/a /price /short /relinked"
 

@@ -28,6 +28,7 @@ def page(browser):
         page.on("pageerror", faults.append)
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         is_near = re.compile(r"file:|(blob:)?http://127\.0\.0\.1:").match
-        page.on("request", lambda request: is_near(request.url) or faults.append(request.url))
+        # The browser can reach no other host, so such a request fails.
+        page.on("requestfailed", lambda request: is_near(request.url) or faults.append(request.url))
         yield page
     assert not faults

@@ -12,6 +12,7 @@ from superspider.inputs.files.redirect_map import read_map
 from tests.rules.sites.site import NOINDEX, essay
 from tests.serving import Server, page, redirect, urlset
 
+pytestmark = pytest.mark.in_process
 NAMES = "alder birch cedar damson elder fir gorse hazel ivy juniper".split()
 HARMS = {
     "alder": ("changed", ["title"]),
@@ -153,7 +154,8 @@ def test_a_change_of_host_needs_no_option(crawler, serve):
     assert (refused.code, "different sites" in refused.err) == (2, True)
     former.routes = {"/": redirect(f"{present.origin}/"), **redirects(present.origin)}
     del former.routes["/old/fir"]
-    result = crawler.crawl(present, "--baseline", old.folder, "--no-external")
+    # As a program, which alone asks the old host where it now leads.
+    result = crawler.crawl(present, "--baseline", old.folder, "--no-external", command="crawl")
     assert verdicts(result) == {"fir": ("lost", [])}
     assert introduced(result) == {("page_became_non_indexable", "/old/fir")}
 
