@@ -294,8 +294,8 @@ def _connect_to_read(path: Path) -> sqlite3.Connection:
 
 def _set_up_to_write(db: sqlite3.Connection) -> None:
     db.executescript(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -48000;"
-        "PRAGMA wal_autocheckpoint = 8000; PRAGMA threads = 2"
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -40000;"
+        "PRAGMA wal_autocheckpoint = 8000"
     )
 
 

@@ -12,7 +12,7 @@ from superspider.model.facts.page import RESOURCE_KINDS
 
 Ints = NDArray[np.int64]
 LINK, FOLLOWED, IN_CONTENT, RESOURCE = 1, 2, 4, 8
-_BATCH = 500_000
+_BATCH = 150_000
 _FLAGS = f"""
     CASE WHEN kind = 'link' THEN {LINK} + {IN_CONTENT} * (position = 'content') + {FOLLOWED} * (
         rel = '' OR NOT (rel LIKE '%nofollow%' OR rel LIKE '%sponsored%' OR rel LIKE '%ugc%'))
@@ -29,7 +29,7 @@ class Batch(NamedTuple):
 class Edges:
     def __init__(self, db: sqlite3.Connection, size: int) -> None:
         self._starts = np.zeros(size, np.int64)
-        self._counts = np.zeros(size, np.int64)
+        self._counts = np.zeros(size, np.int32)
         self._file = TemporaryFile()  # noqa: SIM115
         written = 0
         sql = f"SELECT source_id, group_concat(target_id * 16 + {_FLAGS}) FROM links GROUP BY 1"

@@ -35,6 +35,7 @@ def measure_graph(db: sqlite3.Connection, start_id: int | None) -> None:
             graph.walk(edges, start_id)
         for batch in edges.of(edges.sources):
             graph.count(batch)
+    del edges
     graph.save(whole_site=start_id is not None)
 
 
@@ -57,8 +58,8 @@ class _Graph:
             "SELECT url_id, id FROM redirect JOIN urls ON address = redirect_url"
         )
         self._final = self._mapped("SELECT url_id, final_id FROM chain WHERE final_id")
-        self._depth = np.full(size, _UNREACHED)
-        self._parent = np.zeros(size, np.int64)
+        self._depth = np.full(size, _UNREACHED, np.int32)
+        self._parent = np.zeros(size, np.int32)
         self._counts = {name: np.zeros(size, np.int32) for name in _COUNTED}
         # Sums of integers do not depend on their order, as sums of floats do.
         self._strength = np.zeros(size, np.int64)
@@ -102,7 +103,7 @@ class _Graph:
         self._add("unique_external_outlinks", distinct(sources, targets, outward)[0])
         self._add("content_external_outlinks", distinct(sources, targets, outward & in_content)[0])
         givers, takers = distinct(sources, targets, followed & (self._depth[sources] != _UNREACHED))
-        np.add.at(self._strength, takers, 10**9 // (1 + self._depth[givers]))
+        np.add.at(self._strength, takers, np.int64(10**9) // (1 + self._depth[givers]))
 
         finals = self._final[targets]
         link &= sources != finals
@@ -144,7 +145,7 @@ class _Graph:
             self._db.executemany(TABLES[Graph].insert, rows)
 
     def _add(self, name: str, ids: Ints) -> None:
-        self._counts[name] += np.bincount(ids, minlength=self.size)
+        np.add.at(self._counts[name], ids, np.int32(1))
 
     def _marked(self, sql: str) -> NDArray[np.bool_]:
         marks = np.zeros(self.size, bool)

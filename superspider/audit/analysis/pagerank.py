@@ -22,7 +22,7 @@ class PageRank:
     def add(self, sources: Ints, targets: Ints) -> None:
         """Each pair once."""
         inside = self._is_node[sources] & self._is_node[targets]
-        self._out += np.bincount(sources[inside], minlength=len(self._out))
+        np.add.at(self._out, sources[inside], 1.0)
         self._sizes.append(self._file.write(np.stack([sources[inside], targets[inside]]).tobytes()))
 
     def solve(self) -> NDArray[np.float64]:
@@ -36,7 +36,7 @@ class PageRank:
                 file.seek(0)
                 for size in self._sizes:
                     sources, targets = np.frombuffer(file.read(size), np.int64).reshape(2, -1)
-                    passed += np.bincount(targets, share[sources], len(rank))
+                    np.add.at(passed, targets, share[sources])
                 previous, rank = rank, DAMPING * passed + (1 - DAMPING * passed.sum()) * even
                 if np.abs(rank - previous).sum() < _TOLERANCE:
                     break

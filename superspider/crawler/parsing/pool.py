@@ -12,8 +12,6 @@ A = TypeVar("A")
 R = TypeVar("R")
 SECONDS_A_JOB = 20.0
 GAVE_UP = "parsing it took too much time or memory"
-_LIBRARIES = 512 * 1024**2
-"""Address space that NumPy reserves and never touches."""
 _MOST_WORKERS = 8
 """More would only wait for the main process."""
 _BACKLOG, _BUSY = 8, 0.25
@@ -98,7 +96,7 @@ class _Worker(asyncio.Protocol):
 class ParserPool:
     def __init__(self, largest_page: int = 0) -> None:
         # The tree of a page that is nothing but tags takes about 40 times its bytes.
-        self._max_memory = _LIBRARIES + max(1024**3, 100 * largest_page)
+        self._max_memory = max(1024**3, 100 * largest_page)
         self._most = min(cores(), _MOST_WORKERS)
         self._workers = [_Worker(self._max_memory)]
 

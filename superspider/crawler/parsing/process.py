@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -55,7 +56,7 @@ def has_spare() -> bool:
 
 
 def start() -> tuple[BaseProcess, socket.socket]:
-    """Send it the most memory that it may take, and then jobs."""
+    """Send it how much more memory it may take, and then jobs."""
     return _spare.pop() if _spare else _start("spawn")
 
 
@@ -97,11 +98,14 @@ def _end_in(seconds: float) -> None:
         faulthandler.cancel_dump_traceback_later()
 
 
-def _limit_memory(most: int) -> None:
+def _limit_memory(more: int) -> None:
+    """On top of what it has, much of which its libraries have reserved and never touch."""
     if sys.platform == "linux":
         import resource
 
-        with suppress(ValueError):  # A lower limit is in force already.
+        with suppress(OSError, ValueError):  # A lower limit may be in force already.
+            pages = int(Path("/proc/self/statm").read_bytes().split()[0])
+            most = pages * resource.getpagesize() + more
             resource.setrlimit(resource.RLIMIT_AS, (most, most))
 
 

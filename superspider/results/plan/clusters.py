@@ -52,7 +52,7 @@ class Clusters:
         self._broken = BrokenUrls(file)
         self._ids: dict[str, array[int]] = defaultdict(_Column)
         self._hashes: dict[str, array[int]] = defaultdict(partial(array, "q"))
-        """Beside each id, the hash of one piece of its evidence; 0 for none."""
+        """Beside each id, the hash of one piece of its evidence; 0 for none. It may end early."""
         self._following: dict[str, dict[str, array[int]]] = defaultdict(
             lambda: defaultdict(_Column)
         )
@@ -108,8 +108,12 @@ class Clusters:
                 continue
             for value in values:
                 if value not in broken.root_by_address:
-                    self._ids[code].append(url_id)
-                    self._hashes[code].append(hash(value))
+                    ids = self._ids[code]
+                    ids.append(url_id)
+                    if value:
+                        hashes = self._hashes[code]
+                        hashes.frombytes(bytes(8 * (len(ids) - 1 - len(hashes))))
+                        hashes.append(hash(value))
 
     def _cause_of(self, code: str, findings: dict[str, str]) -> str:
         for cause in self._rules[code].folds_into:
@@ -118,7 +122,8 @@ class Clusters:
         return self._site_causes.get(code, code)
 
     def _split(self, code: str) -> Iterator[Cause]:
-        ids, hashes = np.array(self._ids.pop(code)), np.array(self._hashes.pop(code))
+        ids, hashes = np.array(self._ids.pop(code)), np.array(self._hashes.pop(code, ()), np.int64)
+        hashes = np.pad(hashes, (0, len(ids) - len(hashes)))
         if self._rules[code].scope in UNITS and code != "robots_txt_changed":
             yield Cause(code, np.unique(ids), in_one_place=True)
             return

@@ -37,7 +37,9 @@ def store_plan(file: CrawlFile) -> None:
         return ids[np.lexsort((places[ids], -site.importance[ids]))]
 
     rows, titles = [], Titles(file, site)
-    for cause in Clusters(file, site).causes():
+    causes = Clusters(file, site).causes()
+    while causes:  # Each is let go once its ids are packed.
+        cause = causes.pop(0)
         own, others = ranked(cause.ids), ranked(np.setdiff1d(cause.reached, cause.ids))
         ids = np.concatenate([own, others])
         first = file.scalar("SELECT address FROM urls WHERE id = ?", int(ids[0]))
