@@ -7,6 +7,7 @@ from importlib import import_module
 from superspider.crawler.parsing import pool, process
 from superspider.extract.response import extract
 from superspider.inputs.config.load import merge, validate
+from superspider.model import own_code
 from superspider.model.urls.hosts import registrable_domain
 from superspider.results.export.client import compiled
 from tests.reading import job
@@ -29,6 +30,7 @@ _LIBRARIES = """
 for name in (*(f"superspider.{name}" for name in _OURS.split()), *_LIBRARIES.split()):
     import_module(name)
 registrable_domain("example.com")
+own_code.load(own_code.own_code())
 pickle.loads(pickle.dumps(validate(merge({}))))
 compiled("superspider.results.export", "client.html")
 extract(job('<title>Tea</title><script type=application/ld+json>{"@type": "Thing"}</script><p>Tea'))

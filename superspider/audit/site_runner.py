@@ -11,7 +11,7 @@ from superspider.audit.jev_overrides import overrule
 from superspider.audit.outcomes import Outcomes, scope_sql
 from superspider.audit.profile import profiles_in
 from superspider.audit.record import Recorder, forget_verdicts
-from superspider.rules.registry import CAVEAT, RULES, Outcome, Rule, Scope, SiteRule
+from superspider.rules.registry import CAVEAT, RULES, UNITS, Outcome, Rule, Scope, SiteRule
 from superspider.store.added_facts import never_measured
 from superspider.store.file import CrawlFile
 from superspider.store.rule_record import is_site_rule
@@ -96,8 +96,12 @@ class SiteRunner:
         return self._absence.why_unknown if rule.needs_whole_site else None
 
     def _has_work(self, rule: SiteRule) -> bool:
-        """Most sites have no hreflang, paging or the like, and many rules look only at those."""
-        if not rule.only or self._never_measured:
+        """Many rules look only at what most sites lack, such as hreflang or rendered pages."""
+        if self._never_measured:  # The rule may have to say so.
+            return True
+        if rule.scope not in UNITS and all(p.why_not_run(rule) for p in self._profiles.values()):
+            return False
+        if not rule.only:
             return True
         if rule.only not in self._is_met:
             self._is_met[rule.only] = self._file.scalar(f"SELECT EXISTS ({rule.only})")

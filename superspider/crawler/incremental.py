@@ -4,7 +4,6 @@ import zlib
 from dataclasses import replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from importlib.metadata import version
 from json import loads
 from operator import itemgetter
 from pathlib import Path
@@ -17,7 +16,7 @@ from superspider.audit.stored_facts import stored_facts
 from superspider.extract import protections
 from superspider.extract.challenge import bot_challenge
 from superspider.extract.custom import CustomValue
-from superspider.extract.dom import Page
+from superspider.extract.dom import PARSER_VERSION, Page
 from superspider.extract.fingerprints import StoredText
 from superspider.extract.response import Extracted, ParseJob
 from superspider.extract.schema.dates import EXPIRING
@@ -56,7 +55,7 @@ class Artifact(NamedTuple):
 def version_token(config: Config) -> str:
     versions = (
         VERSION,
-        version("turbohtml"),
+        PARSER_VERSION,
         [(t.create, t.version) for t in tables.TABLES.values()],
         *map(xxh3_64_hexdigest, own_code.fingerprint()),
     )

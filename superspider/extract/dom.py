@@ -20,6 +20,7 @@ from superspider.model.facts.markup import Note
 from superspider.model.urls.address import host_of, join, origin_of, resolve, strip_parameters
 from superspider.model.urls.hosts import registrable_domain
 
+PARSER_VERSION = turbohtml.__version__
 MAX_ITEMS = 1000
 """Of each kind of element on a page, so that a fact stays small. Counts are not capped."""
 

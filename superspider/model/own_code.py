@@ -10,6 +10,7 @@ import os
 import sys
 import traceback
 from collections.abc import Iterable, Mapping
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -57,16 +58,21 @@ def own_code(plugins: Plugins = (), settings: Settings = ()) -> OwnCode:
 
 def load(code: OwnCode) -> None:
     """With those that are installed, or named in the environment."""
-    from importlib.metadata import entry_points
-
     SCRAPY_SETTINGS.update(code.settings)
     named = (*code.plugins, *map(_source, in_a_list(os.environ.get(VARIABLE, ""))))
     if code.settings:
         _look_in(Path.cwd())
-    for point in entry_points(group=ENTRY_POINTS):
-        load_plugin(point.module, " It is installed: mend it, or uninstall its package.")
+    for module in _installed():
+        load_plugin(module, " It is installed: mend it, or uninstall its package.")
     for source in named:
         load_plugin(source)
+
+
+@cache
+def _installed() -> list[str]:
+    from importlib.metadata import entry_points
+
+    return [point.module for point in entry_points(group=ENTRY_POINTS)]
 
 
 def in_a_list(written: str) -> list[str]:

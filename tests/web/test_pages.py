@@ -5,7 +5,6 @@ import threading
 import time
 from urllib.parse import quote
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.running import wait_until
@@ -180,16 +179,19 @@ def test_markup_stays_text_in_every_panel(page, board):
         assert_sound(page)
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_every_view(page, board, scheme):
-    page.emulate_media(color_scheme=scheme)
+def test_every_view(page, board):
+    def assert_sound_in_both_themes():
+        for scheme in ("dark", "light"):
+            page.emulate_media(color_scheme=scheme)
+            assert_sound(page)
+
     for path in ("", "/plan", "/findings", "/coverage", "/templates", "/folders", "/graph", "/reports", "/tabs/pagespeed", "/tabs/canonicals?filter=invalid_url"):  # fmt: skip
         visit(page, board, path)
         expect(page.locator("main h1")).not_to_have_text("This cannot be shown")
-        assert_sound(page)
+        assert_sound_in_both_themes()
     page.get_by_role("link", name="Crawls", exact=True).click()
     expect(page.get_by_role("link", name="<i>Teas")).to_be_visible()
-    assert_sound(page)
+    assert_sound_in_both_themes()
     page.get_by_label("Filter crawls").fill("coffee")
     expect(page.get_by_text("No crawl matches")).to_be_visible()
 

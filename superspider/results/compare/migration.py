@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from superspider.audit.analysis.moves import Move
@@ -126,7 +127,7 @@ class Migration:
             ),
         )
         if db.execute("SELECT 1 FROM left_behind").fetchone():
-            yield from db.execute(_STALE)
+            yield from chain(db.execute(_STALE))
 
     def summary(self) -> Row | None:
         """Once the rows have been read. None if no page has left its address."""

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from superspider.model.facts.registry import FACTS
 from superspider.model.urls.address import absolute
@@ -106,11 +107,13 @@ def _rows(
         fields[key] = None if is_null else Field(places.setdefault(sql, len(places)), read)
 
     def records() -> Iterator[Record]:
-        yield from file.db.execute(
+        cursor = file.db.execute(
             f"WITH chosen AS MATERIALIZED ({chosen}) SELECT {', '.join(places)}"
             f" FROM chosen CROSS JOIN urls ON urls.id = chosen.id {JOINS}",
             {**parameters, **names},
         )
+        # Not from the cursor itself: after an interruption, it would be closed later than its file.
+        yield from chain(cursor)
 
     return Rows(records(), fields)
 

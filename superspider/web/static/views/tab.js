@@ -323,6 +323,8 @@ class TabView {
     }
     if (this.crawl.isGoing) return state("None so far", "The crawl has not ended.");
     if (!filter?.code) return state("No such URL in this crawl");
+    if (!filter.passed && filter.reason?.startsWith("muted"))
+      return state("Muted", "Settings lists the mutes, and lifts them.");
     if (!filter.passed)
       return state("Nothing to check", "This crawl has no URL that the rule applies to.");
     const gap = filter.not_measured + filter.error;
