@@ -94,7 +94,9 @@ def browser():
     # Its own background requests go nowhere.
     only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     # A full Chromium would draw its address bar's pop-ups, unseen, for each new window.
-    lean = ["--disable-gpu", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"]
+    unused = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
+    in_one_process = ["--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]
+    lean = ["--disable-gpu", f"--disable-features={unused}", *in_one_process]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=[only_loopback, *lean])
 

@@ -4,6 +4,8 @@ from hypothesis import strategies as st
 
 from superspider.extract.dom import Page
 from superspider.extract.media import parse_srcset
+from superspider.extract.response import extract
+from superspider.model.facts.markup import Notes
 from superspider.model.facts.page import Forms, Images, Outlinks
 from superspider.model.urls.address import resolve
 from tests.reading import ADDRESS, job, links, read, targets
@@ -116,3 +118,18 @@ def test_the_cache_never_changes_where_a_link_leads(pieces):
     href = "".join(pieces)
     for address in (f"{SITE}/a/b?c/d", f"{SITE}/a/e", "http://other.test/"):
         assert Page(address, job("").response, None).resolve(href) == resolve(address, href)
+
+
+def test_a_menu_that_pages_share_is_read_anew_where_the_page_matters():
+    menu = "<nav><a href=/shop rel=Up>Shop</a><a href=near>Near</a><a href=/more>more</a></nav>"
+    for folder, blank_lines in (("a", 0), ("b", 2)):
+        found = extract(job("\n" * blank_lines + menu, address=f"{SITE}/{folder}/"))
+        assert found.links == [
+            (f"{SITE}{path}", "link", anchor, rel, "navigation", 1 + blank_lines)
+            for path, anchor, rel in (
+                ("/shop", "Shop", "up"),
+                (f"/{folder}/near", "Near", ""),
+                ("/more", "more", ""),
+            )
+        ]
+        assert [note.kind for note in found.facts[Notes].notes] == ["generic_anchor"]
