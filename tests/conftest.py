@@ -106,28 +106,16 @@ def pytest_collection_finish():
 
 
 def pytest_collection_modifyitems(items):
-    """Tests that mostly wait go first and the quickest last, so that no core is left idle."""
-    waiting = (
-        "rules/test_sites",  # It keeps a core busy while the next ones start their servers.
-        "test_cluster",
-        "cms/",
-        "browser/",
-        "web/test_pages",
-        "site_report/",
-        "mcp/",
-        "providers/",
-        "e2e/test_scrapy",
-        "test_scope_and_limits",
-        "test_bad_responses",
-        "witness/",
-        "upgrades/",
-        "workflows/",
-        "e2e/",
-        "web/",
-        "crawler/",
-        "results/",
-    )
-    items.sort(key=lambda item: [*(part in item.nodeid for part in waiting), True].index(True))
+    """The longest go first. Files that mostly wait take turns with those that keep a core busy."""
+    order = """
+        rules/test_sites test_cluster browser/test_faults web/test_pages test_scope_and_limits cms/
+        browser/test_options test_bad_responses web/test_workbench browser/test_boundaries
+        providers/test_faults mcp/ browser/test_rendered_site e2e/test_scrapy witness/
+        test_released_files site_report/test_report browser/ test_resume test_auto_pace test_traps
+        test_order workflows/test_migration test_watch upgrades/ extending/ providers/ workflows/
+        e2e/ web/ crawler/ results/
+    """.split()
+    items.sort(key=lambda item: [*(part in item.nodeid for part in order), True].index(True))
 
 
 def pytest_make_parametrize_id(val):
