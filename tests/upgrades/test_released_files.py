@@ -1,6 +1,7 @@
 """Every command works on what each release stored, and keeps every row."""
 
 import json
+import shutil
 
 import pytest
 
@@ -71,7 +72,9 @@ def test_a_rendered_page_keeps_its_facts_from_before_scripts(stored):
 
 @pytest.mark.parametrize("crawl", [*ANALYSED, "killed"])
 def test_compare_with_itself_finds_no_change(stored, crawl):
-    found = json.loads(stored.run("compare", f"as released/{crawl}", crawl, "--json").out)
+    # A copy, since to open the shared one would upgrade it for every later test.
+    shutil.copytree(stored.home / crawl, stored.home / "twin")
+    found = json.loads(stored.run("compare", "twin", crawl, "--json").out)
     assert [
         kind for kind, count in found["counts"].items() if count and kind != "by_settings"
     ] == []
