@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from inspect import signature
 
 import pytest
+import trustme
 from hypothesis import settings
 
 from superspider.model.memory import collect_seldom
@@ -79,6 +80,9 @@ def _reactor_can_stop(twisted_greenlet):
 def _quick_starts(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        # No test needs the system's authorities, which every process would otherwise load.
+        trustme.CA().cert_pem.write_to_path(trusted := tmp_path_factory.mktemp("trust") / "ca.pem")
+        patch.setenv("SSL_CERT_FILE", str(trusted))
         patch.setenv("OPENBLAS_NUM_THREADS", "1")
         patch.setenv("NODE_COMPILE_CACHE", str(tmp_path_factory.getbasetemp().parent / "node"))
         if FORKS:
