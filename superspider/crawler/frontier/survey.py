@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
 
 from superspider.crawler.frontier.admission import Candidate
-from superspider.crawler.frontier.frontier import Frontier, Source
+from superspider.crawler.frontier.frontier import Frontier
+from superspider.crawler.frontier.sources import Source, source_of
 from superspider.inputs.config.model import Config
 from superspider.model.facts.page import HYPERLINK
 from superspider.model.facts.survey import Exposure
@@ -44,7 +45,7 @@ class Survey(Frontier):
         self._sampled = self._probed = False
 
     def _follow(self, source: Source) -> None:
-        self._follow_redirect(source)
+        self._redirects.follow(source)
 
     def _take_sitemap_entries(self) -> bool:
         if self._sampled or not (root := self._readable_root()):
@@ -66,7 +67,7 @@ class Survey(Frontier):
         for urls in sections.values():  # A section's own pages say more than its index.
             urls.sort(key=lambda u: ("?" in u.address, "/" not in path_of(u.address).strip("/")))
         for url in _in_turns(sorted(sections.values(), key=len, reverse=True), self._pages):
-            self._admit(url)
+            self._intake.admit(url)
         return True
 
     def _plan_probes(self) -> None:
@@ -93,7 +94,7 @@ class Survey(Frontier):
         sql = "SELECT 1 FROM response WHERE url_id = ? AND status_code = 200"
         exposure = tables.load(self._db, Exposure, root_id)
         is_open = exposure and exposure.wall not in BARRING and self._file.scalar(sql, root_id)
-        return self._source(root_id) if self._pages and is_open else None
+        return source_of(self._db, root_id) if self._pages and is_open else None
 
     def _may_ask(self, url: Candidate) -> bool:
         robots = self.site_files.robots(origin_of(url.address))
@@ -102,7 +103,7 @@ class Survey(Frontier):
             (verdict and not verdict.allowed)
             or is_housekeeping(target_of(url.address))
             or changes_state(url.address, url.anchor)
-            or self._admission.refusal(url)
+            or self._intake.admission.refusal(url)
         )
 
 
