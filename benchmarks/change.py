@@ -28,7 +28,7 @@ RELEASE = """
     UPDATE urls SET address = address || '-moved' WHERE id % 1000 = 500;
     UPDATE title SET title = 'New ' || title WHERE url_id % 10 = 0;
     UPDATE content SET text_hash = 'edited' WHERE url_id % 10 = 0;
-    UPDATE links SET target_id = 1 WHERE source_id % 10 = 0 AND ordinal = 65;
+    UPDATE link_rows SET target_id = 1 WHERE source_id % 10 = 0 AND ordinal = 65;
     UPDATE findings SET code = 'h1_missing', evidence = '[{}]', hits = 1
     WHERE code = 'open_graph_incomplete';
 """

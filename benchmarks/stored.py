@@ -41,7 +41,7 @@ def _multiply(file: CrawlFile, origin: str, copies: int, links: int) -> None:
     for (table,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall():
         columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
         if table == "urls" or (columns[0] in ("url_id", "source_id")):
-            where = f"WHERE (ordinal + 60) % 121 <= {links}" if table == "links" else ""
+            where = f"WHERE (ordinal + 60) % 121 <= {links}" if table == "link_rows" else ""
             values = ", ".join(special.get(name, f'"{name}"') for name in columns)
             db.execute(f"CREATE TEMP TABLE original AS SELECT * FROM {table} {where}")
             db.execute(f"INSERT INTO {table} SELECT {values} FROM copies CROSS JOIN original")

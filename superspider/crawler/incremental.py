@@ -31,6 +31,7 @@ from superspider.model.facts.registry import Facts
 from superspider.model.version import VERSION
 from superspider.store import tables
 from superspider.store.file import CrawlFile
+from superspider.store.links import links_of
 
 DECIDING_HEADERS = ("link", "refresh", "x-robots-tag")
 _EXTRACTED_HEADERS = (*DECIDING_HEADERS, "content-type", "referrer-policy")
@@ -168,16 +169,12 @@ class PreviousCrawl:
         # The rest of this fact comes from headers that change at will, such as the ETag.
         fresh, old = protections.read(Page(address, response, None)), facts[Protections]
         facts.add(replace(fresh, has_csp=old.has_csp, referrer_policy=old.referrer_policy))
-        links = db.execute(
-            "SELECT address, kind, anchor, rel, position, line FROM links"
-            " JOIN urls ON id = target_id WHERE source_id = ? ORDER BY ordinal",
-            (stored.id,),
-        ).fetchall()
         content = facts.get(Content)
         sql = "SELECT body, minhash FROM texts WHERE hash = ?"
         text = StoredText(*db.execute(sql, (content.text_hash,)).fetchone()) if content else None
         values = db.execute("SELECT name, value FROM custom_values WHERE url_id = ?", (stored.id,))
-        return Extracted(facts, links, text, [CustomValue(n, loads(v)) for n, v in values])
+        custom = [CustomValue(name, loads(value)) for name, value in values]
+        return Extracted(facts, links_of(db, stored.id), text, custom)
 
 
 def confirmed(stored: Fetch, answer: Fetch) -> Fetch:

@@ -66,6 +66,26 @@ _NEW_IN_FORMAT_2 = """
     INSERT INTO map_rows SELECT *, 'url' FROM rows_by_line ORDER BY line;
     DROP TABLE rows_by_line;
     CREATE INDEX map_rows_by_old ON map_rows (old_id);
+    CREATE TABLE link_rows (
+        source_id INTEGER NOT NULL, ordinal INTEGER NOT NULL, target_id INTEGER NOT NULL,
+        form_id INTEGER NOT NULL, anchor_or_id NOT NULL, line INTEGER NOT NULL,
+        PRIMARY KEY (source_id, ordinal)
+    ) WITHOUT ROWID;
+    CREATE TABLE link_forms (
+        id INTEGER PRIMARY KEY, kind TEXT, rel TEXT, position TEXT, UNIQUE (kind, rel, position)
+    );
+    CREATE TABLE anchors (id INTEGER PRIMARY KEY, anchor TEXT NOT NULL);
+    INSERT INTO link_forms SELECT DISTINCT NULL, kind, rel, position FROM links;
+    INSERT INTO link_rows SELECT source_id, ordinal, target_id, id, anchor, line
+        FROM links CROSS JOIN link_forms USING (kind, rel, position);
+    DROP TABLE links;
+    CREATE VIEW links AS SELECT source_id, ordinal, target_id,
+        (SELECT kind FROM link_forms WHERE id = form_id) AS kind,
+        CAST(iif(typeof(anchor_or_id) = 'text', anchor_or_id,
+            (SELECT anchor FROM anchors WHERE id = anchor_or_id)) AS TEXT) AS anchor,
+        (SELECT rel FROM link_forms WHERE id = form_id) AS rel,
+        (SELECT position FROM link_forms WHERE id = form_id) AS position,
+        line FROM link_rows;
 """
 
 
@@ -94,6 +114,7 @@ def _to_format_2(db: sqlite3.Connection) -> None:
     # These came from other hash functions than today's. The next analysis makes them anew.
     db.execute("UPDATE texts SET minhash = NULL WHERE minhash NOT NULL")
 
+    has_index = db.execute("SELECT 1 FROM sqlite_schema WHERE name = 'links_by_target'").fetchall()
     db.execute(
         "CREATE TABLE rules (code TEXT PRIMARY KEY, version INTEGER NOT NULL, about TEXT NOT NULL)"
     )
@@ -102,6 +123,8 @@ def _to_format_2(db: sqlite3.Connection) -> None:
     db.execute("ALTER TABLE sitemaps ADD COLUMN faults TEXT")
     for statement in _NEW_IN_FORMAT_2.split(";"):
         db.execute(statement)
+    if has_index:  # The analysis makes it, so that a crawl need not keep it up to date.
+        db.execute("CREATE INDEX links_by_target ON link_rows (target_id)")
     for (versions,) in db.execute(
         "DELETE FROM meta WHERE key = 'rule_versions' RETURNING value"
     ).fetchall():

@@ -38,17 +38,27 @@ CREATE TABLE queue (
     PRIMARY KEY (lane, turn)
 ) WITHOUT ROWID;
 
-CREATE TABLE links (
+CREATE TABLE link_rows (
     source_id INTEGER NOT NULL,
     ordinal INTEGER NOT NULL,
     target_id INTEGER NOT NULL,
-    kind TEXT NOT NULL,
-    anchor TEXT NOT NULL,
-    rel TEXT NOT NULL,
-    position TEXT NOT NULL,
+    form_id INTEGER NOT NULL,
+    anchor_or_id NOT NULL,  -- The text, or its id in anchors.
     line INTEGER NOT NULL,  -- 0 for a header.
     PRIMARY KEY (source_id, ordinal)
 ) WITHOUT ROWID;
+CREATE TABLE link_forms (
+    id INTEGER PRIMARY KEY, kind TEXT, rel TEXT, position TEXT, UNIQUE (kind, rel, position)
+);
+CREATE TABLE anchors (id INTEGER PRIMARY KEY, anchor TEXT NOT NULL);  -- One may be here twice.
+-- Subqueries, unlike joins, cost nothing where they are not read, and change no query's plan.
+CREATE VIEW links AS SELECT source_id, ordinal, target_id,
+    (SELECT kind FROM link_forms WHERE id = form_id) AS kind,
+    CAST(iif(typeof(anchor_or_id) = 'text', anchor_or_id,
+        (SELECT anchor FROM anchors WHERE id = anchor_or_id)) AS TEXT) AS anchor,
+    (SELECT rel FROM link_forms WHERE id = form_id) AS rel,
+    (SELECT position FROM link_forms WHERE id = form_id) AS position,
+    line FROM link_rows;
 
 CREATE TABLE texts (hash TEXT PRIMARY KEY, body BLOB NOT NULL, minhash BLOB);  -- UTF-8, zlib.
 CREATE TABLE sources (url_id INTEGER PRIMARY KEY, body BLOB NOT NULL);  -- As received, zlib.

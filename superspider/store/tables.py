@@ -166,7 +166,7 @@ def forget(
     facts = (table.name for kind, table in TABLES.items() if FACTS[kind].stage in stages)
     for name in (*facts, "sources", "artifacts", "renders", "screenshots", "custom_values"):
         db.execute(f"DELETE FROM {name} WHERE url_id {these}", url_ids)
-    db.execute(f"DELETE FROM links WHERE source_id {these}", url_ids)
+    db.execute(f"DELETE FROM link_rows WHERE source_id {these}", url_ids)
     for name in ("findings", "undecided", "muted"):
         db.execute(
             f"DELETE FROM {name} WHERE url_id {these}"

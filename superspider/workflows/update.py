@@ -20,6 +20,7 @@ from superspider.results.query.urls import JOINS
 from superspider.rules.registry import RULES, SiteRule
 from superspider.store import tables
 from superspider.store.file import CrawlFile, storage_errors
+from superspider.store.links import links_of
 from superspider.store.status import Mode, Owed
 
 _OF_THESE = "SELECT id FROM urls WHERE address IN (SELECT value FROM json_each(?1))"
@@ -111,12 +112,7 @@ class _Update:
         self._recorder.judgement(url_id, self._runner.judge(facts))
         tables.save(db, url_id, facts)
         db.execute("UPDATE urls SET state = 'done', skip = NULL WHERE id = ?", (url_id,))
-        links = new.execute(
-            "SELECT address, kind, anchor, rel, position, line FROM links"
-            " JOIN urls ON id = target_id WHERE source_id = ? ORDER BY ordinal",
-            (new_id,),
-        )
-        self._addresses.save_links(url_id, links.fetchall())
+        self._addresses.save_links(url_id, links_of(new, new_id))
         for table in _COPIED:
             for _, *values in new.execute(f"SELECT * FROM {table} WHERE url_id = ?", (new_id,)):
                 marks = ", ?" * len(values)

@@ -32,7 +32,10 @@ class Edges:
         self._counts = np.zeros(size, np.int32)
         self._file = TemporaryFile()  # noqa: SIM115
         written = 0
-        sql = f"SELECT source_id, group_concat(target_id * 16 + {_FLAGS}) FROM links GROUP BY 1"
+        sql = (
+            f"SELECT source_id, group_concat(target_id * 16 + {_FLAGS})"
+            " FROM link_rows CROSS JOIN link_forms ON id = form_id GROUP BY 1"
+        )
         for source, packed in db.execute(sql):
             row = np.fromstring(packed, np.int64, sep=",")
             self._starts[source], self._counts[source] = written, len(row)

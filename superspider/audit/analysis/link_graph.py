@@ -27,7 +27,7 @@ _ROWS = 10_000
 
 def measure_graph(db: sqlite3.Connection, start_id: int | None) -> None:
     """With no start URL, as in a list, there is no depth, no score and no rank."""
-    db.execute("CREATE INDEX IF NOT EXISTS links_by_target ON links (target_id)")
+    db.execute("CREATE INDEX IF NOT EXISTS links_by_target ON link_rows (target_id)")
     db.execute("DELETE FROM graph")
     graph = _Graph(db)
     with closing(Edges(db, graph.size)) as edges:

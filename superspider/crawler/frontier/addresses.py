@@ -1,24 +1,22 @@
 """Give each address its id, and know which are internal."""
 
 from collections.abc import Sequence
-from functools import cache
-from itertools import chain
-from typing import Any
 
 from superspider.model.facts.page import Link
 from superspider.model.urls.address import host_of
 from superspider.model.urls.scope import SiteHosts
 from superspider.store.file import CrawlFile
+from superspider.store.links import LinkWriter
 
 _CACHED_IDS = 50_000
 _CACHED_LENGTH = 500
-_LINKS_AT_ONCE = 40
 
 
 class Addresses:
     def __init__(self, file: CrawlFile) -> None:
         self._db = file.db
         self._ids: dict[str, int] = {}
+        self._links = LinkWriter(file.db)
         hosts = (host for (host,) in self._db.execute("SELECT host FROM hosts"))
         self._hosts = SiteHosts(hosts, subdomains=file.config.crawl_all_subdomains)
 
@@ -50,15 +48,4 @@ class Addresses:
 
     def save_links(self, source_id: int, links: Sequence[Link]) -> None:
         cached, id_of = self._ids.get, self.id_of
-        for first in range(0, len(links), _LINKS_AT_ONCE):
-            batch = links[first : first + _LINKS_AT_ONCE]
-            values: list[Any] = [*chain.from_iterable(batch)]
-            values[:: len(batch[0])] = [cached(link[0]) or id_of(link[0]) for link in batch]
-            self._db.execute(_insert(len(batch)), [source_id, first, *values])
-
-
-@cache
-def _insert(links: int) -> str:
-    """One statement for many rows takes half the time of one for each."""
-    rows = (f"(?1, ?2 + {place}, ?, ?, ?, ?, ?, ?)" for place in range(links))
-    return f"INSERT INTO links VALUES {', '.join(rows)}"
+        self._links.save(source_id, links, [cached(link[0]) or id_of(link[0]) for link in links])

@@ -108,8 +108,8 @@ def link_changes(new: CrawlFile) -> Iterator[Entry]:
 def _targets(schema: str, source: str) -> str:
     """A page's targets by their ordinals, with 0 for whatever is no link."""
     return (
-        f"(SELECT group_concat(target_id * (kind = 'link')) FROM {schema}.links"
-        f" WHERE source_id = {source})"
+        f"(SELECT group_concat(target_id * (kind = 'link')) FROM {schema}.link_rows"
+        f" CROSS JOIN {schema}.link_forms ON link_forms.id = form_id WHERE source_id = {source})"
     )
 
 
