@@ -13,13 +13,18 @@ from superspider.model.facts.page import Title
 from superspider.model.facts.registry import EXTRACTORS, Facts, NotMeasured
 from superspider.rules.registry import RULES, Hit, Outcome, PageRule, PageTest
 
-ROBOTS_NOT_READ = "its robots.txt was not read"
-
 
 class Judgement(NamedTuple):
     profile: Profile
     hits: dict[str, list[Hit]]
     undecided: dict[str, tuple[Outcome, str]]
+
+
+def add_access(facts: Facts, access: RobotsAccess | None) -> None:
+    if access:
+        facts.add(access)
+    else:
+        facts.lack((RobotsAccess,), "its robots.txt was not read")
 
 
 class PageRunner:
@@ -38,10 +43,7 @@ class PageRunner:
     ) -> Judgement:
         """First adds what is known of the URL beside its body."""
         facts.add(url, response)
-        if access:
-            facts.add(access)
-        else:
-            facts.lack((RobotsAccess,), ROBOTS_NOT_READ)
+        add_access(facts, access)
         return self.judge(facts)
 
     def judge(self, facts: Facts) -> Judgement:

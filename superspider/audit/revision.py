@@ -30,18 +30,19 @@ class Revision(NamedTuple):
 
 
 def revision_since(before: Config, file: CrawlFile) -> Revision | None:
-    """None if everything must be done again, as it is when no setting has changed."""
+    """None if everything must be done again."""
     now = file.config
     changed = {name for name in _WEIGHED if getattr(before, name) != getattr(now, name)}
     chosen = (*before.enable, *before.disable, *before.severity, *(m.code for m in before.mute))
     is_foreign = any(each.partition("=")[0] not in RULES for each in chosen)
     # A plugin may have been edited, and may read any setting.
-    if not changed or PLUGINS or is_foreign or is_outdated(file):
+    if PLUGINS or is_foreign or is_outdated(file):
         return None
     choices = Choices(before), Choices(now)
 
     overruled = OVERRULED.values() if file.scalar("SELECT 1 FROM decisions") else ()
-    reads_files = bool(now.word_list)  # It may have been edited.
+    # A word list may have been edited. So may a map or a baseline, if no setting has changed.
+    reads_files = bool(now.word_list or (not changed and (now.map or now.baseline)))
     revision = Revision([], [], reads_files or not changed <= FOR_RULES_ALONE)
     for code, rule in RULES.items():
         then, today = ((each.why_off(rule), each.severity(rule)) for each in choices)

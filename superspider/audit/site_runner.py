@@ -11,6 +11,7 @@ from superspider.audit.jev_overrides import overrule
 from superspider.audit.outcomes import Outcomes, scope_sql
 from superspider.audit.profile import profiles_in
 from superspider.audit.record import Recorder, forget_verdicts
+from superspider.model.interrupts import raise_if_interrupted
 from superspider.rules.registry import CAVEAT, RULES, UNITS, Outcome, Rule, Scope, SiteRule
 from superspider.store.added_facts import never_measured
 from superspider.store.file import CrawlFile
@@ -114,6 +115,7 @@ class SiteRunner:
             else:
                 self._run(rule)
         except (sqlite3.Error, TypeError, ValueError) as error:  # The last two for bad evidence.
+            raise_if_interrupted()
             if not getattr(error, "sqlite_errorname", "SQLITE_ERROR").startswith(_RULE_FAULTS):
                 raise
             forget_verdicts(self._file, [rule.code])

@@ -1,6 +1,6 @@
 """Give every URL that was not fetched its reason, and its place in the reports."""
 
-from superspider.audit.page_runner import ROBOTS_NOT_READ, PageRunner
+from superspider.audit.page_runner import PageRunner, add_access
 from superspider.audit.profile import Profile
 from superspider.audit.record import Recorder
 from superspider.extract.response import FROM_A_BODY, FROM_ANY_RESPONSE
@@ -67,8 +67,5 @@ def judge_unfetched(file: CrawlFile, recorder: Recorder, rest: Skip) -> None:
 def _facts(url: Url, skip: Skip, verdict: RobotsAccess | None) -> Facts:
     facts = Facts(url)
     facts.lack((Fetch, *FROM_ANY_RESPONSE, *FROM_A_BODY), f"not fetched, as {skip.text}")
-    if verdict:
-        facts.add(verdict)
-    else:
-        facts.lack((RobotsAccess,), ROBOTS_NOT_READ)
+    add_access(facts, verdict)
     return facts

@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from superspider.model.errors import Exit, InputError, SuperSpiderError
+from superspider.model.interrupts import heeding_ctrl_c
 from superspider.model.memory import collect_seldom
 from superspider.model.own_code import load, own_code
 from superspider.model.version import VERSION
@@ -90,7 +91,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        code = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        with heeding_ctrl_c():
+            code = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
     except SuperSpiderError as error:
         from superspider.results.export.writers import printable

@@ -40,6 +40,13 @@ _CONFIRMED = """
     status_code status content_type kind size_bytes transfer_bytes content_encoding read_bytes cut
 """.split()
 _OF_THIS_FETCH = (Fetch, RobotsAccess, Indexing)
+_FETCH = tables.TABLES[Fetch]
+_STORED = f"""
+    SELECT content_hash, type, token, EXISTS (SELECT 1 FROM sources WHERE url_id = id),
+        {_FETCH.columns}
+    FROM urls JOIN artifacts ON url_id = id JOIN response USING (url_id)
+    WHERE address = ? AND status_code = 200
+"""
 
 
 class Artifact(NamedTuple):
@@ -94,7 +101,6 @@ def _for_today(token: str) -> str:
 
 class Stored(NamedTuple):
     id: int
-    profile_id: int
     response: Fetch
     artifact: Artifact
     is_current: bool
@@ -121,18 +127,11 @@ class PreviousCrawl:
         self._file.close()
 
     def find(self, address: str) -> Stored | None:
-        row = self._db.execute(
-            "SELECT id, profile_id, content_hash, type, token,"
-            " EXISTS (SELECT 1 FROM sources WHERE url_id = id)"
-            " FROM urls JOIN artifacts ON url_id = id WHERE address = ?",
-            (address,),
-        ).fetchone()
-        response = row and tables.load(self._db, Fetch, row[0])
-        if not response or response.status_code != 200:
+        if not (row := self._db.execute(_STORED, (address,)).fetchone()):
             return None
-        artifact = Artifact(*row[2:5])
-        is_current = artifact.token in (self._token, _for_today(self._token))
-        return Stored(row[0], row[1], response, artifact, is_current, row[5] and not response.cut)
+        artifact, has_source, response = Artifact(*row[:3]), row[3], _FETCH.fact(row[4:])
+        is_current = artifact.token == self._token or artifact.token == _for_today(self._token)
+        return Stored(row[4], response, artifact, is_current, has_source and not response.cut)
 
     def conditions(self, stored: Stored, *, internal: bool, wanted: bool) -> dict[str, str]:
         """None where a 304 would leave us with neither usable facts nor the bytes."""
@@ -158,23 +157,26 @@ class PreviousCrawl:
             and not bot_challenge(response, body or b"")
         )
 
-    def extracted(self, stored: Stored, address: str, response: Fetch) -> Extracted:
+    def extracted(self, url_id: int, address: str, response: Fetch) -> Extracted:
         self._db.execute("BEGIN")  # Or each of some thirty statements would lock the file anew.
         with self._db:
-            return self._extracted(stored, address, response)
+            return self._extracted(url_id, address, response)
 
-    def _extracted(self, stored: Stored, address: str, response: Fetch) -> Extracted:
+    def _extracted(self, url_id: int, address: str, response: Fetch) -> Extracted:
         db = self._db
-        facts = stored_facts(db, stored.id, self._profiles[stored.profile_id], _OF_THIS_FETCH)
+        profile = self._profiles[
+            self._file.scalar("SELECT profile_id FROM urls WHERE id = ?", url_id)
+        ]
+        facts = stored_facts(db, url_id, profile, _OF_THIS_FETCH)
         # The rest of this fact comes from headers that change at will, such as the ETag.
         fresh, old = protections.read(Page(address, response, None)), facts[Protections]
         facts.add(replace(fresh, has_csp=old.has_csp, referrer_policy=old.referrer_policy))
         content = facts.get(Content)
         sql = "SELECT body, minhash FROM texts WHERE hash = ?"
         text = StoredText(*db.execute(sql, (content.text_hash,)).fetchone()) if content else None
-        values = db.execute("SELECT name, value FROM custom_values WHERE url_id = ?", (stored.id,))
+        values = db.execute("SELECT name, value FROM custom_values WHERE url_id = ?", (url_id,))
         custom = [CustomValue(name, loads(value)) for name, value in values]
-        return Extracted(facts, links_of(db, stored.id), text, custom)
+        return Extracted(facts, links_of(db, url_id), text, custom)
 
 
 def confirmed(stored: Fetch, answer: Fetch) -> Fetch:

@@ -41,8 +41,9 @@ class SpotCheck:
             self._sample[visit] = asyncio.Event()
             self._first.setdefault(kind, self._sample[visit])
             return False
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._first[kind].wait(), _LONGEST_WAIT)
+        if not self._first[kind].is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._first[kind].wait(), _LONGEST_WAIT)
         return self._is_trusting and self._first[kind].is_set()
 
     def check(self, visit: Visit, body: bytes | None) -> None:

@@ -25,6 +25,8 @@ MAX_ITEMS = 1000
 """Of each kind of element on a page, so that a fact stays small. Counts are not capped."""
 
 _HTML = Namespace.HTML
+ROOTED = ("/", "https://", "http://")
+"""How an href starts that means the same on every page of an origin."""
 _PLAIN_PATH = re.compile(r"[\w.-]", re.ASCII)
 # XHTML may close these at once, where the HTML parser would take the rest of the page into them.
 _EMPTY_IN_XML = re.compile(rb"<(a|div|h[1-6]|iframe|script|span|style|textarea|title)(\s[^<>]*)?/>")
@@ -144,7 +146,7 @@ class Page:
 
     def base_for(self, href: str) -> str:
         """As little of the base as will do, so that more pages share a cached answer."""
-        if href.startswith(("/", "https://", "http://")):
+        if href.startswith(ROOTED):
             return self._root
         return self._folder if _PLAIN_PATH.match(href) and ":" not in href else self._base
 

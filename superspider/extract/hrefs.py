@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from turbohtml import Element
 
-from superspider.extract.dom import Page
+from superspider.extract.dom import ROOTED, Page
 from superspider.extract.scripted_links import offered_by
 from superspider.model.urls.address import host_of
 from superspider.model.urls.hosts import is_local
@@ -55,7 +55,7 @@ def examine(page: Page, link: Element, href: str | None, known: Known) -> Examin
             if len(known) >= _KNOWN:
                 known.clear()
             known[key] = examined
-            if not mark and href.startswith(("/", "https://", "http://")):
+            if not mark and href.startswith(ROOTED):
                 known[href] = examined
     if fragment and examined[0] and (odd := _of_fragment(link, fragment.partition(":~:")[0])):
         return examined[0], (*examined[1], odd)

@@ -9,7 +9,8 @@ from superspider.model.facts.text import PERMUTATIONS
 Hashes = NDArray[np.uint64]
 _BATCH = 512
 """Shingles at a time, so that what is made of them stays in the processor's cache."""
-_ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
+ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
+"""Multipliers that mix bits well."""
 # Multiplying by an odd number permutes the 32-bit values, and each one orders them differently.
 # Stored signatures can only be compared under the same multipliers.
 _MULTIPLIERS = np.array(
@@ -25,16 +26,16 @@ def word_hashes(text: str) -> tuple[Hashes, NDArray[np.intp]]:
     pairs = codes[:-1].astype(np.uint64)
     pairs <<= np.uint64(21)
     pairs |= codes[1:]
-    pairs *= _ODD[0]
+    pairs *= ODD[0]
     pairs ^= pairs >> np.uint64(29)
-    pairs *= _ODD[1]
+    pairs *= ODD[1]
     is_word = np.logical_or.reduceat(np.strings.isalnum(codes.view("<U1")), starts)
     return np.add.reduceat(pairs, starts)[is_word], starts[is_word]
 
 
 def shingle_hashes(words: Hashes) -> Hashes:
     # Odd multipliers make the hash of three words depend on their order.
-    hashes = words[:-2] * _ODD[0] + words[1:-1] * _ODD[1] + words[2:]
+    hashes = words[:-2] * ODD[0] + words[1:-1] * ODD[1] + words[2:]
     return hashes ^ (hashes >> np.uint64(29))
 
 

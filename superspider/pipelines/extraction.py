@@ -57,10 +57,10 @@ class ExtractionPipeline(Stage):
     ) -> None:
         if self._parser.may_judge(item.visit):
             with suppress(ParseFailed):
-                earlier = previous.source, stored
+                earlier = str(previous.source), stored.id
                 judged = await self._parser.judge(item.visit, replace(job, body=b""), earlier)
                 item.extracted, item.judgement, _ = judged
-        item.extracted = item.extracted or previous.extracted(stored, job.address, job.response)
+        item.extracted = item.extracted or previous.extracted(stored.id, job.address, job.response)
         item.artifact = stored.artifact._replace(reused=True)
         self._stats.count("incremental/reused")
 

@@ -42,7 +42,7 @@ class Table:
         typed = ", ".join(f'"{name}" {kind}' for name, kind in self.types.items())
         self.create = f"CREATE TABLE {self.name} (url_id INTEGER PRIMARY KEY, {typed});"
         # Always by name: a file that another version made may have others, in another order.
-        columns = ", ".join(["url_id", *(f'"{name}"' for name in kinds)])
+        self.columns = columns = ", ".join(["url_id", *(f'"{name}"' for name in kinds)])
         self.into = f"{self.name} ({columns})"
         self.insert = f"INSERT OR REPLACE INTO {self.into} VALUES (?{', ?' * len(kinds)})"
         self.select = f"SELECT {columns} FROM {self.name} WHERE url_id = ?"

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import signal
 import socket
 import sys
 from contextlib import nullcontext, suppress
@@ -36,7 +37,8 @@ def listen(host: str, port: int, *, or_any: bool = False) -> socket.socket:
 
 
 def serve(listener: socket.socket, crawl: Path | None, *, open_browser: bool) -> None:
-    """Runs until Ctrl-C."""
+    """Runs until Ctrl-C, or the SIGTERM of a service manager. Either lets its late work finish."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Connections inherit it. Else each small answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     host, port = listener.getsockname()[:2]

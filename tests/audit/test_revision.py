@@ -3,6 +3,8 @@
 import re
 import shutil
 import sqlite3
+import subprocess
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -11,7 +13,9 @@ import pytest
 
 import superspider
 from superspider.audit.revision import FOR_RULES_ALONE, revision_since
+from superspider.finish import steps
 from superspider.inputs.config.model import OPTIONS, Config, Group
+from superspider.results.query import findings
 from superspider.store.file import CrawlFile
 from superspider.web import late_work
 from superspider.workflows.export import audit
@@ -45,13 +49,15 @@ def verdicts(folder):
     return found | {path.name: path.read_bytes() for path in folder.glob("*.csv")}
 
 
-def test_each_change_gives_what_judging_everything_gives(demo, tmp_path):
+def test_each_change_gives_what_judging_everything_gives(demo, tmp_path, monkeypatch):
     folder = shutil.copytree(demo, tmp_path / "crawl")
     for change in CHANGES:
         before = verdicts(folder)
         audit(folder, change)
         in_part = verdicts(folder)
-        audit(folder, {})
+        with monkeypatch.context() as patch:
+            patch.setattr(steps, "revision_since", lambda *_: None)
+            audit(folder, {})
         assert before != in_part == verdicts(folder)
 
 
@@ -59,7 +65,7 @@ def test_one_threshold_calls_for_its_own_rule_alone(demo):
     with closing(CrawlFile.open(demo / "crawl.db")) as file:
         before = file.config.model_copy(update={"title_max_chars": 5})
         assert revision_since(before, file) == (["title_too_long"], [], False)
-        assert revision_since(file.config, file) is None
+        assert revision_since(file.config, file) == ([], [], False)
 
 
 def test_no_step_of_the_analysis_reads_a_setting_that_is_for_rules_alone():
@@ -94,3 +100,38 @@ def test_late_work_gives_way_to_the_next_change_and_follows_both(demo, tmp_path,
     while work.activity:
         time.sleep(0.02)
     assert verdicts(late) == verdicts(whole)
+
+
+def test_the_examples_of_a_widespread_finding_are_its_first_urls(demo, monkeypatch):
+    with closing(CrawlFile.open(demo / "crawl.db")) as file:
+        by_sorting = findings.finding_counts.__wrapped__(file)
+        assert max(urls for _, urls, _ in by_sorting.values()) > 12
+        for earliest in (3, 6, 12):
+            monkeypatch.setattr(findings, "_EARLIEST", earliest)
+            assert findings.finding_counts.__wrapped__(file) == by_sorting
+
+
+CTRL_C_IN_A_RULE = """
+import dataclasses, signal, sys
+from superspider.cli import main
+from superspider.rules.registry import RULES
+from superspider.store import file
+
+def install(db, install=file.install):
+    install(db)
+    db.create_function("ctrl_c", 0, lambda: signal.raise_signal(signal.SIGINT))
+
+file.install = install
+sql = "SELECT url_id FROM scope WHERE ctrl_c()"
+RULES["title_duplicate"] = dataclasses.replace(RULES["title_duplicate"], sql=sql)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.exit(main(sys.argv[1:]))
+"""
+
+
+def test_ctrl_c_within_a_rule_s_statement_stops_the_audit_and_is_no_error_of_it(demo, tmp_path):
+    folder = shutil.copytree(demo, tmp_path / "crawl")
+    words = ["audit", "--load-crawl", folder, "--severity", "title_duplicate=info"]
+    done = subprocess.run([sys.executable, "-c", CTRL_C_IN_A_RULE, *words], capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")
+    assert verdicts(folder) == verdicts(demo)

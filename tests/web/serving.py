@@ -74,12 +74,12 @@ class Dashboard:
 
 
 @contextmanager
-def dashboard(crawler, *words, command=("serve", "--no-open"), env=None):
+def dashboard(crawler, *words, command=("serve", "--no-open"), env=None, ended_by=signal.SIGINT):
     process = crawler.launch(*command, "--port", "0", *words, env=env)
     try:
         yield Dashboard(process)
     finally:
-        process.send_signal(signal.SIGINT)
+        process.send_signal(ended_by)
         _, errors = process.communicate(timeout=60)
     assert "Traceback" not in errors, errors
     assert process.returncode == 0

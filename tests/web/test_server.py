@@ -1,3 +1,4 @@
+import signal
 import socket
 import sqlite3
 import sys
@@ -126,9 +127,10 @@ def test_a_crawl_from_a_terminal_can_be_read_while_it_runs_and_after_a_kill(empt
     assert empty.get(f"{crawl}/overview")["analysed"]
 
 
-def test_closing_the_dashboard_keeps_its_crawl(crawler, serve):
+@pytest.mark.parametrize("ended_by", [signal.SIGINT, signal.SIGTERM])
+def test_closing_the_dashboard_keeps_its_crawl(crawler, serve, ended_by):
     server = serve(endless)
-    with dashboard(crawler) as board:
+    with dashboard(crawler, ended_by=ended_by) as board:
         crawl = board.start(target=server.origin, settings={"rate": 20})
         wait_until(lambda: len(server.seen) > 6)
         folder = board.get(crawl)["folder"]

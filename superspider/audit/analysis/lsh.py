@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from superspider.audit.analysis.edges import Ints
 from superspider.model.facts.text import PERMUTATIONS, SIMHASH_BANDS, rows_a_band
+from superspider.model.minhash import ODD
 
 _NEIGHBOURS = 3
 _KEPT = 3
@@ -73,7 +74,7 @@ class Candidates:
         for band in range(SIMHASH_BANDS):
             yield (self._simhashes >> np.uint64(16 * band)) & np.uint64(0xFFFF), True
         rows = rows_a_band(self._threshold)
-        mix = np.uint64(0x9E3779B97F4A7C15) ** np.arange(rows, dtype=np.uint64)
+        mix = ODD[0] ** np.arange(rows, dtype=np.uint64)
         for start in range(0, PERMUTATIONS, rows):
             yield self._signatures.band(start, mix), False
 

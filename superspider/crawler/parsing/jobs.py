@@ -2,9 +2,7 @@
 
 import pickle
 from collections import Counter
-from pathlib import Path
 
-from superspider.crawler.incremental import Stored
 from superspider.crawler.items import Visit
 from superspider.crawler.parsing.judged import Judged, JudgeJob, extract_and_judge
 from superspider.crawler.parsing.plugins import PluginJob, run_extractor
@@ -66,7 +64,7 @@ class Parser:
         return visit.is_a_row and not (visit.extracted or self._config.renders or PLUGINS)
 
     async def judge(
-        self, visit: Visit, job: ParseJob, earlier: tuple[Path, Stored] | None = None
+        self, visit: Visit, job: ParseJob, earlier: tuple[str, int] | None = None
     ) -> Judged:
         """Extract, or reuse what an earlier crawl has, and judge. Raises ParseFailed."""
         work = JudgeJob(job, self._settings, visit.internal, visit.access, earlier)

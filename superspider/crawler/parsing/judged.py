@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from superspider.audit.page_runner import Judgement, PageRunner
-from superspider.crawler.incremental import PreviousCrawl, Stored, depends_on_the_day
+from superspider.crawler.incremental import PreviousCrawl, depends_on_the_day
 from superspider.extract.response import Extracted, ParseJob, extract
 from superspider.model.facts.crawl import RobotsAccess, Url
 from superspider.store.fact_rows import FactRows
@@ -21,8 +21,8 @@ class JudgeJob(NamedTuple):
     """The crawl's, pickled once."""
     internal: bool
     access: RobotsAccess | None
-    earlier: tuple[Path, Stored] | None
-    """The crawl file that has the page's facts already, and their place in it."""
+    earlier: tuple[str, int] | None
+    """The path of the crawl file that has the page's facts already, and its id there."""
 
     @property
     def body(self) -> bytes:
@@ -38,14 +38,14 @@ class Judged(NamedTuple):
 def extract_and_judge(job: JudgeJob) -> Judged:
     address, response = job.parse.address, job.parse.response
     if job.earlier:
-        path, stored = job.earlier
-        extracted = _previous(path, job.settings).extracted(stored, address, response)
+        path, url_id = job.earlier
+        extracted = _previous(path, job.settings).extracted(url_id, address, response)
     else:
         extracted = extract(job.parse)
     facts, url = extracted.facts, Url(address, job.internal)
     judgement = _runner(job.settings).judge_fetched(facts, url, response, job.access)
     extracted.facts = FactRows(facts)
-    return Judged(extracted, judgement, depends_on_the_day(facts))
+    return Judged(extracted, judgement, not job.earlier and depends_on_the_day(facts))
 
 
 @lru_cache(maxsize=1)
@@ -54,5 +54,5 @@ def _runner(settings: bytes) -> PageRunner:
 
 
 @lru_cache(maxsize=1)
-def _previous(path: Path, settings: bytes) -> PreviousCrawl:
-    return PreviousCrawl(path, pickle.loads(settings))
+def _previous(path: str, settings: bytes) -> PreviousCrawl:
+    return PreviousCrawl(Path(path), pickle.loads(settings))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from pydantic_core import from_json
@@ -16,6 +16,7 @@ from superspider.store.status import Status
 
 _HITS_IN_DETAIL = 3
 _EXAMPLES = 5
+_EARLIEST = 1000
 _SHORT = 2000
 BY_SEVERITY = (
     f"CASE severity {' '.join(f'WHEN {s.value!r} THEN {i}' for i, s in enumerate(Severity))} END"
@@ -98,18 +99,36 @@ def findings_on(file: CrawlFile, addresses: Sequence[str]) -> Iterator[Row]:
 @cached_in_file
 def finding_counts(file: CrawlFile) -> dict[str, tuple[str, int, list[int]]]:
     """By code: the severity, the URLs, and the first few. The most severe and widest come first."""
-    totals: dict[str, tuple[str, int, list[int]]] = {}
-    for code, severity, urls in file.db.execute(
+    db, within = file.db, file.within()
+    earliest = cache(
+        lambda: file.scalar(
+            "SELECT json_group_array(id) FROM"
+            f" (SELECT id FROM urls WHERE {within} ORDER BY {ORDER} LIMIT {_EARLIEST})"
+        )
+    )
+
+    def examples(code: str, urls: int) -> list[int]:
+        """A rule that fires widely mostly has enough among the earliest, which spares a sort."""
+        found = []
+        if urls > _EARLIEST:
+            found = db.execute(
+                "SELECT url_id FROM json_each(?) CROSS JOIN findings ON url_id = value"
+                f" WHERE code = ? ORDER BY key LIMIT {_EXAMPLES}",
+                (earliest(), code),
+            ).fetchall()
+        if len(found) < _EXAMPLES:
+            found = db.execute(
+                "SELECT id FROM findings JOIN urls ON id = url_id WHERE code = ?"
+                f" AND {within} ORDER BY {ORDER} LIMIT {_EXAMPLES}",
+                (code,),
+            ).fetchall()
+        return [url_id for (url_id,) in found]
+
+    counted = db.execute(
         f"SELECT code, severity, count(*) FROM findings WHERE {file.within('url_id')}"
         f" GROUP BY code ORDER BY {BY_SEVERITY}, count(*) DESC, code"
-    ):
-        first = file.db.execute(
-            "SELECT id FROM findings JOIN urls ON id = url_id WHERE code = ?"
-            f" AND {file.within()} ORDER BY {ORDER} LIMIT {_EXAMPLES}",
-            (code,),
-        )
-        totals[code] = severity, urls, [url_id for (url_id,) in first]
-    return totals
+    )
+    return {code: (severity, urls, examples(code, urls)) for code, severity, urls in counted}
 
 
 def _causes(file: CrawlFile) -> dict[str, list[str]]:

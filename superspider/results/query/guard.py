@@ -16,6 +16,7 @@ from typing import Any
 
 from superspider.inputs.config.patterns import PAGE_SECONDS, compile_pattern
 from superspider.model.errors import InputError, unknown
+from superspider.model.interrupts import raise_if_interrupted
 from superspider.model.urls.address import path_of
 
 SECONDS = 30.0
@@ -123,6 +124,7 @@ def guarded(db: sqlite3.Connection, seconds: float = SECONDS) -> Iterator[None]:
     try:
         yield
     except (sqlite3.OperationalError, sqlite3.DataError, sqlite3.IntegrityError) as error:
+        raise_if_interrupted()
         if error.sqlite_errorname == "SQLITE_INTERRUPT":
             if monotonic() <= deadline:  # The handler met a Ctrl-C.
                 raise KeyboardInterrupt from None
