@@ -55,7 +55,7 @@ def main() -> int:
     parser.add_argument("--million", action="store_true", help="Only the large site, at that size.")
     options = parser.parse_args()
     if options.million:
-        return int(crawl("large", 1_000_000)[1] >= 500)
+        return int(crawl("large", 1_000_000)[1] >= 350)
     missed = False
     for shape in options.names or SIZES:
         (time, memory), (more_time, more_memory) = (crawl(shape, size) for size in SIZES[shape])
