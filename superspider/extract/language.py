@@ -1,11 +1,10 @@
 """The language in which a text is written."""
 
 from collections import Counter
-from functools import cache
-from typing import Any
 
 from turbohtml.detect import detect_language
 
+from superspider.extract.language_model import classify
 from superspider.model.facts.text import beyond_ascii, words
 
 _MIN_WORDS = 40
@@ -37,7 +36,7 @@ def detect(running: str, declared: str) -> str | None:
     """An ISO 639 code. None for a short text, a mix of languages, or a list of names.
 
     Three tests, each slower than the last. The second knows few languages and takes Icelandic for
-    Swedish, so it may only confirm. The third takes half a second and 100 MB to load.
+    Swedish, so it may only confirm. The third takes a third of a second to load.
     """
     middle = len(running) // 2
     text = running[max(middle - _SAMPLE // 2, 0) :][:_SAMPLE].lower()
@@ -59,15 +58,8 @@ def detect(running: str, declared: str) -> str | None:
     guess = _agreed(*((each.language, each.confidence) for each in map(detect_language, halves)))
     if _TWO_LETTERS.get(guess or "") in (declared, likeliest if best > 2 * second else ""):
         return _TWO_LETTERS[guess or ""]
-    return None if is_plain and not guess else _agreed(*map(_detector().classify, halves))
+    return None if is_plain and not guess else _agreed(*map(classify, halves))
 
 
 def _agreed(one: tuple[str | None, float], other: tuple[str | None, float]) -> str | None:
     return one[0] if one[0] == other[0] and min(one[1], other[1]) > _SURE else None
-
-
-@cache
-def _detector() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -294,7 +294,7 @@ def _connect_to_read(path: Path) -> sqlite3.Connection:
 
 def _set_up_to_write(db: sqlite3.Connection) -> None:
     db.executescript(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -40000;"
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -24000;"
         "PRAGMA wal_autocheckpoint = 8000"
     )
 

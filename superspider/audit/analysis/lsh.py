@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from superspider.audit.analysis.edges import Ints
 from superspider.model.facts.text import PERMUTATIONS, SIMHASH_BANDS, rows_a_band
+from superspider.model.memory import let_go
 from superspider.model.minhash import ODD
 
 _NEIGHBOURS = 3
@@ -45,8 +46,8 @@ class Signatures:
 
     def _read(self, where: Any) -> NDArray[np.uint8]:
         found = np.array(np.frombuffer(self._mapped, np.uint8).reshape(-1, PERMUTATIONS)[where])
-        if len(self._mapped) > _RESIDENT_BYTES and hasattr(mmap, "MADV_DONTNEED"):
-            self._mapped.madvise(mmap.MADV_DONTNEED)
+        if len(self._mapped) > _RESIDENT_BYTES:
+            let_go(self._mapped)
         return found
 
 
