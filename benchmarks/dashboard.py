@@ -40,7 +40,12 @@ OTHERS = {
 def seconds_to(page: Page, address: str, selector: str) -> float:
     started = time.perf_counter()
     page.goto(address, wait_until="commit")
-    page.wait_for_selector(selector, timeout=120_000)
+    page.evaluate(  # Playwright's own wait looks only twice a second.
+        """async (selector) => {
+            while (!document.querySelector(selector)) await new Promise(requestAnimationFrame);
+        }""",
+        selector,
+    )
     seconds = time.perf_counter() - started
     page.wait_for_load_state("networkidle", timeout=120_000)
     return seconds

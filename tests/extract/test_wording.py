@@ -44,6 +44,6 @@ ICELANDIC = "Teið okkar vex hátt uppi í fjöllunum þar sem við tínum það
 def test_only_the_large_model_may_contradict_a_page(
     monkeypatch, text, declared, detected, needs_model
 ):
-    real, loads = language._detector, []  # noqa: SLF001
-    monkeypatch.setattr(language, "_detector", lambda: loads.append(1) or real())
+    real, loads = language.classify, []
+    monkeypatch.setattr(language, "classify", lambda half: loads.append(1) or real(half))
     assert (language.detect(text, declared), bool(loads)) == (detected, needs_model)

@@ -124,7 +124,11 @@ class UrlTable:
         bound["like"] = re.sub(r"[^!-~]+", "%", f" {self._selection.search[:_LONGEST_LIKE]} ")
         if self._selection.sort:
             sql += f" ORDER BY {self._sorted_by(self._selection.sort)} NULLS LAST, {ORDER}"
-        ids = np.fromiter((row[0] for row in self._file.db.execute(sql, bound)), np.uint32)
+        else:
+            sql += " LIMIT -1"  # Merged into the query below, it would keep its unused joins.
+        # One value for all rows is several times as fast as a row for each.
+        (found,) = self._file.db.execute(f"SELECT group_concat(id) FROM ({sql})", bound).fetchone()
+        ids = np.fromstring(found or "", np.uint32, sep=",")
         if not self._selection.sort:
             order = np.frombuffer(usual_order(self._file), "<u4").astype(np.uint32)
             ids = order[np.isin(order, ids)]

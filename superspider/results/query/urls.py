@@ -17,7 +17,7 @@ from superspider.store.tables import TABLES
 # The user's own order, then the order of the crawl, then the rest. Ids depend on timing.
 ORDER = (
     "urls.listed NULLS LAST, urls.internal DESC, iif(urls.internal, urls.turn, NULL) NULLS LAST,"
-    " urls.address"
+    " iif(urls.internal AND urls.turn, NULL, urls.address)"  # Only in a tie, since it is long.
 )
 ROWS = "urls.profile_id"
 _JOINED = [t.name for kind, t in TABLES.items() if FACTS[kind].columns and not FACTS[kind].plugin]
