@@ -58,9 +58,9 @@ class Recorder:
             (url_id, code, severity, len(hits), evidence),
         )
 
-    def mute(self, code: str) -> None:
-        """Set aside the rule's stored findings that a mute covers."""
-        for mute in self.choices.mutes_of(code):
+    def mute(self, code: str, before: Choices) -> None:
+        """Set aside the rule's stored findings that its new mutes cover. Those come last."""
+        for mute in self.choices.mutes_of(code)[len(before.mutes_of(code)) :]:
             self._db.create_function("is_covered", 1, partial(matches, mute.pattern))
             self._db.execute(
                 "INSERT OR IGNORE INTO muted SELECT url_id, code, ? FROM findings"

@@ -27,6 +27,7 @@ from superspider.audit.failure import why_nothing_was_crawled
 from superspider.audit.record import Recorder
 from superspider.audit.rejudge import forget_filled_gaps, is_outdated, judge_again, judge_again_by
 from superspider.audit.revision import revision_since
+from superspider.audit.rule_settings import Choices
 from superspider.audit.site_runner import SiteRunner
 from superspider.audit.unfetched import judge_unfetched
 from superspider.inputs.config.model import Config
@@ -107,7 +108,7 @@ def revise(file: CrawlFile, before: Config) -> None:
     judge_again_by(file, revision.codes) if revision else judge_again(file)
     recorder = Recorder(file)
     for code in revision.newly_muted if revision else ():
-        recorder.mute(code)
+        recorder.mute(code, Choices(before))
     if revision is None or revision.needs_analysis:
         analyse_and_judge(file, status, file.meta.problem)
     else:
