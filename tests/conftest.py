@@ -1,4 +1,5 @@
 import os
+import signal
 import tempfile
 from contextlib import ExitStack
 from inspect import signature
@@ -20,6 +21,9 @@ settings.load_profile("quick")
 _OURS = ("SUPERSPIDER_", "TYPESAFE_", "GOOGLE_", "PAGESPEED_", "OPENAI_", "ANTHROPIC_", "GEMINI_")
 for variable in [name for name in os.environ if name.startswith(_OURS)]:
     del os.environ[variable]
+# A shell starts a background job deaf to Ctrl-C, and the programs under test would inherit that.
+if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def _keep_files_in_memory(folder="/dev/shm"):
