@@ -56,7 +56,9 @@ def assert_kept(now, then, *, but=()):
 )
 def release(request, tmp_path_factory):
     with tarfile.open(request.param) as files:
-        files.extractall(folder := tmp_path_factory.mktemp("release"), filter="data")
+        # Debian 12's Python 3.11.2 has no filters.
+        files.extraction_filter = getattr(tarfile, "data_filter", None)
+        files.extractall(folder := tmp_path_factory.mktemp("release"))
     return folder
 
 
