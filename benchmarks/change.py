@@ -29,8 +29,9 @@ RELEASE = """
     UPDATE title SET title = 'New ' || title WHERE url_id % 10 = 0;
     UPDATE content SET text_hash = 'edited' WHERE url_id % 10 = 0;
     UPDATE link_rows SET target_id = 1 WHERE source_id % 10 = 0 AND ordinal = 65;
-    UPDATE findings SET code = 'h1_missing', evidence = '[{}]', hits = 1
-    WHERE code = 'open_graph_incomplete';
+    UPDATE finding_rows SET evidence = '[{}]', hits = 1
+    WHERE kind_id IN (SELECT id FROM finding_kinds WHERE code = 'open_graph_incomplete');
+    UPDATE finding_kinds SET code = 'h1_missing' WHERE code = 'open_graph_incomplete';
 """
 
 

@@ -20,10 +20,11 @@ def overrule(file: CrawlFile, recorder: Recorder) -> None:
     for question, code in OVERRULED.items():
         if recorder.choices.why_off(RULES[code]):
             continue
+        retracted = []
         for url_id, chance, is_yes, evidence in db.execute(
-            f"SELECT decisions.url_id, jev_{question}, instr(affirmed, ?1), evidence FROM decisions"
-            " LEFT JOIN findings ON findings.url_id = decisions.url_id AND code = ?2"
-            " WHERE instr(affirmed || denied, ?1) AND NOT EXISTS ("
+            f"SELECT url_id, jev_{question}, instr(affirmed, ?1),"
+            " (SELECT evidence FROM findings WHERE url_id = decisions.url_id AND code = ?2)"
+            " FROM decisions WHERE instr(affirmed || denied, ?1) AND NOT EXISTS ("
             "  SELECT 1 FROM muted WHERE muted.url_id = decisions.url_id AND muted.code = ?2)",
             (question, code),
         ).fetchall():
@@ -31,8 +32,8 @@ def overrule(file: CrawlFile, recorder: Recorder) -> None:
                 said = f"Inferred: Jev puts the chance at {chance:.0%}."
                 recorder.finding(url_id, code, [Hit({INFERRED: said})])
             elif not is_yes and evidence and not _is_observed(json.loads(evidence)[0]):
-                db.execute("DELETE FROM findings WHERE url_id = ? AND code = ?", (url_id, code))
-                db.execute("INSERT INTO muted VALUES (?, ?, ?)", (url_id, code, RETRACTED))
+                retracted.append(url_id)
+        recorder.retract(retracted, code, RETRACTED)
 
 
 def _is_observed(hit: Hit) -> bool:

@@ -10,19 +10,16 @@ from superspider.inputs.config.patterns import matches
 from superspider.rules.registry import RULES, Hit, Outcome, Scope
 from superspider.store.file import CrawlFile
 from superspider.store.tables import to_json
+from superspider.store.verdicts import FindingWriter
 
 _KEPT_HITS = 100
 _KEPT_CHARACTERS = 1000
 
 
-def forget_verdicts(file: CrawlFile, codes: Sequence[str]) -> None:
-    for table in ("findings", "undecided", "muted") if codes else ():
-        file.db.execute(f"DELETE FROM {table} WHERE code IN ({', '.join('?' * len(codes))})", codes)
-
-
 class Recorder:
     def __init__(self, file: CrawlFile) -> None:
         self._db = file.db
+        self._findings = FindingWriter(file.db)
         self.choices = Choices(file.config)
         self.profiles = {profile: id for id, profile in profiles_in(file).items()}
 
@@ -53,10 +50,7 @@ class Recorder:
                 return
         evidence = to_json([_shortened(hit) for hit in hits[:_KEPT_HITS]])
         severity = self.choices.severity(RULES[code]).value
-        self._db.execute(
-            "INSERT INTO findings VALUES (?, ?, ?, ?, ?)",
-            (url_id, code, severity, len(hits), evidence),
-        )
+        self._findings.add(url_id, code, severity, len(hits), evidence)
 
     def mute(self, code: str, before: Choices) -> None:
         """Set aside the rule's stored findings that its new mutes cover. Those come last."""
@@ -67,11 +61,13 @@ class Recorder:
                 " JOIN urls ON id = url_id WHERE code = ? AND is_covered(address)",
                 (mute.reason, code),
             )
-        self._db.execute(
-            "DELETE FROM findings"
-            " WHERE code = ?1 AND url_id IN (SELECT url_id FROM muted WHERE code = ?1)",
-            (code,),
-        )
+        self._findings.drop_muted(code)
+
+    def retract(self, url_ids: Sequence[int], code: str, reason: str) -> None:
+        """Set these findings aside, as a mute does."""
+        rows = [(url_id, code, reason) for url_id in url_ids]
+        self._db.executemany("INSERT INTO muted VALUES (?, ?, ?)", rows)
+        self._findings.drop_muted(code)
 
     def undecided(self, url_id: int, code: str, outcome: Outcome, reason: str) -> None:
         """A finding stands: part of the evidence was enough for it."""

@@ -1,11 +1,10 @@
 """Judge the stored facts of every fetched URL again."""
 
-import json
 from collections.abc import Sequence
 
 from superspider.audit.page_runner import PageRunner
 from superspider.audit.profile import profiles_in
-from superspider.audit.record import Recorder, forget_verdicts
+from superspider.audit.record import Recorder
 from superspider.audit.stored_facts import is_made_by_analysis, stored_facts
 from superspider.model.facts.crawl import Indexing, Url
 from superspider.model.facts.registry import FACTS
@@ -13,6 +12,7 @@ from superspider.rules.registry import RULES, PageRule
 from superspider.store.added_facts import MADE_EARLIER, never_measured
 from superspider.store.file import CrawlFile
 from superspider.store.rule_record import todays_versions
+from superspider.store.verdicts import forget_other_verdicts, forget_verdicts
 
 _BATCH = 1000
 
@@ -27,9 +27,7 @@ def is_outdated(file: CrawlFile) -> bool:
 def judge_again(file: CrawlFile) -> None:
     """The analysis and the site rules must follow."""
     db = file.db
-    for table in ("findings", "undecided", "muted"):
-        sql = f"DELETE FROM {table} WHERE code NOT IN (SELECT value FROM json_each(?))"
-        db.execute(sql, (json.dumps(file.absent_rules),))
+    forget_other_verdicts(db, file.absent_rules)
     file.record_rules()
     recorder, runner, profiles = Recorder(file), PageRunner(file.config), profiles_in(file)
     last = 0
@@ -47,7 +45,7 @@ def judge_again(file: CrawlFile) -> None:
 def judge_again_by(file: CrawlFile, codes: Sequence[str]) -> None:
     """By the page rules among these alone, reading only the facts that they need."""
     db, codes = file.db, [code for code in codes if isinstance(RULES[code], PageRule)]
-    forget_verdicts(file, codes)
+    forget_verdicts(db, codes)
     recorder, runner = Recorder(file), PageRunner(file.config, codes)
     due = {}
     for profile_id, profile in profiles_in(file).items():

@@ -10,7 +10,7 @@ from superspider.audit.completeness import NEEDS_SITE_CRAWL, Absence
 from superspider.audit.jev_overrides import overrule
 from superspider.audit.outcomes import Outcomes, scope_sql
 from superspider.audit.profile import profiles_in
-from superspider.audit.record import Recorder, forget_verdicts
+from superspider.audit.record import Recorder
 from superspider.model.interrupts import raise_if_interrupted
 from superspider.rules.registry import CAVEAT, RULES, UNITS, Outcome, Rule, Scope, SiteRule
 from superspider.store.added_facts import never_measured
@@ -18,6 +18,7 @@ from superspider.store.file import CrawlFile
 from superspider.store.rule_record import is_site_rule
 from superspider.store.status import Mode
 from superspider.store.tables import to_json
+from superspider.store.verdicts import forget_verdicts
 
 # A full disk or a damaged file is no fault of the rule that meets it.
 _RULE_FAULTS = ("SQLITE_ERROR", "SQLITE_CONSTRAINT", "SQLITE_TOOBIG")
@@ -61,7 +62,7 @@ class SiteRunner:
         )
 
     def _run_each(self, rules: Sequence[Rule], announce: Callable[[str], None]) -> None:
-        forget_verdicts(self._file, [rule.code for rule in rules if isinstance(rule, SiteRule)])
+        forget_verdicts(self._file.db, [rule.code for rule in rules if isinstance(rule, SiteRule)])
         for place, rule in enumerate(rules):
             if not place % 20:
                 announce(f"Running site rules, {100 * place // len(rules)}%")
@@ -118,7 +119,7 @@ class SiteRunner:
             raise_if_interrupted()
             if not getattr(error, "sqlite_errorname", "SQLITE_ERROR").startswith(_RULE_FAULTS):
                 raise
-            forget_verdicts(self._file, [rule.code])
+            forget_verdicts(self._file.db, [rule.code])
             self._not_run[rule.code] = Outcome.ERROR, f"the rule failed: {error}"
 
     def _scope(self, rule: Rule) -> str:

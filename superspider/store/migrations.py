@@ -86,6 +86,20 @@ _NEW_IN_FORMAT_2 = """
         (SELECT rel FROM link_forms WHERE id = form_id) AS rel,
         (SELECT position FROM link_forms WHERE id = form_id) AS position,
         line FROM link_rows;
+    CREATE TABLE finding_rows (
+        url_id INTEGER NOT NULL, kind_id INTEGER NOT NULL, hits INTEGER NOT NULL,
+        evidence TEXT NOT NULL, PRIMARY KEY (url_id, kind_id)
+    ) WITHOUT ROWID;
+    CREATE TABLE finding_kinds (
+        id INTEGER PRIMARY KEY, code TEXT NOT NULL, severity TEXT NOT NULL, UNIQUE (code, severity)
+    );
+    INSERT INTO finding_kinds SELECT DISTINCT NULL, code, severity FROM findings;
+    INSERT INTO finding_rows SELECT url_id, id, hits, evidence
+        FROM findings CROSS JOIN finding_kinds USING (code, severity) ORDER BY url_id;
+    DROP TABLE findings;
+    CREATE INDEX findings_by_kind ON finding_rows (kind_id);
+    CREATE VIEW findings AS SELECT url_id, code, severity, hits, evidence
+        FROM finding_rows JOIN finding_kinds ON id = kind_id;
 """
 
 

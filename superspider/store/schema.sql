@@ -316,16 +316,20 @@ CREATE TABLE gaps (
 -- The rules that judged the crawl. `about` has each one's text, scope and needs, as JSON.
 CREATE TABLE rules (code TEXT PRIMARY KEY, version INTEGER NOT NULL, about TEXT NOT NULL);
 
-CREATE TABLE findings (
+CREATE TABLE finding_rows (
     url_id INTEGER NOT NULL,
-    code TEXT NOT NULL,
-    severity TEXT NOT NULL,
+    kind_id INTEGER NOT NULL,
     hits INTEGER NOT NULL,
     evidence TEXT NOT NULL,  -- A JSON array with the first hits.
-    PRIMARY KEY (url_id, code)
+    PRIMARY KEY (url_id, kind_id)
 ) WITHOUT ROWID;
-
-CREATE INDEX findings_by_code ON findings (code, severity);
+CREATE INDEX findings_by_kind ON finding_rows (kind_id);
+-- In the order in which they were first found, which varies from run to run.
+CREATE TABLE finding_kinds (
+    id INTEGER PRIMARY KEY, code TEXT NOT NULL, severity TEXT NOT NULL, UNIQUE (code, severity)
+);
+CREATE VIEW findings AS SELECT url_id, code, severity, hits, evidence
+    FROM finding_rows JOIN finding_kinds ON id = kind_id;
 
 CREATE TABLE muted (
     url_id INTEGER NOT NULL,

@@ -16,6 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from superspider.model.facts.crawl import Url
 from superspider.model.facts.registry import FACTS, FactType, Stage, plain_type
+from superspider.store.verdicts import forget_other_verdicts
 
 T = TypeVar("T")
 Row = tuple[str, list[Any]]
@@ -167,9 +168,4 @@ def forget(
     for name in (*facts, "sources", "artifacts", "renders", "screenshots", "custom_values"):
         db.execute(f"DELETE FROM {name} WHERE url_id {these}", url_ids)
     db.execute(f"DELETE FROM link_rows WHERE source_id {these}", url_ids)
-    for name in ("findings", "undecided", "muted"):
-        db.execute(
-            f"DELETE FROM {name} WHERE url_id {these}"
-            " AND code NOT IN (SELECT value FROM json_each(?))",
-            (*url_ids, to_json(but_for_rules)),
-        )
+    forget_other_verdicts(db, but_for_rules, url_ids)

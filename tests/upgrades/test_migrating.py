@@ -27,7 +27,7 @@ from superspider.store.migrations import MIGRATIONS
 def step_and_die(db, step=MIGRATIONS[-1]):
     db.execute("PRAGMA cache_size = 1")  # So that its changes reach the disk.
     step(db)
-    db.execute("DELETE FROM findings")
+    db.execute("DELETE FROM finding_rows")
     os._exit(9)
 
 MIGRATIONS[-1] = step_and_die

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from superspider.audit.record import forget_verdicts
 from superspider.crawler.frontier.frontier import Frontier
 from superspider.crawler.start.baseline import with_baseline_for
 from superspider.crawler.start.checks import check
@@ -19,6 +18,7 @@ from superspider.model.urls.hosts import name_of
 from superspider.rules.registry import RULES, SiteRule
 from superspider.store.file import CrawlFile, locate, meta_of, storage_errors
 from superspider.store.status import Status
+from superspider.store.verdicts import forget_verdicts
 
 # What was stored under one value of these cannot be continued under another.
 _FIXED = {
@@ -49,7 +49,7 @@ def reopen_crawl(crawl: str | Path | None, given: Mapping[str, Any]) -> Run:
                 " AND id IN (SELECT url_id FROM family_members WHERE part = 'waiting')"
             )
             file.db.execute("DELETE FROM urls WHERE state = 'file'")
-            forget_verdicts(file, [c for c, rule in RULES.items() if isinstance(rule, SiteRule)])
+            forget_verdicts(file.db, [c for c, rule in RULES.items() if isinstance(rule, SiteRule)])
             file.commit()
         except BaseException:
             file.close()

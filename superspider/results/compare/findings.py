@@ -81,14 +81,16 @@ class FindingChanges:
             yield found
 
     def _earlier_ones(self) -> Iterator[Finding]:
+        # With a LEFT JOIN, SQLite would first copy the whole view.
+        now = "FROM main.findings WHERE url_id = new_id AND code = was.code"
         for old_id, new_id, address, code, severity, *before, hits, evidence in self._db.execute(
             f"""
-            SELECT old_id, new_id, address, was.code, was.severity, was.hits, mapped(was.evidence),
-                   now.hits, now.evidence
-            FROM old.findings AS was CROSS JOIN pairs ON old_id = was.url_id
-            LEFT JOIN main.findings AS now ON now.url_id = new_id AND now.code = was.code
-            WHERE was.code NOT IN ({_EVENTS})
-            AND (was.evidence IS NOT now.evidence OR was.hits <> now.hits)
+            SELECT old_id, new_id, address, code, severity, hits, mapped(evidence),
+                   (SELECT hits {now}), (SELECT evidence {now})
+            FROM old.findings AS was CROSS JOIN pairs ON old_id = url_id
+            WHERE code NOT IN ({_EVENTS})
+            AND NOT EXISTS (SELECT 1 {now} AND hits = was.hits AND evidence = was.evidence)
+            ORDER BY url_id
             """
         ):
             if evidence is None:
@@ -112,6 +114,7 @@ class FindingChanges:
             AND (code IN ({_EVENTS}) OR NOT EXISTS (
                 SELECT 1 FROM pairs CROSS JOIN old.findings AS was ON was.url_id = old_id
                 WHERE new_id = now.url_id AND was.code = now.code))
+            ORDER BY url_id
             """
         ):
             reason = self._why_unseen_before(old_id, code)

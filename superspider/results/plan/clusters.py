@@ -69,7 +69,7 @@ class Clusters:
             (json.dumps(causes),),
         )
         for url_id, found in groupby(rows, itemgetter(0)):
-            findings = list(found)
+            findings = sorted(found)
             # What is wrong with a variant is wrong with its page, or does not matter.
             if not site.is_variant[url_id]:
                 notes = {code for _, code, _, is_note in findings if is_note}

@@ -31,8 +31,8 @@ def _add(column: Column, sql: str, reader: Reader | None = None) -> None:
     SOURCES[column.key] = sql, reader
 
 
-def _rule_order(code: str) -> int:
-    return _RULE_ORDER.get(code, len(_RULE_ORDER))
+def _rule_order(code: str) -> tuple[int, str]:
+    return _RULE_ORDER.get(code, len(_RULE_ORDER)), code
 
 
 def read_list(stored: str) -> list[Any]:
