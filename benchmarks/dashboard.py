@@ -40,12 +40,8 @@ OTHERS = {
 def seconds_to(page: Page, address: str, selector: str) -> float:
     started = time.perf_counter()
     page.goto(address, wait_until="commit")
-    page.evaluate(  # Playwright's own wait looks only twice a second.
-        """async (selector) => {
-            while (!document.querySelector(selector)) await new Promise(requestAnimationFrame);
-        }""",
-        selector,
-    )
+    # Waiting for a selector would look only twice a second, and this looks at each frame.
+    page.wait_for_function("(s) => !!document.querySelector(s)", arg=selector, timeout=120_000)
     seconds = time.perf_counter() - started
     page.wait_for_load_state("networkidle", timeout=120_000)
     return seconds

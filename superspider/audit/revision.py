@@ -5,7 +5,8 @@ from typing import NamedTuple
 from superspider.audit.jev_overrides import OVERRULED
 from superspider.audit.rejudge import is_outdated
 from superspider.audit.rule_settings import Choices
-from superspider.inputs.config.model import OPTIONS, Config, Effect, Group
+from superspider.inputs.config.model import OPTIONS, Config
+from superspider.inputs.config.option import Effect, Group
 from superspider.model.own_code import PLUGINS
 from superspider.rules.registry import RULES
 from superspider.rules.thresholds import settings_read_by

@@ -22,7 +22,8 @@ def run(_: str, parser: Parser, arguments: list[str]) -> int:
     is_file = not any("://" in word for word in arguments[:1]) and Path(*arguments[:1]).is_file()
     if not is_file:  # Loading the settings takes longer than all the rest.
         from superspider.cli.options import add_settings
-        from superspider.inputs.config.model import OPTIONS, Group
+        from superspider.inputs.config.model import OPTIONS
+        from superspider.inputs.config.option import Group
 
         add_settings(
             parser, ["no_external", *(n for n, o in OPTIONS.items() if o.group is Group.REQUESTS)]

@@ -7,7 +7,8 @@ from pathlib import Path
 from superspider.cli import Parser
 from superspider.cli.display import show_lines, waiting
 from superspider.cli.options import add_settings
-from superspider.inputs.config.model import OPTIONS, Group
+from superspider.inputs.config.model import OPTIONS
+from superspider.inputs.config.option import Group
 from superspider.inputs.config.values import names
 from superspider.inputs.files.table import MAX_BYTES
 from superspider.inputs.files.url_list import read_url_list

@@ -21,7 +21,8 @@ from superspider.extract.fingerprints import StoredText
 from superspider.extract.response import Extracted, ParseJob
 from superspider.extract.schema.dates import EXPIRING
 from superspider.inputs.config.credentials import has_login, without_secrets
-from superspider.inputs.config.model import Config, Effect, settings_that
+from superspider.inputs.config.model import Config, settings_that
+from superspider.inputs.config.option import Effect
 from superspider.model import own_code
 from superspider.model.facts.crawl import Cut, Fetch, Indexing, RobotsAccess
 from superspider.model.facts.files import Protections

@@ -10,7 +10,8 @@ from superspider.audit.analysis.differences import scope_changes
 from superspider.audit.analysis.pairing import Pairing
 from superspider.audit.rejudge import is_outdated, judge_again
 from superspider.finish.steps import analyse_and_judge
-from superspider.inputs.config.model import Effect, settings_that
+from superspider.inputs.config.model import settings_that
+from superspider.inputs.config.option import Effect
 from superspider.model.errors import InputError
 from superspider.results.compare.comparison import Comparison
 from superspider.results.compare.coverage import CrawlCoverage

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from superspider.audit.analysis.logs import has_logs
 from superspider.finish.baseline import keep_changes
 from superspider.finish.steps import Announce, analyse_and_judge, settle
-from superspider.inputs.config.model import OPTIONS, Config, Group
+from superspider.inputs.config.model import OPTIONS, Config
+from superspider.inputs.config.option import Group
 from superspider.results.export.export import Export
 from superspider.results.export.folder import OutputFolder
 from superspider.results.query.crawl import Crawl

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from types import CodeType, FunctionType
 
-from superspider.inputs.config.model import OPTIONS, Group
+from superspider.inputs.config.model import OPTIONS
+from superspider.inputs.config.option import Group
 from superspider.rules.registry import PageRule, Rule, SiteRule
 
 _THRESHOLDS = [name for name, option in OPTIONS.items() if option.group is Group.THRESHOLDS]

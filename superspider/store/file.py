@@ -201,6 +201,8 @@ class CrawlFile:
         """The copy has written no report yet."""
         with CrawlFile.create(target, is_private=self.meta.had_login) as copy:
             copy.db.rollback()
+            # With a log, it could not take on the page size of a file from an earlier version.
+            copy.db.execute("PRAGMA journal_mode = DELETE")
             self.db.backup(copy.db)
             copy.meta.exports, copy.meta.reports = [], []
             copy.commit()
@@ -294,8 +296,10 @@ def _connect_to_read(path: Path) -> sqlite3.Connection:
 
 def _set_up_to_write(db: sqlite3.Connection) -> None:
     db.executescript(
+        # For a new file. One page's text often takes just over half of the usual 4,096 bytes.
+        "PRAGMA page_size = 8192;"
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -24000;"
-        "PRAGMA wal_autocheckpoint = 8000"
+        "PRAGMA wal_autocheckpoint = 4000"
     )
 
 

@@ -66,6 +66,9 @@ _NEW_IN_FORMAT_2 = """
     INSERT INTO map_rows SELECT *, 'url' FROM rows_by_line ORDER BY line;
     DROP TABLE rows_by_line;
     CREATE INDEX map_rows_by_old ON map_rows (old_id);
+    -- The new tables take the room of these, so that the file does not grow.
+    DROP INDEX IF EXISTS links_by_target;
+    DROP INDEX IF EXISTS findings_by_code;
     CREATE TABLE link_rows (
         source_id INTEGER NOT NULL, ordinal INTEGER NOT NULL, target_id INTEGER NOT NULL,
         form_id INTEGER NOT NULL, anchor_or_id NOT NULL, line INTEGER NOT NULL,

@@ -7,7 +7,8 @@ from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from superspider.inputs.config.load import merge, validate
-from superspider.inputs.config.model import OPTIONS, Config, Group
+from superspider.inputs.config.model import OPTIONS, Config
+from superspider.inputs.config.option import Group
 from superspider.inputs.config.profile import as_toml
 from superspider.model.errors import InputError, unknown
 from superspider.results.query.rows import Row

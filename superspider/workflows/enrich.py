@@ -12,7 +12,8 @@ from superspider.finish.run import finish
 from superspider.finish.steps import analyse_and_judge
 from superspider.inputs.config.credentials import VARIABLES, without_secrets
 from superspider.inputs.config.load import merge, validate
-from superspider.inputs.config.model import OPTIONS, Config, Group
+from superspider.inputs.config.model import OPTIONS, Config
+from superspider.inputs.config.option import Group
 from superspider.model import own_code
 from superspider.model.errors import InputError
 from superspider.providers.runner import PROVIDERS, Providers

@@ -11,7 +11,8 @@ from superspider.finish.opening import open_crawl
 from superspider.finish.run import follow_up
 from superspider.finish.steps import Announce, revise
 from superspider.inputs.config.load import IMPLIED_BY_SHORTCUTS, flag, layered, merge, validate
-from superspider.inputs.config.model import OPTIONS, Config, Effect, Group, settings_that
+from superspider.inputs.config.model import OPTIONS, Config, settings_that
+from superspider.inputs.config.option import Effect, Group
 from superspider.model.errors import InputError, SuperSpiderError, unknown
 from superspider.results.export.documents import DOCUMENTS
 from superspider.results.export.export import Export, refuse_to_replace

@@ -11,7 +11,8 @@ from superspider.crawler.start.target import NamedHosts
 from superspider.finish.baseline import compare_files
 from superspider.finish.opening import open_crawl
 from superspider.inputs.config.load import merge
-from superspider.inputs.config.model import OPTIONS, Group
+from superspider.inputs.config.model import OPTIONS
+from superspider.inputs.config.option import Group
 from superspider.model import own_code
 from superspider.model.errors import Exit, SuperSpiderError, unknown
 from superspider.results.compare.comparison import Comparison

@@ -14,7 +14,8 @@ import pytest
 import superspider
 from superspider.audit.revision import FOR_RULES_ALONE, revision_since
 from superspider.finish import steps
-from superspider.inputs.config.model import OPTIONS, Config, Group
+from superspider.inputs.config.model import OPTIONS, Config
+from superspider.inputs.config.option import Group
 from superspider.results.query import findings
 from superspider.store.file import CrawlFile
 from superspider.web import late_work

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from superspider.audit.analysis.pairing import Pairing
-from superspider.inputs.config.model import Effect, settings_that
+from superspider.inputs.config.model import settings_that
+from superspider.inputs.config.option import Effect
 from superspider.store.file import CrawlFile
 
 FIELDS = {

@@ -16,7 +16,8 @@ from superspider.crawler.pausing import Pause
 from superspider.crawler.start.target import Run
 from superspider.crawler.stopping import Stopper
 from superspider.inputs.config.credentials import has_login
-from superspider.inputs.config.model import OPTIONS, Group
+from superspider.inputs.config.model import OPTIONS
+from superspider.inputs.config.option import Group
 from superspider.model import own_code
 from superspider.model.facts.skip import Skip
 

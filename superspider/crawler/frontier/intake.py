@@ -13,7 +13,10 @@ from superspider.model.facts.skip import Skip
 from superspider.store.file import CrawlFile
 from superspider.store.status import Mode
 
-FREED = "freed variant"
+
+def freed(url: Source) -> Candidate:
+    """One of the site's URLs that was held back as a variant or a trap."""
+    return Candidate(url.id, url.address, True, "freed variant", "", url.depth, url.via)
 
 
 class Intake:
@@ -66,9 +69,8 @@ class Intake:
 
     def take_variants(self, ids: list[int]) -> bool:
         for url in (source_of(self._db, url_id) for url_id in ids):
-            freed = Candidate(url.id, url.address, True, FREED, "", url.depth, url.via)
             if self.traps.allows_late(url.address):
-                self.admit(freed)
+                self.admit(freed(url))
             else:
-                self.refuse(freed, Skip.TRAP)
+                self.refuse(freed(url), Skip.TRAP)
         return bool(ids)

@@ -1,7 +1,7 @@
 """The URLs that can be decided on only once all the others have been followed."""
 
 from superspider.crawler.frontier.admission import Candidate
-from superspider.crawler.frontier.intake import FREED, Intake
+from superspider.crawler.frontier.intake import Intake, freed
 from superspider.crawler.frontier.queue import Queue, Revisit
 from superspider.crawler.frontier.sources import FAILED, SOURCES, Source, source_of
 from superspider.model.urls.shape import pattern_of, repeats_itself
@@ -35,9 +35,7 @@ class Leftovers:
                 and not repeats_itself(url.address)
                 and self._intake.traps.take(url.address)
             ):
-                self._intake.admit(
-                    Candidate(url.id, url.address, True, FREED, "", url.depth, url.via)
-                )
+                self._intake.admit(freed(url))
         return bool(patterns)
 
     def _take_returning_redirects(self) -> bool:

@@ -11,7 +11,8 @@ from superspider.crawler.start.target import Run, substitute_robots
 from superspider.inputs.config import credentials
 from superspider.inputs.config.browser_files import with_saved_cookies
 from superspider.inputs.config.load import flag, merge, validate
-from superspider.inputs.config.model import OPTIONS, Config, Effect, Group, settings_that
+from superspider.inputs.config.model import OPTIONS, Config, settings_that
+from superspider.inputs.config.option import Effect, Group
 from superspider.model import own_code
 from superspider.model.errors import InputError
 from superspider.model.urls.hosts import name_of

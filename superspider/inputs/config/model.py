@@ -1,86 +1,47 @@
 """Every setting. Options, `-a` arguments, config keys and their docs all derive from here."""
 
-from dataclasses import dataclass
-from enum import Flag, StrEnum, auto
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from superspider.inputs.config import values
 from superspider.inputs.config.custom import Assertion, Extractor, Mute, Search, Segment
+from superspider.inputs.config.field_types import (
+    BaseUrl,
+    Chat,
+    Colour,
+    Cookies,
+    Device,
+    Embedder,
+    Energy,
+    Format,
+    Gravity,
+    Headers,
+    Hosts,
+    LlmColumns,
+    Login,
+    Names,
+    OneLine,
+    Overrides,
+    Patterns,
+    Property,
+    PropertyId,
+    Proxy,
+    Records,
+    Rewrites,
+    Selector,
+    Severities,
+    Share,
+    UserAgent,
+    UserPath,
+)
+from superspider.inputs.config.option import Effect, Group, Option, setting
 from superspider.model.robots.bots import USER_AGENTS
 from superspider.model.version import VERSION
 
 MB = 1024 * 1024
 FROM_THE_ENVIRONMENT = "env"
-
-
-class Group(StrEnum):
-    SHORTCUTS = "Shortcuts"
-    OUTPUT = "Output"
-    EXPORT = "Export"
-    CLIENT = "Client report"
-    SCOPE = "Scope"
-    LIMITS = "Limits"
-    REQUESTS = "Requests"
-    MODULES = "Modules"
-    RENDERING = "Rendering"
-    PROVIDERS = "Outside data"
-    CLUSTER = "More machines"
-    CHANGE = "Change"
-    CUSTOM = "Custom"
-    RULES = "Rules"
-    THRESHOLDS = "Thresholds"
-
-
-class Effect(Flag):
-    """What a setting changes. What `audit`, `compare`, `resume` and reuse must redo follows."""
-
-    NONE = 0
-    REACH = auto()
-    """Which URLs are fetched."""
-    MEASURING = auto()
-    """What is measured on them."""
-    EXTRACTION = auto()
-    """Which facts the same response gives."""
-    JUDGING = auto()
-    """Only the verdict on the same facts."""
-
-
 _PAGE_FACTS = Effect.MEASURING | Effect.EXTRACTION
-_USUAL_EFFECTS = {
-    **dict.fromkeys((Group.SCOPE, Group.LIMITS), Effect.REACH),
-    **dict.fromkeys((Group.MODULES, Group.CUSTOM, Group.RULES, Group.THRESHOLDS), Effect.JUDGING),
-}
-
-
-@dataclass(frozen=True)
-class Option:
-    """How a setting appears on the command line, and what it changes."""
-
-    group: Group
-    help: str
-    metavar: str | None
-    aliases: tuple[str, ...]
-    """Shorter names, which also serve as config keys and `-a` arguments."""
-    effect: Effect
-
-
-def setting(
-    default: Any,
-    group: Group,
-    help: str,
-    metavar: str | None = None,
-    *aliases: str,
-    effect: Effect | None = None,
-    **bounds: Any,
-) -> Any:
-    """`effect` is given where it is not the usual one of the group."""
-    info = Field(default, **bounds)
-    effect = _USUAL_EFFECTS.get(group, Effect.NONE) if effect is None else effect
-    info.metadata.append(Option(group, help, metavar, aliases, effect))
-    return info
 
 
 def _outside(
@@ -91,40 +52,6 @@ def _outside(
 
 def _threshold(default: float, help: str) -> Any:
     return setting(default, Group.THRESHOLDS, help, "N", ge=0)
-
-
-Names = Annotated[tuple[str, ...], BeforeValidator(values.names)]
-Patterns = Annotated[tuple[str, ...], BeforeValidator(values.patterns)]
-Headers = Annotated[tuple[str, ...], BeforeValidator(values.headers)]
-Cookies = Annotated[tuple[str, ...], BeforeValidator(values.cookies)]
-Overrides = Annotated[tuple[str, ...], BeforeValidator(values.overrides)]
-Hosts = Annotated[tuple[str, ...], BeforeValidator(values.hosts)]
-Rewrites = Annotated[tuple[str, ...], BeforeValidator(values.rewrites)]
-Selector = Annotated[str, AfterValidator(values.selector)]
-Login = Annotated[str, AfterValidator(values.login)]
-Proxy = Annotated[str, AfterValidator(values.proxy)]
-OneLine = Annotated[str, AfterValidator(values.one_line)]
-Colour = Annotated[str, AfterValidator(values.colour)]
-UserAgent = Annotated[str, AfterValidator(values.user_agent)]
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
-Format = Annotated[Literal["csv", "json", "xlsx", "parquet"], BeforeValidator(values.lower)]
-Gravity = Annotated[Literal["error", "warning", "opportunity"], BeforeValidator(values.lower)]
-BaseUrl = Annotated[str, AfterValidator(values.base_url)]
-
-Property = Annotated[str, AfterValidator(values.search_property)]
-PropertyId = Annotated[str, AfterValidator(values.analytics_property)]
-Chat = Annotated[Literal["openai", "anthropic", "gemini", "ollama"], BeforeValidator(values.lower)]
-Embedder = Annotated[Literal["local", "openai", "gemini", "ollama"], BeforeValidator(values.lower)]
-Device = Annotated[Literal["mobile", "desktop"], BeforeValidator(values.lower)]
-LlmColumns = Annotated[
-    tuple[Literal["intent", "sentiment", "language", "alt_text"], ...],
-    BeforeValidator(values.names),
-]
-
-Records = BeforeValidator(values.records)
-Severities = Annotated[tuple[str, ...], BeforeValidator(values.severities)]
-Share = Annotated[float, AfterValidator(values.share)]
-Energy = Annotated[tuple[float, float, float], BeforeValidator(values.numbers)]
 
 
 class Config(BaseModel):

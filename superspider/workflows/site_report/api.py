@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from superspider.crawler.start.target import NamedHosts
 from superspider.finish.opening import open_crawl
 from superspider.inputs.config.load import merge
-from superspider.inputs.config.model import OPTIONS, Group
+from superspider.inputs.config.model import OPTIONS
+from superspider.inputs.config.option import Group
 from superspider.model.errors import Exit, InputError, SuperSpiderError, unknown
 from superspider.model.facts.page import HYPERLINK
 from superspider.results.query.crawl import Crawl

@@ -16,7 +16,8 @@ from superspider.finish.baseline import compare_files
 from superspider.finish.opening import open_crawl
 from superspider.inputs.config.credentials import secrets_in
 from superspider.inputs.config.load import flag, layered, merge, validate
-from superspider.inputs.config.model import FROM_THE_ENVIRONMENT, OPTIONS, Group
+from superspider.inputs.config.model import FROM_THE_ENVIRONMENT, OPTIONS
+from superspider.inputs.config.option import Group
 from superspider.model import own_code
 from superspider.model.errors import InputError, SuperSpiderError
 from superspider.model.urls.address import typed
