@@ -132,7 +132,7 @@ def test_a_disk_that_is_full_from_the_start_leaves_nothing(site, crawler):
     assert (failed.code, list(failed.folder.iterdir())) == (3, [])
 
 
-@pytest.mark.parametrize("room", [1_000_000, 1_500_000])
+@pytest.mark.parametrize("room", [2_000_000, 3_000_000])
 def test_a_full_disk_is_one_line_and_resumes(site, unbroken, crawler, room):
     failed = crawler.crawl(site, *LIMITS, file_size_limit=room)
     assert (failed.code, len(failed.err.splitlines())) == (3, 1)
