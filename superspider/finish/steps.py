@@ -36,6 +36,7 @@ from superspider.providers.states import spread_states
 from superspider.results.plan.ranking import store_plan
 from superspider.results.query.cache import fill_cache
 from superspider.results.query.findings import finding_counts, severity_counts
+from superspider.results.query.gaps import Gaps
 from superspider.results.query.part import segments_of
 from superspider.results.query.selection import usual_order
 from superspider.rules.registry import Scope
@@ -81,7 +82,6 @@ def analyse_and_judge(
     )
     check_spelling(db, config)
     weigh_pages(db, config)
-    check_custom(file, segments_of(file))
     find_units(file)
     read_baseline(file)
     join_logs(file)
@@ -90,6 +90,7 @@ def analyse_and_judge(
         gather()
         recorder = Recorder(file)
     spread_states(file, recorder)
+    check_custom(file, segments_of(file), Gaps(file, is_analysed=True).sql)
     if status not in CUT_SHORT and (problem := why_nothing_was_crawled(file)):
         status = Status.FAILED
     SiteRunner(file, recorder, absence_in(file, status)).run(announce)

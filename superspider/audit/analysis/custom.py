@@ -19,9 +19,13 @@ def stored_columns(declared: Declared) -> dict[str, Column]:
     return {column.key: column for fact in ours for column in fact.columns} | declared.columns
 
 
-def check_custom(file: CrawlFile, segments_of: SegmentsOf) -> None:
+def check_custom(file: CrawlFile, segments_of: SegmentsOf, gap_of: Callable[[str], str]) -> None:
+    """`gap_of` gives a column's test on `urls`: if it is null there, it was not measured."""
     file.db.execute("DELETE FROM custom_results")
-    asserted = (_asserted(file, each, segments_of) for each in file.config.custom_assertions)
+    asserted = (
+        _asserted(file, each, segments_of, gap_of(each.column))
+        for each in file.config.custom_assertions
+    )
     for rows in (_from_values(file, segments_of), *asserted):
         file.db.executemany("INSERT INTO custom_results VALUES (?, ?, ?, ?)", rows)
 
@@ -39,17 +43,18 @@ def _from_values(file: CrawlFile, segments_of: SegmentsOf) -> Iterator[Result]:
             yield "empty", url_id, name, None
 
 
-def _asserted(file: CrawlFile, assertion: Assertion, segments_of: SegmentsOf) -> Iterator[Result]:
+def _asserted(
+    file: CrawlFile, assertion: Assertion, segments_of: SegmentsOf, gap: str
+) -> Iterator[Result]:
     """A URL that lacks the column's fact is not judged: the fact has a gap, or does not apply."""
     column = stored_columns(file.declared).get(assertion.column)
     source = "(SELECT url_id, value FROM custom_values WHERE name = :name AND error IS NULL)"
     if column:
         source = f'(SELECT url_id, "{column.key}" AS value FROM {column.table})'
     for url_id, address, has_fact, has_gap, value in file.db.execute(
-        "SELECT id, address, url_id NOT NULL, profile_id IN"
-        " (SELECT profile_id FROM gaps WHERE fact IN (:fact, :fact || '.' || :name)), value"
+        f"SELECT id, address, url_id NOT NULL, value IS NULL AND {gap}, value"
         f" FROM urls LEFT JOIN {source} ON url_id = id WHERE internal AND profile_id",
-        {"name": assertion.column, "fact": column.table if column else "title"},
+        {"name": assertion.column},
     ):
         if assertion.segment and assertion.segment not in segments_of(url_id, address):
             continue

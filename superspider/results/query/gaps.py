@@ -20,7 +20,8 @@ _FROM_A_RESPONSE = {"indexing", "chain", "image_file"}
 
 
 class Gaps:
-    def __init__(self, file: CrawlFile) -> None:
+    def __init__(self, file: CrawlFile, *, is_analysed: bool = False) -> None:
+        """`is_analysed` is for the end of the analysis, when the file still says that it runs."""
         self._file, self._columns = file, columns_in(file)
         config, meta = file.config, file.meta
         ours = {FACTS[kind].table: provider for provider, kind in FROM_PROVIDERS.items()}
@@ -28,7 +29,8 @@ class Gaps:
         self._everywhere = {"lab_inp_ms"}
         if meta.mode != Mode.SITE:
             self._everywhere |= {"crawl_depth", "link_score", "pagerank"}
-        self._tables = set(_OF_THE_WHOLE) if meta.status == Status.RUNNING else set()
+        is_early = meta.status == Status.RUNNING and not is_analysed
+        self._tables = set(_OF_THE_WHOLE) if is_early else set()
         for table, measured in (
             ("listing", meta.sitemaps_complete),
             ("carbon", config.carbon),
@@ -46,6 +48,8 @@ class Gaps:
 
     def sql(self, key: str) -> str:
         """A test on `urls`: if this column is null there, it was not measured."""
+        if key not in self._columns:  # A stored setting may name another version's column.
+            return "1"
         is_custom = self._columns[key].group == "Custom" and not self._columns[key].table
         table = "title" if is_custom else self._columns[key].table
         if key in self._everywhere or table in self._tables:
