@@ -9,6 +9,7 @@ from superspider.model.facts.browser import HTML_ENGINE, Accessibility
 from superspider.rules.registry import OPPORTUNITY, WARNING, Scope, Tab
 from superspider.rules.repair import Harm
 
+LEFT_TO_A_PERSON = "axe-core leaves it to a person"
 TAB = Tab(
     "accessibility",
     "Accessibility",
@@ -49,7 +50,7 @@ def _rule(where: str, about: dict[str, Any]) -> None:
         """,
         unmeasured=f"""
             SELECT url_id, iif(accessibility_engine = '{HTML_ENGINE}', 'it takes a browser',
-                               'axe-core leaves it to a person')
+                               '{LEFT_TO_A_PERSON}')
             FROM scope JOIN accessibility USING (url_id) WHERE instr(undecided, '"{name}"')
             OR accessibility_engine = '{HTML_ENGINE}' AND {name not in WITHOUT_A_BROWSER}
         """,

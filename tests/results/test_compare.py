@@ -279,3 +279,65 @@ def test_a_folder_stands_in_for_its_site(serve, crawler, prefix):
     assert crawler.run(*words, "--output", "two").code == 0
     (dist / "index.html").unlink()
     assert (crawler.run(*words, "--output", "three").code, live.seen) == (1, [])
+
+
+def test_what_the_earlier_crawl_did_not_fetch_is_not_introduced(serve, crawler):
+    """A page with such a target can still bring in a fault of its own."""
+    alternates = '<link rel=alternate hreflang=en href=/en><link rel=alternate hreflang=de href=/skip/de>'  # fmt: skip
+    site = {
+        "/": page("/same", "/adds", "/hit", "/other-link", "/hop", "/en"),
+        "/same": page("/skip/gone", body="<img src=/skip/gone.png alt=x>"),
+        "/adds": page("/skip/gone"),
+        "/hit": page("/skip/gone", "/breaks"),
+        "/other-link": page("/skip/fine"),
+        "/en": page("/", head=alternates),
+        "/hop": Reply(status=301, headers=[("Location", "/skip/hop")]),
+        "/skip/hop": Reply(status=301, headers=[("Location", "/skip/end")]),
+        "/skip/fine": page("/"),
+        "/breaks": page("/"),
+    }
+    server = serve(site)
+    old = crawler.crawl(server, "--exclude", "/skip/")
+    server.routes = site | {
+        "/adds": page("/skip/gone", "/typo"),
+        "/other-link": page("/skip/fine", "/skip/gone"),
+        "/breaks": Reply(status=404),
+    }
+    found = compared(crawler, old, crawler.crawl(server))
+    assert pairs(found["newly_measured"]) >= {
+        ("link_to_broken_page", "/same"),
+        ("image_broken", "/same"),
+        ("hreflang_target_broken", "/en"),
+        ("redirect_to_error", "/hop"),
+        ("redirect_chain", "/hop"),
+    }
+    assert pairs(row for row in found["introduced"] if row["severity"] == "error") >= {
+        ("link_to_broken_page", "/adds"),
+        ("link_to_broken_page", "/hit"),
+        ("link_to_broken_page", "/other-link"),
+    }
+    assert not {"/same", "/en", "/hop"} & {row["address"] for row in found["introduced"]}
+
+
+def test_what_an_omitted_probe_left_open_is_not_introduced(serve, crawler):
+    server = serve({"/": page()})
+    old = crawler.crawl(server, "--exclude", "llms")
+    found = compared(crawler, old, crawler.crawl(server))
+    assert (found["introduced"], pairs(found["newly_measured"])) == (
+        [],
+        {("llms_txt_missing", "/")},
+    )
+
+
+def test_an_assertion_that_could_not_be_checked_hides_no_other(serve, crawler):
+    assertions = [
+        {"name": "titled", "column": "title", "matches": "Home"},
+        {"name": "fast", "column": "lab_lcp_ms", "max": 2500},
+    ]
+    words = ("--custom-assertions", json.dumps(assertions))
+    server = serve({"/": page(title="Home")})
+    old = crawler.crawl(server, *words)
+    assert old.outcome("/", "custom_assertion_failed") == "not_measured"
+    server.routes = {"/": page(title="Other")}
+    found = compared(crawler, old, crawler.crawl(server, *words))
+    assert ("custom_assertion_failed", "/") in pairs(found["introduced"])

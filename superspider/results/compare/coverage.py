@@ -15,6 +15,16 @@ UNLINKED = "nothing leads to it any more, so it was not fetched"
 _REACH = {"mode", "start", "login", "crawl_all_subdomains", "strip_param"}
 _FAILING = "(coalesce({0}.status_code, 500) >= 500 OR {0}.status_code IN (401, 403, 408, 429))"
 
+# The first half is for a page that is itself a redirect.
+_UNSETTLED = """
+    SELECT 1 FROM old.endings WHERE url_id = ?1 AND state = 'unknown'
+    UNION ALL SELECT 1 FROM main.urls CROSS JOIN pairs ON new_id = id
+    CROSS JOIN old.endings ON url_id = old_id AND endings.state = 'unknown'
+    WHERE urls.address = ?2 AND (
+        EXISTS (SELECT 1 FROM old.links WHERE source_id = ?1 AND +target_id = old_id)
+        OR EXISTS (SELECT 1 FROM old.versions WHERE url_id = ?1 AND target_id = old_id))
+"""
+
 
 class CrawlCoverage:
     def __init__(self, old: CrawlFile, new: CrawlFile, scope_changes: Set[str]) -> None:
@@ -75,6 +85,12 @@ class CrawlCoverage:
             " AND NOT EXISTS (SELECT 1 FROM main.response WHERE url_id = new_id)"
         )
 
+    @cached_property
+    def unchecked_before(self) -> set[tuple[int, str]]:
+        """The URL's id and the name, where one of the user's own checks came to no result."""
+        sql = "SELECT url_id, name FROM custom_results WHERE kind IN ('error', 'unmeasured')"
+        return set(self._old.db.execute(sql))
+
     def is_provably_unlinked(self, old_id: int) -> bool:
         """For a URL that was broken, and that the new crawl did not come across."""
         was_broken = "SELECT 1 FROM endings WHERE url_id = ? AND state = 'broken'"
@@ -99,6 +115,10 @@ class CrawlCoverage:
             and (self._target_is_sound(target) or not self._new.scalar(names, new_id, target))
             for hit in hits
         )
+
+    def was_unsettled(self, old_id: int, target: str) -> bool:
+        """Whether the page led to this URL before too, and the old crawl did not learn its fate."""
+        return bool(self._new.scalar(_UNSETTLED, old_id, target))
 
     def why_out_of_scope(self, new_id: int, rule: Rule) -> str:
         if rule.scope in UNITS:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from superspider.audit.jev_overrides import OVERRULED, RETRACTED
 from superspider.audit.outcomes import NOTHING_TO_CHECK, Outcomes
 from superspider.results.compare.coverage import CrawlCoverage
-from superspider.rules.registry import CAVEAT, INFERRED, RULES, UNITS, Hit, Outcome, SiteRule
+from superspider.rules.accessibility import LEFT_TO_A_PERSON
+from superspider.rules.registry import CAVEAT, INFERRED, RULES, UNITS, Hit, Outcome, Rule, SiteRule
 from superspider.store.file import CrawlFile
 
 NEEDS_WHOLE_CRAWL = "it takes a crawl of the whole site to decide"
@@ -70,6 +71,7 @@ class FindingChanges:
             self.rules.keys() - new.rules,
             self.rules.keys() - old.rules,
         )
+        self._once_undecided = {c for (c,) in old.db.execute("SELECT DISTINCT code FROM undecided")}
         self._not_ours = "" if with_events else _EVENTS
 
     def __iter__(self) -> Iterator[Finding]:
@@ -117,13 +119,13 @@ class FindingChanges:
             ORDER BY url_id
             """
         ):
-            reason = self._why_unseen_before(old_id, code)
+            reason = self._why_unseen_before(old_id, code, evidence=rest[-1])
             if is_sampled and old_id is None:
                 reason = reason or "the earlier crawl read only a sample of such URL variants"
             change = Change.NEWLY_MEASURED if reason else Change.INTRODUCED
             yield Finding(change, code, *rest)._replace(reason=reason)
 
-    def _why_unseen_before(self, old_id: int | None, code: str) -> str | None:
+    def _why_unseen_before(self, old_id: int | None, code: str, evidence: str) -> str | None:
         rule = self.rules[code]
         if isinstance(rule, SiteRule) and (rule.is_event or rule.needs_map):
             return None
@@ -132,12 +134,27 @@ class FindingChanges:
         if old_id is None or not self._coverage.was_a_row(old_id):
             return self._coverage.why_unknown_before
         outcome, reason = self._old.standing(old_id, code) or (None, None)
-        if outcome is None and (code in OVERRULED.values() or getattr(rule, "is_outside", False)):
+        if outcome is None and (code in OVERRULED.values() or code in self._once_undecided):
             outcome, reason = self._old.stored(old_id, code)
+            if outcome is Outcome.NOT_MEASURED and self._is_news(old_id, rule, reason, evidence):
+                outcome = None
         if outcome in (Outcome.NOT_MEASURED, Outcome.ERROR) or RETRACTED in (reason or ""):
             return reason
         compares = isinstance(rule, SiteRule) and (rule.compares or rule.scope in UNITS)
         return self._coverage.why_unknown_before if compares else None
+
+    def _is_news(self, old_id: int, rule: Rule, why: str | None, evidence: str) -> bool:
+        """The earlier crawl left the rule open there. Was that for something else than this?"""
+        if rule.scope in UNITS or getattr(rule, "is_outside", False):
+            return False
+        coverage, hits = self._coverage, json.loads(evidence)
+        if rule.tab == "custom":
+            return any((old_id, hit.get("name")) not in coverage.unchecked_before for hit in hits)
+        targets = (hit["target"] for hit in hits if isinstance(hit.get("target"), str))
+        # Where axe-core was unsure of one element, it judged all the others.
+        return why == LEFT_TO_A_PERSON or not all(
+            coverage.was_unsettled(old_id, t) for t in targets
+        )
 
     def _is_denied(self, new_id: int, code: str) -> bool:
         question = next(question for question, its in OVERRULED.items() if its == code)
