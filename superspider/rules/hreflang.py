@@ -426,7 +426,12 @@ _rule(
     WHERE target.internal AND NOT inlinks AND NOT linking_pages AND crawl_depth IS NULL
       AND target_id NOT IN (SELECT url_id FROM endings)
     """,
+    unmeasured=f"""
+        {_NOT_FETCHED} AND target.internal
+        AND target_id NOT IN (SELECT url_id FROM graph WHERE inlinks OR crawl_depth NOT NULL)
+    """,
     needs_whole_site=True,
+    version=2,
     title="Alternate has no internal link",
     why="Visitors cannot reach it, and it gets no weight from the site.",
     fix="Link the versions with a language switcher.",

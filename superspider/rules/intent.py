@@ -4,6 +4,7 @@ from superspider.model.facts.crawl import Indexing
 from superspider.rules import directives, url
 from superspider.rules.registry import ERROR, OPPORTUNITY, WARNING, Scope
 from superspider.rules.repair import Effort, Harm
+from superspider.rules.shared_sql import unread
 
 # A sitemap, an hreflang or a click says that a page is meant to rank. A menu also holds the login.
 _SIGNS = """
@@ -56,6 +57,14 @@ directives.TAB.site_rule(
         AND (indexability_reason <> 'canonicalised' OR {_WRONG_CANONICAL})
         GROUP BY scope.url_id
     """,
+    unmeasured=f"""
+        SELECT scope.url_id, 'the canonical target was not read'
+        FROM indexing CROSS JOIN scope USING (url_id) CROSS JOIN canonical USING (url_id)
+        CROSS JOIN urls AS target ON target.address = effective
+        WHERE indexability_reason = 'canonicalised' AND {unread("target.id", "content")}
+        AND +scope.url_id IN (SELECT url_id FROM ({_SIGNS}))
+    """,
+    version=2,
 )
 url.TAB.site_rule(
     "url_variants_linked",

@@ -74,3 +74,4 @@ def test_a_smaller_crawl_of_the_same_site_resolves_nothing(crawled, name, module
         assert list(comparison.rows("resolved")) == []
     with superspider.compare_crawls(smaller.folder, whole.folder) as comparison:
         assert comparison.counts["urls_added"] == comparison.counts["urls_gone"] == 0
+        assert list(comparison.rows("introduced")) == []

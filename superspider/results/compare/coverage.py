@@ -5,7 +5,8 @@ from functools import cached_property, lru_cache
 
 from superspider.audit.analysis.differences import same_text_method
 from superspider.audit.completeness import why_partial
-from superspider.rules.registry import UNITS, Hit, Rule
+from superspider.results.compare.targets import lacks_body
+from superspider.rules.registry import UNITS, Rule
 from superspider.store.file import CrawlFile
 from superspider.store.status import Status
 
@@ -15,23 +16,12 @@ UNLINKED = "nothing leads to it any more, so it was not fetched"
 _REACH = {"mode", "start", "login", "crawl_all_subdomains", "strip_param"}
 _FAILING = "(coalesce({0}.status_code, 500) >= 500 OR {0}.status_code IN (401, 403, 408, 429))"
 
-# The first half is for a page that is itself a redirect.
-_UNSETTLED = """
-    SELECT 1 FROM old.endings WHERE url_id = ?1 AND state = 'unknown'
-    UNION ALL SELECT 1 FROM main.urls CROSS JOIN pairs ON new_id = id
-    CROSS JOIN old.endings ON url_id = old_id AND endings.state = 'unknown'
-    WHERE urls.address = ?2 AND (
-        EXISTS (SELECT 1 FROM old.links WHERE source_id = ?1 AND +target_id = old_id)
-        OR EXISTS (SELECT 1 FROM old.versions WHERE url_id = ?1 AND target_id = old_id))
-"""
-
 
 class CrawlCoverage:
     def __init__(self, old: CrawlFile, new: CrawlFile, scope_changes: Set[str]) -> None:
         self._old, self._new = old, new
-        self._scope_changes = scope_changes
+        self.scope_changes = scope_changes
         self.same_text_method = same_text_method(old, new)
-        self._target_is_sound = lru_cache(maxsize=10_000)(self._find_target_is_sound)
         self.was_a_row = lru_cache(maxsize=1)(lambda url_id: _is_a_row(old, url_id))
         self.is_a_row = lru_cache(maxsize=1)(lambda url_id: _is_a_row(new, url_id))
         self.why_not_working = lru_cache(maxsize=1)(self._find_why_not_working)
@@ -47,7 +37,7 @@ class CrawlCoverage:
         new = self._new
         if reason := why_partial(new, new.meta.status):
             return NOT_WHOLE if new.meta.mode != "site" else reason
-        if self._scope_changes & _REACH:
+        if self.scope_changes & _REACH:
             return "the crawls differ in scope"
         if self._old.meta.sitemaps_complete and not new.meta.sitemaps_complete:
             return "not every sitemap could be read"
@@ -65,17 +55,28 @@ class CrawlCoverage:
         old = self._old
         if old.meta.status != Status.FINISHED:
             return "the earlier crawl did not run to its end"
-        if self._scope_changes and why_partial(old, Status.FINISHED):
+        if self.scope_changes and why_partial(old, Status.FINISHED):
             return "the earlier crawl covered less of the site"
-        if self._scope_changes & _REACH:
+        if self.scope_changes & _REACH:
             return "the crawls differ in scope"
         failed = self._failing("now", "was", "old")
         return "some pages failed in the earlier crawl" if failed else None
 
     @cached_property
+    def read_less_now(self) -> bool:
+        """Whether the new crawl met a page that the old one read, and did not read it."""
+        return self._lacks_pages("main", "new_id", "old", "old_id")
+
+    @cached_property
+    def read_less_before(self) -> bool:
+        return self._lacks_pages("old", "old_id", "main", "new_id")
+
+    @cached_property
     def covers_the_old(self) -> bool:
         """Whether a rule that compares URLs met again all that it met before and is still there."""
         new = self._new
+        if self.read_less_now:
+            return False
         if self.why_not_whole is None:
             return True
         if self.failing_now or self._old.meta.sitemaps_complete > new.meta.sitemaps_complete:
@@ -101,25 +102,6 @@ class CrawlCoverage:
         was_broken += " OR (SELECT in_sitemap FROM listing WHERE listing.url_id = endings.url_id))"
         return self.why_not_whole is None and bool(self._old.scalar(was_broken, old_id))
 
-    def targets_are_mended(self, new_id: int, hits: list[Hit]) -> bool:
-        """For a page on which the rule could not judge some other target."""
-        if self._new.scalar("SELECT links_dropped IS NOT 0 FROM outlinks WHERE url_id = ?", new_id):
-            return False
-        names = (
-            "SELECT 1 FROM main.links JOIN main.urls ON id = target_id"
-            " WHERE source_id = ? AND address = ?"
-        )
-        return all(
-            "answer" in hit
-            and isinstance(target := hit.get("target"), str)
-            and (self._target_is_sound(target) or not self._new.scalar(names, new_id, target))
-            for hit in hits
-        )
-
-    def was_unsettled(self, old_id: int, target: str) -> bool:
-        """Whether the page led to this URL before too, and the old crawl did not learn its fate."""
-        return bool(self._new.scalar(_UNSETTLED, old_id, target))
-
     def why_out_of_scope(self, new_id: int, rule: Rule) -> str:
         if rule.scope in UNITS:
             return "the later crawl did not look at that file or host"
@@ -139,14 +121,16 @@ class CrawlCoverage:
         )
         return f"the URL now gives {answer}" if answer else None
 
-    def _find_target_is_sound(self, address: str) -> bool:
-        return bool(
-            self._new.scalar(
-                "SELECT 1 FROM main.urls LEFT JOIN main.endings ON url_id = id"
-                " WHERE address = ? AND urls.state = 'done' AND endings.state IS NOT 'unknown'",
-                address,
-            )
-        )
+    def _lacks_pages(self, schema: str, url_id: str, other: str, other_id: str) -> bool:
+        """Pages that robots.txt bars, or that a crawl passes over by design, are not missed."""
+        sql = f"""
+            SELECT 1 FROM pairs WHERE internal AND {lacks_body(schema, url_id)}
+            AND {other_id} IN (SELECT url_id FROM {other}.outlinks)
+            AND NOT {lacks_body(other, other_id)}
+            AND (SELECT coalesce(skip, '') FROM {schema}.urls WHERE id = {url_id})
+                NOT IN ('robots_blocked', 'variant', 'nofollow')
+        """
+        return bool(self._new.scalar(sql))
 
     def _failing(self, read: str, failed: str, schema: str) -> int:
         count: int = self._new.scalar(

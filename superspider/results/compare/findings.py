@@ -8,9 +8,21 @@ from typing import NamedTuple
 
 from superspider.audit.jev_overrides import OVERRULED, RETRACTED
 from superspider.audit.outcomes import NOTHING_TO_CHECK, Outcomes
+from superspider.model.facts.crawl import Cut
 from superspider.results.compare.coverage import CrawlCoverage
+from superspider.results.compare.targets import LLMS_LINKS, Targets
 from superspider.rules.accessibility import LEFT_TO_A_PERSON
-from superspider.rules.registry import CAVEAT, INFERRED, RULES, UNITS, Hit, Outcome, Rule, SiteRule
+from superspider.rules.registry import (
+    CAVEAT,
+    INFERRED,
+    RULES,
+    UNITS,
+    Hit,
+    Outcome,
+    Rule,
+    Scope,
+    SiteRule,
+)
 from superspider.store.file import CrawlFile
 
 NEEDS_WHOLE_CRAWL = "it takes a crawl of the whole site to decide"
@@ -28,6 +40,14 @@ _INCIDENTAL = {
 }
 _OF_THE_TEXT = {"content", "prose", "readability", "duplicates"}
 OTHER_TEXT_METHOD = "the two crawls found the main text by different methods"
+_OTHER_SCOPE = "the crawls differ in scope, and one did not read all the links that the other did"
+_OTHER_SIZE_LIMIT = "the crawls had different size limits"
+_OVER_THE_LIMIT = Cut.TOO_LARGE.capitalize()
+_SAME_HOSTS = """
+    SELECT was.url_id, now.url_id FROM old.units AS was
+    JOIN main.units AS now ON now.scope = 'host' AND now.origin = mapped(was.origin)
+    WHERE was.scope = 'host'
+"""
 _EVENTS = ", ".join(f"'{c}'" for c, r in RULES.items() if isinstance(r, SiteRule) and r.is_event)
 # At the address that a page has left, only a fault of the way onward is news.
 _OF_A_REDIRECT = ", ".join(
@@ -65,7 +85,10 @@ class FindingChanges:
         """The two are paired already. `with_events` counts the new crawl's baseline findings."""
         self._db = new.db
         self._old, self._new = Outcomes(old), Outcomes(new)
-        self._coverage = coverage
+        self._coverage, self._targets = coverage, Targets(new)
+        # A host's findings stand on its first URL, which may be another one in each crawl.
+        self._hosts_now: dict[int, int] = dict(new.db.execute(_SAME_HOSTS))
+        self._hosts_before = {now: was for was, now in self._hosts_now.items()}
         self.rules = {**old.rules, **new.rules}
         self._only_old, self._only_new = (
             self.rules.keys() - new.rules,
@@ -76,11 +99,29 @@ class FindingChanges:
 
     def __iter__(self) -> Iterator[Finding]:
         for found in chain(self._earlier_ones(), self._later_ones()):
-            rule = self.rules[found.code]
-            reads_text = rule.tab == "content" or not _OF_THE_TEXT.isdisjoint(rule.needs)
-            if reads_text and not self._coverage.same_text_method:
-                found = found._replace(change=Change.BY_SETTINGS, reason=OTHER_TEXT_METHOD)
+            if reason := self._why_ours(found):
+                found = found._replace(change=Change.BY_SETTINGS, reason=reason)
             yield found
+
+    def _why_ours(self, found: Finding) -> str | None:
+        """Why the way that we crawled, and not the site, may have made the difference."""
+        coverage, rule = self._coverage, self.rules[found.code]
+        if not coverage.same_text_method and (
+            rule.tab == "content" or not _OF_THE_TEXT.isdisjoint(rule.needs)
+        ):
+            return OTHER_TEXT_METHOD
+        if not coverage.scope_changes or found.change not in (Change.INTRODUCED, Change.RESOLVED):
+            return None
+        if found.code == "response_truncated" and "max_page_bytes" in coverage.scope_changes:
+            return _OTHER_SIZE_LIMIT if _OVER_THE_LIMIT in found.evidence else None
+        if isinstance(rule, SiteRule) and rule.needs_whole_site and not rule.is_event:
+            return _OTHER_SCOPE if coverage.read_less_now or coverage.read_less_before else None
+        return None
+
+    def _stored(self, schema: str, url_id: int, code: str) -> tuple[int, str] | None:
+        sql = f"SELECT hits, evidence FROM {schema}.findings WHERE url_id = ? AND code = ?"
+        row: tuple[int, str] | None = self._db.execute(sql, (url_id, code)).fetchone()
+        return row
 
     def _earlier_ones(self) -> Iterator[Finding]:
         # With a LEFT JOIN, SQLite would first copy the whole view.
@@ -95,6 +136,9 @@ class FindingChanges:
             ORDER BY url_id
             """
         ):
+            if evidence is None and self.rules[code].scope is Scope.HOST:
+                new_id = self._hosts_now.get(old_id, new_id)
+                hits, evidence = self._stored("main", new_id, code) or (hits, evidence)
             if evidence is None:
                 change, reason = self._fate(old_id, new_id, code, *before)
                 yield Finding(change, code, severity, address, *before, reason)  # type: ignore[call-arg]
@@ -104,9 +148,9 @@ class FindingChanges:
                 )
 
     def _later_ones(self) -> Iterator[Finding]:
-        for old_id, is_sampled, code, *rest in self._db.execute(
+        for old_id, new_id, is_sampled, code, *rest in self._db.execute(
             f"""
-            SELECT (SELECT old_id FROM pairs WHERE new_id = url_id ORDER BY internal DESC),
+            SELECT (SELECT old_id FROM pairs WHERE new_id = url_id ORDER BY internal DESC), url_id,
                    url_id IN (SELECT url_id FROM main.variant)
                        AND (SELECT 1 FROM old.urls WHERE skip = 'variant'),
                    code, severity, address, hits, evidence
@@ -119,6 +163,10 @@ class FindingChanges:
             ORDER BY url_id
             """
         ):
+            if self.rules[code].scope is Scope.HOST and new_id in self._hosts_before:
+                old_id = self._hosts_before[new_id]
+                if self._stored("old", old_id, code):
+                    continue
             reason = self._why_unseen_before(old_id, code, evidence=rest[-1])
             if is_sampled and old_id is None:
                 reason = reason or "the earlier crawl read only a sample of such URL variants"
@@ -145,16 +193,13 @@ class FindingChanges:
 
     def _is_news(self, old_id: int, rule: Rule, why: str | None, evidence: str) -> bool:
         """The earlier crawl left the rule open there. Was that for something else than this?"""
-        if rule.scope in UNITS or getattr(rule, "is_outside", False):
+        if getattr(rule, "is_outside", False) or (rule.scope in UNITS and rule.code != LLMS_LINKS):
             return False
         coverage, hits = self._coverage, json.loads(evidence)
         if rule.tab == "custom":
             return any((old_id, hit.get("name")) not in coverage.unchecked_before for hit in hits)
-        targets = (hit["target"] for hit in hits if isinstance(hit.get("target"), str))
         # Where axe-core was unsure of one element, it judged all the others.
-        return why == LEFT_TO_A_PERSON or not all(
-            coverage.was_unsettled(old_id, t) for t in targets
-        )
+        return why == LEFT_TO_A_PERSON or not self._targets.were_unsettled(old_id, rule.code, hits)
 
     def _is_denied(self, new_id: int, code: str) -> bool:
         question = next(question for question, its in OVERRULED.items() if its == code)
@@ -181,7 +226,7 @@ class FindingChanges:
             if getattr(rule, "is_outside", False):
                 return Change.NOT_RECHECKED, reason
             kept = json.loads(evidence)
-            if len(kept) == hits and coverage.targets_are_mended(new_id, kept):
+            if len(kept) == hits and self._targets.are_mended(new_id, code, kept):
                 return Change.RESOLVED, "what it pointed to works, or is no longer named"
         elif outcome is Outcome.PASSED or reason == NOTHING_TO_CHECK:
             needs_all = isinstance(rule, SiteRule) and (rule.compares or reason)

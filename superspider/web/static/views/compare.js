@@ -16,7 +16,7 @@ const MEANINGS = {
   changed: "Still there, with other evidence.",
   not_rechecked: "This crawl could not judge them, so they may still stand.",
   newly_measured: "The earlier crawl could not judge them, so they may be old.",
-  by_settings: "They come or go only because thresholds or rules differ.",
+  by_settings: "They come or go only because thresholds, rules or scope differ.",
   moved: "Paired by the map or the redirect. A pair by text or address is inferred.",
   urls_newly_seen: "The earlier crawl did not see the whole site, so they may be old.",
   urls_not_rechecked: "This crawl did not fetch them, which does not show that they are gone.",
