@@ -144,6 +144,14 @@ def test_links_that_one_crawl_left_out_make_no_orphan(serve, crawler):
     assert ("sitemap_orphan_page", "/a") in pairs(found["introduced"])
 
 
+def test_a_shortcut_that_one_crawl_left_out_makes_no_page_deep(serve, crawler):
+    steps = {f"/{step}": page(f"/{step + 1}") for step in range(1, 7)}
+    server = serve({"/": page("/1", "/skip/hub"), "/skip/hub": page(*steps), **steps, "/7": page()})
+    whole, part = crawler.crawl(server), crawler.crawl(server, "--exclude", "/skip/")
+    assert_unchanged(crawler, whole, part)
+    assert ("page_too_deep", "/6") in pairs(compared(crawler, whole, part)["by_settings"])
+
+
 def test_a_broken_target_that_was_left_out_is_not_mended(serve, crawler):
     server = serve(
         {

@@ -41,6 +41,12 @@ _INCIDENTAL = {
 _OF_THE_TEXT = {"content", "prose", "readability", "duplicates"}
 OTHER_TEXT_METHOD = "the two crawls found the main text by different methods"
 _OTHER_SCOPE = "the crawls differ in scope, and one did not read all the links that the other did"
+# A link on any page of the site can turn these.
+_OF_ALL_LINKS = {"page_too_deep", "inlinks_mixed_follow"} | {
+    code
+    for code, rule in RULES.items()
+    if isinstance(rule, SiteRule) and rule.needs_whole_site and not rule.is_event
+}
 _OTHER_SIZE_LIMIT = "the crawls had different size limits"
 _OVER_THE_LIMIT = Cut.TOO_LARGE.capitalize()
 _SAME_HOSTS = """
@@ -114,8 +120,8 @@ class FindingChanges:
             return None
         if found.code == "response_truncated" and "max_page_bytes" in coverage.scope_changes:
             return _OTHER_SIZE_LIMIT if _OVER_THE_LIMIT in found.evidence else None
-        if isinstance(rule, SiteRule) and rule.needs_whole_site and not rule.is_event:
-            return _OTHER_SCOPE if coverage.read_less_now or coverage.read_less_before else None
+        if found.code in _OF_ALL_LINKS and (coverage.read_less_now or coverage.read_less_before):
+            return _OTHER_SCOPE
         return None
 
     def _stored(self, schema: str, url_id: int, code: str) -> tuple[int, str] | None:
