@@ -17,6 +17,13 @@ def large(*links, **options):
     return page(*links, body=f"<p>{essay(1)}", **options)
 
 
+def english_version_of(german):
+    tags = (
+        f"<link rel=alternate hreflang=en href=/en><link rel=alternate hreflang=de href={german}>"
+    )
+    return page("/", head=tags)
+
+
 def assert_unchanged(crawler, one, other):
     for old, new in ((one, other), (other, one)):
         found = compared(crawler, old, new)
@@ -25,14 +32,13 @@ def assert_unchanged(crawler, one, other):
 
 def test_what_the_earlier_crawl_did_not_fetch_is_not_introduced(serve, crawler):
     """A page with such a target can still bring in a fault of its own."""
-    alternates = '<link rel=alternate hreflang=en href=/en><link rel=alternate hreflang=de href=/skip/de>'  # fmt: skip
     site = {
         "/": page("/same", "/adds", "/hit", "/other-link", "/hop", "/en"),
         "/same": page("/skip/gone", body="<img src=/skip/gone.png alt=x>"),
         "/adds": page("/skip/gone"),
         "/hit": page("/skip/gone", "/breaks"),
         "/other-link": page("/skip/fine"),
-        "/en": page("/", head=alternates),
+        "/en": english_version_of("/skip/de"),
         "/hop": Reply(status=301, headers=[("Location", "/skip/hop")]),
         "/skip/hop": Reply(status=301, headers=[("Location", "/skip/end")]),
         "/skip/fine": page("/"),
@@ -86,13 +92,12 @@ def test_an_assertion_that_could_not_be_checked_hides_no_other(serve, crawler):
 
 
 def test_a_target_that_was_fetched_but_not_read(serve, crawler):
-    alternates = "<link rel=alternate hreflang=en href=/en><link rel=alternate hreflang=de href=/de>"  # fmt: skip
     server = serve(
         {
             "/": page("/copy", "/en", "/jumps", "/original", "/de"),
             "/copy": page("/", head=canonical("/original")),
             "/original": large("/"),
-            "/en": page("/", head=alternates),
+            "/en": english_version_of("/de"),
             "/de": large("/"),
             "/jumps": page("/de#nowhere"),
         }
@@ -184,9 +189,10 @@ def test_an_unfetched_link_in_llms_txt_hides_no_other(serve, crawler):
 
 
 def test_a_host_keeps_its_findings_when_another_url_carries_them(crawler):
-    def crawl(first, second, **more):
+    def crawl(first, second, www_robots=None):
         links = (f"https://www.example.com/{path}" for path in (first, second))
-        routes = {"/": page(*links), "/robots.txt": text("User-agent: *"), **more}
+        routes = {"/": page(*links), "/robots.txt": text("User-agent: *")}
+        routes["https://www.example.com/robots.txt"] = www_robots
         routes |= {f"https://www.example.com/{path}": page() for path in "ab"}
         return crawl_web(crawler, routes, "--crawl-all-subdomains", reports=False)
 
@@ -197,15 +203,14 @@ def test_a_host_keeps_its_findings_when_another_url_carries_them(crawler):
 
     old = crawl("a", "b")
     assert fates(old, crawl("b", "a")) == []
-    mended = crawl("b", "a", **{"https://www.example.com/robots.txt": text("User-agent: *")})
+    mended = crawl("b", "a", www_robots=text("User-agent: *"))
     assert (fates(old, mended), fates(mended, old)) == (["resolved"], ["introduced"])
 
 
 def test_no_rule_passes_on_a_target_that_it_did_not_read(serve, crawler):
-    alternates = "<link rel=alternate hreflang=en href=/en><link rel=alternate hreflang=de href=/skip/de>"  # fmt: skip
     site = {
         "/": page("/en", "/astray"),
-        "/en": page("/", head=alternates),
+        "/en": english_version_of("/skip/de"),
         "/astray": page("/", head=canonical("/skip/other")),
         "/sitemap.xml": urlset("/astray"),
     }

@@ -64,7 +64,7 @@ def test_a_faultless_site_raises_no_error_and_no_warning(crawled):
 
 
 @pytest.mark.parametrize("name", SITES)
-def test_a_smaller_crawl_of_the_same_site_resolves_nothing(crawled, name, module_crawler):
+def test_fewer_urls_resolve_nothing_and_more_introduce_nothing(crawled, name, module_crawler):
     site, whole = SITES[name], crawled(name)
     half = max(len(whole.fetched) // 2, 1)
     smaller = crawl_web(
