@@ -90,7 +90,7 @@ def _quick_starts(tmp_path_factory):
         patch.setenv("OPENBLAS_NUM_THREADS", "1")
         patch.setenv("NODE_COMPILE_CACHE", str(tmp_path_factory.getbasetemp().parent / "node"))
         if FORKS:
-            patch.setattr(subprocess_job, "Popen", ForkedJob)
+            patch.setattr(subprocess_job, "run_module", ForkedJob)
         yield
 
 

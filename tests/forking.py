@@ -64,9 +64,9 @@ def _as_file(pipe, mode, **options):
 class ForkedJob:
     """As much of `subprocess.Popen` as a `Job` uses."""
 
-    def __init__(self, command, env, **_):
+    def __init__(self, module):
         (reads, ours_in), (ours_out, writes) = (multiprocessing.Pipe(False) for _ in range(2))
-        self.wait = _fork(command[-1], [], Path.cwd(), env, {0: reads, 1: writes}).join
+        self.wait = _fork(module, [], Path.cwd(), {**os.environ}, {0: reads, 1: writes}).join
         self.stdin, self.stdout = _as_file(ours_in, "wb"), _as_file(ours_out, "rb")
 
 

@@ -16,6 +16,7 @@ from superspider.model.phrases import readable_origin
 from superspider.providers.provider import missing
 from superspider.results.compare.pages import text_diff
 from superspider.results.export.documents import DOCUMENTS
+from superspider.results.export.export import report_sheet
 from superspider.results.export.overview import overview
 from superspider.results.export.writers import Sheet
 from superspider.results.plan.tickets import FORMULA, Order, Plan
@@ -24,6 +25,7 @@ from superspider.results.query.columns import columns_in
 from superspider.results.query.crawl import Crawl
 from superspider.results.query.details import Direction, Kinds
 from superspider.results.query.findings import severity_counts
+from superspider.results.query.parallel import Parallel
 from superspider.results.query.part import Part, template_segments
 from superspider.results.query.rows import Row
 from superspider.results.query.selection import Selection, UrlTable
@@ -234,7 +236,8 @@ def report(registry: RegistryDep, id: str, name: str, format: Format = "csv") ->
             raise HTTPException(409, "Reports need the analysis. Stop the crawl, or wait for it.")
         if name in DOCUMENTS:
             return attachment(DOCUMENTS[name].file, DOCUMENTS[name].render(crawl))
-        return download(Sheet(name, crawl.headings(name), crawl.report(name)), format)
+        with Parallel(crawl) as parallel:
+            return download(report_sheet(crawl, name, parallel), format)
 
 
 @router.get("/templates")

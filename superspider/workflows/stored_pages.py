@@ -1,6 +1,5 @@
 """Run the user's extractors and searches on the pages that a crawl has kept."""
 
-import os
 import zlib
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -10,6 +9,7 @@ from multiprocessing import get_context
 from superspider.extract.custom import CustomJob, run_custom
 from superspider.inputs.config.model import Config
 from superspider.model.errors import InputError
+from superspider.model.processes import cores
 from superspider.results.query.rows import Row
 from superspider.results.query.urls import JOINS, ORDER
 from superspider.rules.registry import PAGES
@@ -60,11 +60,7 @@ def extract_again(file: CrawlFile, config: Config) -> None:
         return
     ids = [i for (i,) in file.db.execute(f"SELECT id FROM urls {JOINS} WHERE {_READ_WHOLE}")]
     is_many = len(ids) > _WORTH_PROCESSES
-    with (
-        ProcessPoolExecutor(os.cpu_count(), get_context("spawn"))
-        if is_many
-        else nullcontext() as pool
-    ):
+    with ProcessPoolExecutor(cores(), get_context("spawn")) if is_many else nullcontext() as pool:
         for start in range(0, len(ids), _BATCH):
             batch = ids[start : start + _BATCH]
             found = (pool.map if pool else map)(run_custom, list(_jobs(file, new, batch)))

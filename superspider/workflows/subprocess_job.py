@@ -1,14 +1,11 @@
 """A crawl in a process of its own, since a reactor cannot restart."""
 
 import json
-import os
 import pickle
-import sys
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from subprocess import PIPE, Popen
 from typing import Any, Self
 
 from superspider.crawler.progress import Progress
@@ -16,6 +13,7 @@ from superspider.crawler.start.target import Source
 from superspider.inputs.config.load import validate
 from superspider.model.errors import Exit, InputError, SuperSpiderError
 from superspider.model.own_code import OwnCode, own_code
+from superspider.model.processes import run_module
 
 CATCH_UP = "catch up"
 """A command that crawls nothing. It does what a change left for later."""
@@ -39,14 +37,7 @@ class Job:
         self._problem: str | None = "The crawl's process died."
         self._exit_code = Exit.FAILED
         self._begun = threading.Event()
-        search_path = os.pathsep.join([*filter(None, sys.path), str(Path(__file__).parents[2])])
-        self._child = Popen(
-            [sys.executable, "-P", "-m", "superspider.workflows.child"],
-            stdin=PIPE,
-            stdout=PIPE,
-            env={**os.environ, "PYTHONPATH": search_path},
-            start_new_session=True,
-        )
+        self._child = run_module("superspider.workflows.child")
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
         # Through a pipe, because anyone on the machine can read a command line.

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 from contextlib import closing
 from xml.etree import ElementTree
 
@@ -11,6 +12,7 @@ from openpyxl import load_workbook
 from superspider.results.export import sitemaps, workbook, writers
 from superspider.results.export.folder import OutputFolder
 from superspider.results.export.writers import Sheet, write_csv
+from superspider.results.query.rows import Field, Rows
 from superspider.results.query.sitemap_entries import Listed
 
 HOSTILE = ["=1+1", " @cmd", "#N/A", "\x1b[2Jcafé\x00", "_x0041_", "😀" * 20_000]
@@ -68,11 +70,20 @@ def test_a_sitemap_splits_at_its_size_limit(tmp_path, monkeypatch):
 
 
 VALUES = st.sampled_from([None, 0, 1, 1.0, True, False, "", " a ", '"', "a,b", "=1", [], ["<", 2]])
-
-
-@given(
-    st.integers(1, 4).flatmap(lambda n: st.lists(st.tuples(*[VALUES | st.text()] * n), min_size=1))
+RECORDS = st.integers(1, 4).flatmap(
+    lambda n: st.lists(st.tuples(*[VALUES | st.text()] * n), min_size=1)
 )
+
+
+@given(RECORDS)
+def test_a_json_file_is_what_the_json_module_would_write(records):
+    fields = {f'"{n}"': Field(n) for n in range(len(records[0]))} | {"absent": None}
+    writers.stream_json(ours := io.StringIO(), Sheet("a", {}, Rows(records, fields)))
+    objects = (json.dumps(row, ensure_ascii=False) for row in Rows(records, fields))
+    assert ours.getvalue() == "[\n" + ",\n".join(objects) + "\n]\n"
+
+
+@given(RECORDS)
 def test_a_csv_file_is_what_the_csv_module_would_write(records):
     labels = {str(n): f"Column {n}" for n in range(len(records[0]))}
     rows = [dict(zip(labels, record, strict=True)) for record in records]

@@ -6,7 +6,8 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from superspider.crawler.parsing.process import LENGTH, cores, frame, has_spare, start
+from superspider.crawler.parsing.process import LENGTH, frame, has_spare, start
+from superspider.model.processes import cores
 
 A = TypeVar("A")
 R = TypeVar("R")

@@ -19,6 +19,7 @@ from time import monotonic
 from typing import Any
 
 from superspider.model.memory import collect_seldom
+from superspider.model.processes import cores
 
 LENGTH = struct.Struct("!Q")
 _FORKED = 4
@@ -28,11 +29,6 @@ _REST = 0.002
 _SWEEP_BYTES = 30_000_000
 _NOWHERE = os.open(os.devnull, os.O_WRONLY)
 _spare: list[tuple[BaseProcess, socket.socket]] = []
-
-
-def cores() -> int:
-    """Those that this process may use."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 @contextmanager

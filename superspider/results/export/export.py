@@ -2,9 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import count, islice
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from superspider.audit.completeness import why_incomplete
 from superspider.inputs.config.model import Config
@@ -20,12 +19,12 @@ from superspider.results.export.writers import Sheet, write_csv, write_json
 from superspider.results.query.catalogue import ReportFailed, declared_in, reports_of
 from superspider.results.query.columns import columns_of
 from superspider.results.query.crawl import Crawl
-from superspider.results.query.rows import Rows
+from superspider.results.query.parallel import Parallel
+from superspider.results.query.rows import Lines, Row, Spelling
 from superspider.results.query.selection import Selection
 from superspider.results.query.tabs import find_view
 from superspider.rules.registry import RULES
 
-T = TypeVar("T")
 _TOLD_EVERY = 5000
 WORKBOOK = "audit.xlsx"
 _SITEMAPS = {
@@ -103,13 +102,15 @@ class Export:
                 self._reports.remove(name)
                 self.failures.append(str(failure))
         wanted = self.file_names()
-        if WORKBOOK in wanted:
-            with folder.file(WORKBOOK) as draft:
-                write_xlsx(draft, (_told(sheet, announce) for sheet in self._sheets(crawl)))
-        for sheet in self._sheets(crawl):
-            if (name := f"{sheet.name}.{self._config.export_format}") in wanted:
-                with folder.file(name) as draft:
-                    write_sheet(draft, _told(sheet, announce))
+        with Parallel(crawl) as parallel:
+            sheets = partial(self._sheets, crawl, parallel)
+            if WORKBOOK in wanted:
+                with folder.file(WORKBOOK) as draft:
+                    write_xlsx(draft, (_told(sheet, announce) for sheet in sheets()))
+            for sheet in sheets():
+                if (name := f"{sheet.name}.{self._config.export_format}") in wanted:
+                    with folder.file(name) as draft:
+                        write_sheet(draft, _told(sheet, announce))
         for document in self._documents:
             folder.text(document.file, document.render(crawl))
         if "redirect_map" in self._reports:
@@ -118,9 +119,9 @@ class Export:
             entries = crawl.sitemap_entries(kind)
             write_sitemaps(folder, name, entries, crawl.origin, why_incomplete(crawl.file))
 
-    def _sheets(self, crawl: Crawl) -> Iterator[Sheet]:
+    def _sheets(self, crawl: Crawl, parallel: Parallel) -> Iterator[Sheet]:
         for name in self._reports:
-            yield Sheet(name, crawl.headings(name), crawl.report(name))
+            yield report_sheet(crawl, name, parallel)
         for name, view in self._views.items():
             table = crawl.table(Selection(view.tab.id, view.filter))
             yield Sheet(name, table.labels, table.rows())
@@ -129,19 +130,20 @@ class Export:
             yield Sheet("custom_summary", labels, crawl.urls(list(labels)))
 
 
-def _told(sheet: Sheet, announce: Callable[[str], None]) -> Sheet:
-    def counted(rows: Iterable[T]) -> Iterator[T]:
-        rows = iter(rows)
-        for number in count(_TOLD_EVERY, _TOLD_EVERY):
-            yield from islice(rows, _TOLD_EVERY - 1)
-            if (last := next(rows, None)) is None:
-                return
-            announce(f"Writing {sheet.name}, row {number:,}")
-            yield last
+def report_sheet(crawl: Crawl, name: str, parallel: Parallel) -> Sheet:
+    return Sheet(name, crawl.headings(name), crawl.report(name), partial(parallel.spelt, name))
 
-    if isinstance(rows := sheet.rows, Rows):
-        return sheet._replace(rows=Rows(counted(rows.records), rows.fields))
-    return sheet._replace(rows=counted(rows))
+
+def _told(sheet: Sheet, announce: Callable[[str], None]) -> Sheet:
+    def counted(rows: Iterable[Row], spell: Spelling) -> Iterator[Lines]:
+        done = 0
+        for lines in sheet.spelt(rows, spell):
+            done += len(lines)
+            if (over := done % _TOLD_EVERY) < len(lines):
+                announce(f"Writing {sheet.name}, row {done - over:,}")
+            yield lines
+
+    return sheet._replace(spelt=counted)
 
 
 def write_sheet(path: Path, sheet: Sheet) -> Path:

@@ -1,18 +1,25 @@
 """Write rows as Parquet, by way of DuckDB."""
 
-import json
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 
 from superspider.model.errors import InputError
 from superspider.providers.provider import missing
-from superspider.results.export.writers import Sheet
+from superspider.results.export.writers import Sheet, to_json
 from superspider.results.query.columns import COLUMNS
+from superspider.results.query.rows import Row, written_cells
 
 _DECLARED = {column.key: column.type for column in COLUMNS}
 _TYPES = {bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE", str: "VARCHAR", list: "VARCHAR[]"}
+
+
+class _TypedLines(list[str]):
+    types: set[tuple[str, type]]
+    """Each key with each type that its values have had."""
 
 
 def need_duckdb() -> None:
@@ -29,11 +36,10 @@ def write_parquet(path: Path, sheet: Sheet) -> None:
     with TemporaryDirectory() as scratch:
         lines = Path(scratch, "rows.jsonl")
         with lines.open("w", encoding="utf-8", errors="replace") as file:
-            for row in sheet.rows:
-                values = {key: value for key in sheet.labels if (value := row[key]) is not None}
-                for key, value in values.items():
-                    seen[key].add(type(value))
-                file.write(json.dumps(values, ensure_ascii=False) + "\n")
+            for batch in sheet.lines(partial(_json_lines, list(sheet.labels))):
+                file.writelines(batch)
+                for key, kind in cast(_TypedLines, batch).types:
+                    seen[key].add(kind)
         types = {key: _type_of(key, seen[key]) for key in sheet.labels}
         settings: dict[str, Any] = {
             "autoinstall_known_extensions": False,
@@ -45,6 +51,21 @@ def write_parquet(path: Path, sheet: Sheet) -> None:
                 rows.write_parquet(str(path), compression="zstd")
         except duckdb.IOException as error:
             raise OSError(None, str(error)) from None
+
+
+def _json_lines(keys: list[str], rows: Iterable[Row]) -> Iterator[_TypedLines]:
+    types: set[tuple[str, type]] = set()
+
+    def member(key: str, name: str, value: object) -> str:
+        if value is None:
+            return ""
+        types.add((key, type(value)))
+        return f",{name}:{to_json(value)}"
+
+    for lines in written_cells(rows, {key: partial(member, key, to_json(key)) for key in keys}):
+        batch = _TypedLines(f"{{{line[1:]}}}\n" for line in lines)
+        batch.types = types
+        yield batch
 
 
 def _type_of(key: str, seen: set[type]) -> str:

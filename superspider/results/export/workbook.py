@@ -18,7 +18,6 @@ from xml.sax.saxutils import escape
 from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile
 
 from superspider.results.export.writers import Sheet, plain
-from superspider.results.query.rows import written_cells
 
 SHEET_ROWS = 1_048_576
 _NAME_LENGTH = 31
@@ -34,14 +33,14 @@ def write_xlsx(path: Path, sheets: Iterable[Sheet]) -> None:
     book.remove(book.worksheets[0])
     with ExitStack() as stack:
         bodies: dict[str, IO[bytes]] = {}
-        for name, labels, rows in sheets:
-            lines = chain.from_iterable(written_cells(rows, list(labels), _cell))
+        for sheet in sheets:
+            lines = chain.from_iterable(sheet.cells(_cell))
             first: list[str] | None = []
             while first is not None:
-                page = _headed(book, name, labels)
+                page = _headed(book, sheet.name, sheet.labels)
                 body = stack.enter_context(TemporaryFile(dir=path.parent))
                 last = _write_rows(body, islice(chain(first, lines), SHEET_ROWS - 1))
-                page.auto_filter.ref = f"A1:{page.cell(1, len(labels)).column_letter}{last}"
+                page.auto_filter.ref = f"A1:{page.cell(1, len(sheet.labels)).column_letter}{last}"
                 bodies[f"xl/worksheets/sheet{len(bodies) + 1}.xml"] = body
                 first = list(islice(lines, 1)) or None
         book.save(headings := BytesIO())

@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import NamedTuple, TextIO
 from uuid import uuid4
 
 from superspider.model.errors import SuperSpiderError
-from superspider.results.query.rows import written_cells
+from superspider.results.query.rows import Lines, Row, Rows, Spelling, written_cells
 
 MAX_CELL = 32_000
 """Excel holds 32,767 characters in a cell, and breaks the row when a CSV file has more."""
@@ -17,14 +18,23 @@ MAX_CELL = 32_000
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 _FORMULA = tuple("=+-@＝＋－＠")
 _TEXTUAL = (str, list)
-_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class Sheet(NamedTuple):
     name: str
     labels: dict[str, str]
     """The heading for each key. A key without one appears only in JSON."""
-    rows: Iterable[dict[str, Any]]
+    rows: Iterable[Row]
+    spelt: Callable[[Iterable[Row], Spelling], Iterator[Lines]] = lambda rows, spell: spell(rows)
+    """Another may share that work out, or tell how far it is."""
+
+    def lines(self, spell: Spelling) -> Iterator[Lines]:
+        return self.spelt(self.rows, spell)
+
+    def cells(self, write: Callable[[object], str], between: str = "") -> Iterator[Lines]:
+        writers = dict.fromkeys(self.labels, write)
+        return self.lines(partial(written_cells, writers=writers, between=between))
 
 
 @contextmanager
@@ -87,7 +97,7 @@ def write_csv(path: Path, sheet: Sheet) -> None:
 
 def stream_csv(file: TextIO, sheet: Sheet) -> None:
     file.write(",".join(map(_csv_field, sheet.labels.values())) + "\r\n")
-    for lines in written_cells(sheet.rows, list(sheet.labels), _csv_field, ","):
+    for lines in sheet.cells(_csv_field, ","):
         file.write("\r\n".join([line or '""' for line in lines]) + "\r\n")
 
 
@@ -107,6 +117,17 @@ def write_json(path: Path, sheet: Sheet) -> None:
 
 def stream_json(file: TextIO, sheet: Sheet) -> None:
     file.write("[")
-    for number, row in enumerate(sheet.rows):
-        file.write((",\n" if number else "\n") + _to_json(row))
+    for number, lines in enumerate(sheet.lines(_json_objects)):
+        file.write((",\n" if number else "\n") + ",\n".join(lines))
     file.write("\n]\n")
+
+
+def _json_objects(rows: Iterable[Row]) -> Iterator[Lines]:
+    if not isinstance(rows, Rows):  # Their keys may differ from row to row.
+        return ([to_json(row)] for row in rows)
+    writers = {key: partial(_member, to_json(key)) for key in rows.fields}
+    return ([f"{{{line}}}" for line in lines] for lines in written_cells(rows, writers, ", "))
+
+
+def _member(name: str, value: object) -> str:
+    return f"{name}: {to_json(value)}"

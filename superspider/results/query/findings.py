@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import repeat
 from typing import Any
 
 from pydantic_core import from_json
 
 from superspider.results.query.cache import cached_in_file
-from superspider.results.query.rows import Field, Record, Row, Rows
+from superspider.results.query.rows import Field, Record, Row, RowsInParts, in_parts
 from superspider.results.query.urls import ORDER
 from superspider.rules.registry import CAVEAT, INFERRED, Hit, Severity
 from superspider.store.file import CrawlFile
@@ -56,16 +57,23 @@ def finding_rows(file: CrawlFile, codes: Sequence[str] = ()) -> Iterator[Row]:
     """The most severe first, then by code, then in the URLs' usual order."""
     rules = file.rules
 
-    def records() -> Iterator[Record]:
+    def parts() -> Iterator[tuple[str, tuple[str, str]]]:
         where = f"WHERE code IN ({', '.join('?' * len(codes))})" if codes else ""
         kinds = f"SELECT DISTINCT code, severity FROM findings {where} ORDER BY {BY_SEVERITY}, code"
+        ordered = (
+            "SELECT group_concat(id) FROM (SELECT id FROM findings JOIN urls ON id = url_id"
+            f" WHERE code = ? AND severity = ? AND {file.within()} ORDER BY {ORDER} LIMIT -1)"
+        )
         for code, severity in file.db.execute(kinds, codes).fetchall():
-            for record in file.db.execute(
-                "SELECT hits, evidence, address FROM findings JOIN urls ON id = url_id"
-                f" WHERE code = ? AND severity = ? AND {file.within()} ORDER BY {ORDER}",
-                (code, severity),
-            ):
-                yield severity, code, *record
+            yield from zip(in_parts(file.scalar(ordered, code, severity)), repeat((code, severity)))
+
+    def records(part: tuple[str, tuple[str, str]]) -> Iterator[Record]:
+        ids, kind = part
+        sql = (
+            "SELECT hits, evidence, address FROM json_each(?) CROSS JOIN findings ON url_id = value"
+            " CROSS JOIN urls ON urls.id = url_id WHERE code = ? AND severity = ? ORDER BY key"
+        )
+        return map(kind[::-1].__add__, file.db.execute(sql, (ids, *kind)))
 
     def detail(stored: tuple[str, int, str]) -> str:
         code, hits, evidence = stored
@@ -82,7 +90,7 @@ def finding_rows(file: CrawlFile, codes: Sequence[str] = ()) -> Iterator[Row]:
         "occurrences": Field(2),
         "evidence": Field(3, from_json),
     }
-    return Rows(records(), fields)
+    return RowsInParts(parts(), records, fields)
 
 
 def findings_on(file: CrawlFile, addresses: Sequence[str]) -> Iterator[Row]:

@@ -1,13 +1,19 @@
 """Rows from a query, which can also be read a column at a time. That is several times as fast."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 Row = dict[str, Any]
 Record = tuple[Any, ...]
+Lines = list[str]
+"""One for each of some rows."""
+Spelling = Callable[[Iterable[Row]], Iterator[Lines]]
+"""How a format spells rows. It can be pickled."""
 _BATCH = 500
+_PART = 1000
 
 
 class Field(NamedTuple):
@@ -38,19 +44,40 @@ class Rows(Iterator[Row]):
         return row
 
 
+class RowsInParts(Rows):
+    """Each part can be read alone, and by another process."""
+
+    def __init__(
+        self,
+        parts: Iterator[Any],
+        read: Callable[[Any], Iterable[Record]],
+        fields: Mapping[str, Field | None],
+    ) -> None:
+        super().__init__(chain.from_iterable(map(read, parts)), fields)
+        self.parts, self._read = parts, read
+
+    def part(self, part: Any) -> Rows:
+        return Rows(self._read(part), self.fields)
+
+
+def in_parts(ids: str | None) -> Iterator[str]:
+    """What SQL's `group_concat` made of some ids, as short JSON arrays."""
+    return (f"[{part[0]}]" for part in re.finditer(rf"\d+(?:,\d+){{,{_PART - 1}}}", ids or ""))
+
+
 def written_cells(
-    rows: Iterable[Row], keys: Sequence[str], write: Callable[[Any], str], between: str = ""
-) -> Iterator[list[str]]:
-    """Batches of lines. Each line has the cells of one row, as `write` spells them."""
+    rows: Iterable[Row], writers: Mapping[str, Callable[[Any], str]], between: str = ""
+) -> Iterator[Lines]:
+    """Each line has one row's cells, for the keys that have a writer."""
     if not isinstance(rows, Rows):
-        records = (tuple(map(row.__getitem__, keys)) for row in rows)
-        rows = Rows(records, {key: Field(place) for place, key in enumerate(keys)})
-    fields, blank = [rows.fields[key] for key in keys], write(None)
+        records = (tuple(map(row.__getitem__, writers)) for row in rows)
+        rows = Rows(records, {key: Field(place) for place, key in enumerate(writers)})
+    fields = [(rows.fields[key], write, write(None)) for key, write in writers.items()]
     while batch := list(islice(rows.records, _BATCH)):
         stored = list(zip(*batch, strict=True))
         columns: list[list[str]] = []
         alike: list[str] = []  # Neighbours that are the same in every row are joined only once.
-        for field in fields:
+        for field, write, blank in fields:
             cells = _written(stored, field, write) if field else blank
             if isinstance(cells, str):
                 alike.append(cells)

@@ -4,12 +4,11 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain
 
 from superspider.model.facts.registry import FACTS
 from superspider.model.urls.address import absolute
 from superspider.results.query.columns import SOURCES, Reader, columns_in, plugin_source
-from superspider.results.query.rows import Field, Record, Row, Rows
+from superspider.results.query.rows import Field, Row, RowsInParts, in_parts
 from superspider.store.file import CrawlFile
 from superspider.store.status import Mode
 from superspider.store.tables import TABLES
@@ -45,17 +44,19 @@ def url_rows(
     keys: Sequence[str] | None = None,
 ) -> Iterator[Row]:
     """`where` is a condition on `urls` and the tables of facts."""
-    # Sorting ids first spares SQLite from sorting every column with them.
-    chosen = f"SELECT urls.id FROM urls {JOINS} WHERE {where} ORDER BY {ORDER} LIMIT -1"
-    keys = list(columns_in(file)) if keys is None else keys
-    return _rows(file, chosen, parameters, keys)
+
+    def parts() -> Iterator[str]:
+        chosen = f"SELECT urls.id FROM urls {JOINS} WHERE {where} ORDER BY {ORDER} LIMIT -1"
+        (ids,) = file.db.execute(f"SELECT group_concat(id) FROM ({chosen})", parameters).fetchone()
+        yield from in_parts(ids)
+
+    return _rows(file, parts(), list(columns_in(file)) if keys is None else keys)
 
 
 def rows_by_id(
     file: CrawlFile, ids: Sequence[int], keys: Sequence[str]
 ) -> Iterator[tuple[int, Row]]:
-    chosen = "SELECT value AS id FROM json_each(:ids)"
-    rows = _rows(file, chosen, {"ids": json.dumps(list(ids))}, keys)
+    rows = _rows(file, iter([json.dumps(list(ids))]), keys)
     return ((record[0], rows.row(record)) for record in rows.records)
 
 
@@ -92,10 +93,8 @@ def source_of(file: CrawlFile, key: str, name: str) -> tuple[str, Reader | None]
     return sql, _gap_reader(file) if key == "not_measured" else reader
 
 
-def _rows(
-    file: CrawlFile, chosen: str, parameters: Mapping[str, object], keys: Sequence[str]
-) -> Rows:
-    """Each record begins with its URL's id."""
+def _rows(file: CrawlFile, parts: Iterator[str], keys: Sequence[str]) -> RowsInParts:
+    """A part is a JSON array of ids. Each record begins with its URL's id."""
     empty = set()
     if len(keys) > _FEW_COLUMNS:  # Most modules are off, so most of these tables are empty.
         empty = {name for name in _JOINED if not file.scalar(f"SELECT 1 FROM {name}")}
@@ -106,16 +105,11 @@ def _rows(
         is_null = sql.partition(".")[0] in empty
         fields[key] = None if is_null else Field(places.setdefault(sql, len(places)), read)
 
-    def records() -> Iterator[Record]:
-        cursor = file.db.execute(
-            f"WITH chosen AS MATERIALIZED ({chosen}) SELECT {', '.join(places)}"
-            f" FROM chosen CROSS JOIN urls ON urls.id = chosen.id {JOINS}",
-            {**parameters, **names},
-        )
-        # Not from the cursor itself: after an interruption, it would be closed later than its file.
-        yield from chain(cursor)
-
-    return Rows(records(), fields)
+    select = (
+        "WITH chosen AS MATERIALIZED (SELECT value AS id FROM json_each(:ids))"
+        f" SELECT {', '.join(places)} FROM chosen CROSS JOIN urls ON urls.id = chosen.id {JOINS}"
+    )
+    return RowsInParts(parts, lambda ids: file.db.execute(select, {**names, "ids": ids}), fields)
 
 
 def _gap_reader(file: CrawlFile) -> Reader:

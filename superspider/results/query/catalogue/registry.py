@@ -4,11 +4,12 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 
 from superspider.model.errors import InputError, SuperSpiderError
-from superspider.results.query.columns import COLUMNS, columns_in
+from superspider.results.query.columns import COLUMNS, Reader, columns_in
 from superspider.results.query.findings import finding_rows
-from superspider.results.query.rows import Row
+from superspider.results.query.rows import Field, Record, Row, Rows
 from superspider.results.query.urls import ROWS, url_rows
 from superspider.results.query.views import run_sql
 from superspider.store.file import CrawlFile
@@ -98,18 +99,15 @@ def report(
 
 def query(file: CrawlFile, keys: str, sql: str, *parameters: object) -> Iterator[Row]:
     """A key that ends in `?` is a truth value, and one that ends in `[]` is a JSON array."""
-    names = list(labels(keys))
-    readers = {"?": bool, "]": json.loads}
-    special = [
-        (name, readers[key[-1]])
-        for name, key in zip(names, keys.split(), strict=True)
-        if key[-1] in readers
-    ]
-    for values in file.db.execute(sql, parameters):
-        row = dict(zip(names, values, strict=True))
-        for name, read in special:
-            row[name] = None if row[name] is None else read(row[name])  # type: ignore[operator]
-        yield row
+    readers: dict[str, Reader] = {"?": bool, "]": json.loads}
+    written = enumerate(zip(labels(keys), keys.split(), strict=True))
+    fields = {name: Field(place, readers.get(key[-1])) for place, (name, key) in written}
+
+    def records() -> Iterator[Record]:
+        # Not from the cursor itself: after an interruption, it would be closed later than its file.
+        yield from chain(file.db.execute(sql, parameters))
+
+    return Rows(records(), fields)
 
 
 def sql_report(name: str, help: str, keys: str, sql: str, *, default: bool = False) -> None:
