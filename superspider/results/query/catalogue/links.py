@@ -57,6 +57,7 @@ def _paths(file: CrawlFile) -> Iterator[Row]:
 
 
 _IS_LINK = "links.kind = 'link'"
+_IS_NO_HOP = "links.kind NOT IN ('redirect', 'refresh')"
 _BY_TARGET = f"target.address, {ORDER}"
 sql_report("links", "Every link, resource and annotation, page by page.", LINK_KEYS, links_sql("1"))
 sql_report(
@@ -69,14 +70,14 @@ sql_report(
     "external_links",
     "The links to other sites.",
     LINK_KEYS,
-    links_sql(f"{_IS_LINK} AND NOT target.internal"),
+    links_sql(f"{_IS_LINK} AND target_id IN (SELECT id FROM urls WHERE NOT internal)"),
 )
 sql_report(
     "broken_links",
     "Each link or resource that ends in an error, with its source and anchor.",
     f"{LINK_KEYS} ends_in",
     links_sql(
-        "endings.state = 'broken' AND links.kind NOT IN ('redirect', 'refresh')",
+        f"target_id IN (SELECT url_id FROM endings WHERE state = 'broken') AND {_IS_NO_HOP}",
         _BY_TARGET,
         ", answer",
     ),
@@ -85,7 +86,11 @@ sql_report(
     "redirected_links",
     "Each link or resource that takes a redirect, and where to point it instead.",
     f"{LINK_KEYS} final_url",
-    links_sql("redirects AND links.kind NOT IN ('redirect', 'refresh')", _BY_TARGET, ", final_url"),
+    links_sql(
+        f"target_id IN (SELECT url_id FROM endings WHERE redirects) AND {_IS_NO_HOP}",
+        _BY_TARGET,
+        ", final_url",
+    ),
 )
 sql_report(
     "nofollow_links",
