@@ -39,6 +39,7 @@ _FROM = {
     "findings": "main.findings JOIN main.urls ON id = url_id",
 }
 _A_TABLE = re.compile(r"\bFROM (urls|links|findings)\b")
+_INFINITE = {float("inf"), float("-inf")}
 _READS = re.compile(r"(?is)(?:\s|--[^\n]*|/\*.*?\*/)*+(?:select|with|values)\b")
 
 
@@ -94,7 +95,8 @@ def run_sql(file: CrawlFile, statement: str, seconds: float = SECONDS) -> Answer
             cursor = file.db.execute(sql)
             yield (keys := [column[0] for column in cursor.description])
             for values in cursor:
-                yield dict(zip(keys, map(_plain, values), strict=True))
+                is_plain = _INFINITE.isdisjoint(values) and bytes not in map(type, values)
+                yield dict(zip(keys, values if is_plain else map(_plain, values), strict=True))
 
     rows = read()
     return Answer(next(rows), rows)
@@ -104,7 +106,7 @@ def _plain(value: object) -> object:
     """What JSON can hold."""
     if isinstance(value, bytes):
         return value.hex()
-    return None if value in (float("inf"), float("-inf")) else value
+    return None if value in _INFINITE else value
 
 
 def _with(sources: Mapping[str, Mapping[str, str]]) -> str:
