@@ -217,3 +217,42 @@ def test_no_rule_passes_on_a_target_that_it_did_not_read(serve, crawler):
     crawl = crawler.crawl(serve(site), "--exclude", "/skip/")
     assert crawl.outcome("/en", "hreflang_target_unlinked") == "not_measured"
     assert crawl.outcome("/astray", "important_page_not_indexable") == "not_measured"
+
+
+@pytest.mark.parametrize("failure", [500, 403])
+def test_a_page_that_fails_makes_no_orphan_of_what_it_links(serve, crawler, failure):
+    """A page that really lost its link at the same time is still one."""
+    behind = {"/leaf", "/below", "/shared", "/twice", "/en"}
+    others = [f"/other{number}" for number in range(12)]
+    site = {path: page("/") for path in (*behind, *others, "/dropped")} | {
+        "/": page("/hub", "/dropped", "/en", "/twice", *others),
+        "/hub": page("/leaf", "/hop", "/unlisted"),
+        "/leaf": page("/below"),
+        "/hop": redirect("/shared"),
+        "/unlisted": page("/twice"),
+        "/en": english_version_of("/leaf"),
+        "/sitemap.xml": urlset("/leaf", "/below", "/shared", "/dropped"),
+    }
+    server = serve(site)
+    sound = crawler.crawl(server)
+    server.routes = site | {
+        "/hub": Reply(status=failure),
+        "/": page("/hub", "/en", "/twice", *others),
+    }
+    spoilt = crawler.crawl(server)
+
+    def on_those(found, change):
+        return {(code, path) for code, path in pairs(found[change]) if path in behind}
+
+    found = compared(crawler, sound, spoilt)
+    assert on_those(found, "introduced") == on_those(found, "resolved") == set()
+    assert on_those(found, "not_rechecked") >= {
+        ("sitemap_orphan_page", "/leaf"),
+        ("page_has_single_inlink", "/leaf"),
+        ("page_has_single_inlink", "/twice"),
+        ("hreflang_target_unlinked", "/en"),
+    }
+    assert ("sitemap_orphan_page", "/dropped") in pairs(found["introduced"])
+    found = compared(crawler, spoilt, sound)
+    assert on_those(found, "introduced") == set()
+    assert ("page_has_single_inlink", "/leaf") in on_those(found, "newly_measured")

@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from superspider.audit.analysis.differences import same_text_method
 from superspider.audit.completeness import why_partial
@@ -14,7 +15,15 @@ NOT_WHOLE = "this was no crawl of the whole site"
 UNLINKED = "nothing leads to it any more, so it was not fetched"
 # These change which URLs can be found, with no URL skipped to show it.
 _REACH = {"mode", "start", "login", "crawl_all_subdomains", "strip_param"}
-_FAILING = "(coalesce({0}.status_code, 500) >= 500 OR {0}.status_code IN (401, 403, 408, 429))"
+
+
+class _Side(NamedTuple):
+    schema: str
+    url_id: str
+    """Its column in `pairs`."""
+
+
+_OLD, _NEW = _Side("old", "old_id"), _Side("main", "new_id")
 
 
 class CrawlCoverage:
@@ -29,7 +38,16 @@ class CrawlCoverage:
     @cached_property
     def failing_now(self) -> int:
         """Pages that were read before, and now fail or turn us away. Their links are unknown."""
-        return self._failing("was", "now", "main")
+        return int(self._new.scalar(f"SELECT count(*) {_failed(_OLD, _NEW)}"))
+
+    @cached_property
+    def behind_failures_now(self) -> set[str]:
+        """The addresses that pages which now fail led to. Their links in are not all known."""
+        return self._behind_failures(_OLD, _NEW)
+
+    @cached_property
+    def behind_failures_before(self) -> set[str]:
+        return self._behind_failures(_NEW, _OLD)
 
     @cached_property
     def why_not_whole(self) -> str | None:
@@ -59,17 +77,17 @@ class CrawlCoverage:
             return "the earlier crawl covered less of the site"
         if self.scope_changes & _REACH:
             return "the crawls differ in scope"
-        failed = self._failing("now", "was", "old")
+        failed = self._new.scalar(f"SELECT 1 {_failed(_NEW, _OLD)}")
         return "some pages failed in the earlier crawl" if failed else None
 
     @cached_property
     def read_less_now(self) -> bool:
         """Whether the new crawl met a page that the old one read, and did not read it."""
-        return self._lacks_pages("main", "new_id", "old", "old_id")
+        return self._lacks_pages(_NEW, _OLD)
 
     @cached_property
     def read_less_before(self) -> bool:
-        return self._lacks_pages("old", "old_id", "main", "new_id")
+        return self._lacks_pages(_OLD, _NEW)
 
     @cached_property
     def covers_the_old(self) -> bool:
@@ -121,28 +139,46 @@ class CrawlCoverage:
         )
         return f"the URL now gives {answer}" if answer else None
 
-    def _lacks_pages(self, schema: str, url_id: str, other: str, other_id: str) -> bool:
+    def _lacks_pages(self, side: _Side, other: _Side) -> bool:
         """Pages that robots.txt bars, or that a crawl passes over by design, are not missed."""
         sql = f"""
-            SELECT 1 FROM pairs WHERE internal AND {lacks_body(schema, url_id)}
-            AND {other_id} IN (SELECT url_id FROM {other}.outlinks)
-            AND NOT {lacks_body(other, other_id)}
-            AND (SELECT coalesce(skip, '') FROM {schema}.urls WHERE id = {url_id})
+            SELECT 1 FROM pairs WHERE internal AND {lacks_body(*side)}
+            AND {other.url_id} IN (SELECT url_id FROM {other.schema}.outlinks)
+            AND NOT {lacks_body(*other)}
+            AND (SELECT coalesce(skip, '') FROM {side.schema}.urls WHERE id = {side.url_id})
                 NOT IN ('robots_blocked', 'variant', 'nofollow')
         """
         return bool(self._new.scalar(sql))
 
-    def _failing(self, read: str, failed: str, schema: str) -> int:
-        count: int = self._new.scalar(
-            f"""
-            SELECT count(*) FROM pairs JOIN old.response AS was ON was.url_id = old_id
-            JOIN main.response AS now ON now.url_id = new_id
-            WHERE internal AND {read}.status_code = 200 AND {read}.kind = 'html'
-            AND ({_FAILING.format(failed)} OR {failed}.url_id IN (
-                SELECT url_id FROM {schema}.delivery WHERE bot_challenge NOT NULL))
-            """
-        )
-        return count
+    def _behind_failures(self, read: _Side, failed: _Side) -> set[str]:
+        """What lies beyond those pages in the crawl that read them, and what unread ones link."""
+        sql = f"""
+            WITH RECURSIVE failing(id) AS (SELECT {read.url_id} {_failed(read, failed)}),
+            beyond(id) AS (
+                SELECT id FROM failing
+                UNION SELECT url_id FROM beyond JOIN {read.schema}.graph ON parent_id = id),
+            linked(id) AS (
+                SELECT DISTINCT target_id FROM {read.schema}.links WHERE source_id IN (
+                    SELECT id FROM failing UNION SELECT id FROM beyond WHERE NOT EXISTS (
+                        SELECT 1 FROM pairs CROSS JOIN {failed.schema}.outlinks
+                        ON url_id = {failed.url_id} WHERE {read.url_id} = id)))
+            SELECT address FROM pairs WHERE {read.url_id} IN (
+                SELECT id FROM beyond UNION SELECT id FROM linked
+                UNION SELECT final_id FROM linked JOIN {read.schema}.chain ON url_id = id)
+        """
+        return {address for (address,) in self._new.db.execute(sql)}
+
+
+def _failed(read: _Side, failed: _Side) -> str:
+    """SQL, from its FROM on: the pairs where one crawl read a page that failed in the other."""
+    return f"""
+        FROM pairs JOIN {read.schema}.response AS good ON good.url_id = {read.url_id}
+        JOIN {failed.schema}.response AS bad ON bad.url_id = {failed.url_id}
+        WHERE internal AND good.status_code = 200 AND good.kind = 'html' AND (
+            coalesce(bad.status_code, 500) >= 500 OR bad.status_code IN (401, 403, 408, 429)
+            OR bad.url_id IN (
+                SELECT url_id FROM {failed.schema}.delivery WHERE bot_challenge NOT NULL))
+    """
 
 
 def _is_a_row(file: CrawlFile, url_id: int) -> bool:

@@ -47,6 +47,8 @@ _OF_ALL_LINKS = {"page_too_deep", "inlinks_mixed_follow"} | {
     for code, rule in RULES.items()
     if isinstance(rule, SiteRule) and rule.needs_whole_site and not rule.is_event
 }
+_FAILED_NOW = "a page that led to it now fails, so its links are unknown"
+_FAILED_BEFORE = "a page that leads to it failed in the earlier crawl, so its links were unknown"
 _OTHER_SIZE_LIMIT = "the crawls had different size limits"
 _OVER_THE_LIMIT = Cut.TOO_LARGE.capitalize()
 _SAME_HOSTS = """
@@ -70,6 +72,9 @@ class Change(StrEnum):
     NOT_RECHECKED = "not_rechecked"
     NEWLY_MEASURED = "newly_measured"
     BY_SETTINGS = "by_settings"
+
+
+_COMES_OR_GOES = Change.INTRODUCED, Change.RESOLVED
 
 
 class Finding(NamedTuple):
@@ -107,7 +112,19 @@ class FindingChanges:
         for found in chain(self._earlier_ones(), self._later_ones()):
             if reason := self._why_ours(found):
                 found = found._replace(change=Change.BY_SETTINGS, reason=reason)
+            elif found.code in _OF_ALL_LINKS and found.change in _COMES_OR_GOES:
+                found = self._allowing_for_failures(found)
             yield found
+
+    def _allowing_for_failures(self, found: Finding) -> Finding:
+        """A page that fails takes its links with it, which is no change to what they led to."""
+        about = {found.address, *(hit.get("target") for hit in json.loads(found.evidence))}
+        if about & self._coverage.behind_failures_now:
+            return found._replace(change=Change.NOT_RECHECKED, reason=_FAILED_NOW)
+        if not about & self._coverage.behind_failures_before:
+            return found
+        change = Change.NEWLY_MEASURED if found.change is Change.INTRODUCED else found.change
+        return found._replace(change=change, reason=_FAILED_BEFORE)
 
     def _why_ours(self, found: Finding) -> str | None:
         """Why the way that we crawled, and not the site, may have made the difference."""
@@ -116,7 +133,7 @@ class FindingChanges:
             rule.tab == "content" or not _OF_THE_TEXT.isdisjoint(rule.needs)
         ):
             return OTHER_TEXT_METHOD
-        if not coverage.scope_changes or found.change not in (Change.INTRODUCED, Change.RESOLVED):
+        if not coverage.scope_changes or found.change not in _COMES_OR_GOES:
             return None
         if found.code == "response_truncated" and "max_page_bytes" in coverage.scope_changes:
             return _OTHER_SIZE_LIMIT if _OVER_THE_LIMIT in found.evidence else None
