@@ -204,3 +204,8 @@ def test_parquet_has_the_rows_with_their_types(result, module_crawler):
     rows = duckdb.execute(sql, [str(result.folder / "urls.parquet")]).fetchall()
     keys = ("word_count", "internal", "issues", "title")
     assert rows == [tuple(row[key] for key in keys) for row in result.report("urls")]
+
+
+def test_an_answer_holds_only_what_json_can(crawl):
+    statement = "SELECT column1 AS v FROM (VALUES (x'ff'), (9e999), (-9e999), (1.5))"
+    assert [row["v"] for row in crawl.sql(statement)] == ["ff", None, None, 1.5]
