@@ -90,6 +90,7 @@ TAB.site_rule(
     "host_variant_not_consolidated",
     "host_variant_live",
     WARNING,
+    version=2,
     requires=live_server,
     title="The site answers both with and without www",
     why="Every page then exists twice, and links to the two are not added up.",
@@ -100,7 +101,7 @@ TAB.site_rule(
         "status_code = 200 AND host_of(at) <> host_of(origin || '/')"
         " AND host_of(canonical) IS NOT host_of(origin || '/')",
     ),
-    unmeasured=unprobed("host_twin"),
+    unmeasured=unprobed("host_twin", failed="status_code >= 500"),  # It need not exist at all.
     only=if_probed("host_twin"),
 )
 
@@ -108,6 +109,7 @@ TAB.site_rule(
     "unknown_url_answers_200",
     "catch_all_200",
     WARNING,
+    version=2,
     requires=live_server,
     title="A URL that cannot exist answers 200",
     why="Every mistyped link becomes an indexable page, and no broken link can be told from a"
@@ -158,6 +160,7 @@ TAB.site_rule(
     "staging_open_to_indexing",
     "staging_exposed",
     WARNING,
+    version=2,
     requires=lambda config: None if config.staging else "it needs --staging",
     title="Staging is open to search engines",
     why="The copy can be indexed, and compete with the live site or show what is not yet public.",

@@ -4,7 +4,7 @@ from superspider.model.robots.parser import MAX_BYTES
 from superspider.rules.directives import TAB
 from superspider.rules.registry import ERROR, INFO, OPPORTUNITY, WARNING, Scope
 from superspider.rules.repair import Harm
-from superspider.rules.shared_sql import probed, unprobed
+from superspider.rules.shared_sql import PROBE_FAILED, probed, unprobed
 
 _FILES = "scope JOIN robots_files USING (origin)"
 _ANSWER = "origin || '/robots.txt' AS file, coalesce(problem, status_code) AS answer"
@@ -142,12 +142,13 @@ TAB.site_rule(
     "llms_txt_missing",
     "llms_txt_missing",
     INFO,
+    version=2,
     scope=Scope.SITE,
     title="There is no llms.txt",
     why="It is a proposed guide to a site for language models. Google Search does not use it.",
     fix="Add one only if your readers use such tools.",
     says="{probe} is not a text file that answers 200.",
-    sql=probed("llms_txt", "(status_code IS NOT 200 OR kind = 'html')"),
+    sql=probed("llms_txt", f"NOT {PROBE_FAILED} AND (status_code <> 200 OR kind = 'html')"),
     unmeasured=unprobed("llms_txt"),
 )
 
@@ -155,6 +156,7 @@ TAB.site_rule(
     "llms_txt_broken_link",
     "llms_txt_broken_link",
     OPPORTUNITY,
+    version=2,
     scope=Scope.SITE,
     title="llms.txt lists a broken URL",
     why="A model that follows the guide meets an error.",

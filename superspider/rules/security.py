@@ -105,7 +105,7 @@ TAB.site_rule(
         "status_code NOT NULL AND at LIKE 'http:%'",
         "probes.address AS probe, status_code",
     ),
-    unmeasured=unprobed("http_home"),
+    unmeasured=unprobed("http_home", failed="0"),  # Any answer counts, and the port may be shut.
     only=if_probed("http_home"),
 )
 

@@ -41,6 +41,9 @@ def unread(url_id: str, fact: str) -> str:
     )"""
 
 
+PROBE_FAILED = "coalesce(status_code, 500) >= 500"
+
+
 def probed(name: str, where: str, evidence: str = "probes.address AS probe") -> str:
     return (
         f"SELECT url_id, {evidence} FROM scope, probes WHERE name = '{name}' AND done"
@@ -48,11 +51,14 @@ def probed(name: str, where: str, evidence: str = "probes.address AS probe") -> 
     )
 
 
-def unprobed(name: str) -> str:
+def unprobed(name: str, failed: str = PROBE_FAILED) -> str:
+    """`failed` says which answers show nothing about the site."""
     return f"""
-        SELECT url_id,
-          coalesce(problem, 'the probe was not made, as the crawl did not get that far')
-        FROM scope LEFT JOIN probes ON name = '{name}' WHERE problem NOT NULL OR done IS NOT 1
+        SELECT url_id, coalesce(problem, iif(
+            done, 'the probe got ' || coalesce(status_code, 'no response'),
+            'the probe was not made, as the crawl did not get that far'))
+        FROM scope LEFT JOIN probes ON name = '{name}'
+        WHERE problem NOT NULL OR done IS NOT 1 OR {failed}
     """
 
 

@@ -7,6 +7,7 @@ Here each target is looked at by itself.
 from functools import lru_cache
 
 from superspider.rules.registry import Hit
+from superspider.rules.shared_sql import PROBE_FAILED
 from superspider.store.file import CrawlFile
 
 LLMS_LINKS = "llms_txt_broken_link"
@@ -78,7 +79,8 @@ class Targets:
         """Either llms.txt was not read, or it lists this URL and that was not fetched."""
         answered = "done AND problem IS NULL"
         sql = f"""
-            SELECT NOT EXISTS (SELECT 1 FROM {schema}.probes WHERE name = 'llms_txt' AND {answered})
+            SELECT NOT EXISTS (SELECT 1 FROM {schema}.probes
+                WHERE name = 'llms_txt' AND {answered} AND NOT {PROBE_FAILED})
             OR EXISTS (SELECT 1 FROM {schema}.probes
                 WHERE name = 'llms_link' AND NOT ({answered}) AND {address} = ?)
         """

@@ -115,6 +115,15 @@ SHUT = Site(
 
 EXPOSED = Site({"/": page()}, {"staging_open_to_indexing": ("/", "")}, ("--staging",))
 
+PROBES_FAIL = Site(
+    {
+        "/": page(),
+        **dict.fromkeys(("/robots.txt", "/sitemap.xml", "/sitemap_index.xml"), Reply(status=404)),
+        **dict.fromkeys(("https://www.example.com/", "*"), Reply(status=500)),
+    },
+    _all(("", "", "/"), "host_variant_not_consolidated unknown_url_answers_200 llms_txt_missing"),
+)
+
 UNREACHABLE = Site(
     {"/": page(), "/robots.txt": Reply(status=500)},
     {"robots_txt_unreachable": ("/", ""), "robots_txt_blocks_site": ("", "", "/")},
