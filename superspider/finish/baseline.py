@@ -67,7 +67,7 @@ def compare_files(
         for file in (old, new):
             file.db.execute("SAVEPOINT reading")  # Else each small query locks the file anew.
         coverage = CrawlCoverage(old, new, scope.keys())
-        about["pages_failing"] = coverage.failing_now
+        about["pages_failing"] = len(coverage.now.failures)
         about["indexable_pages"] = index_loss.counts(coverage)
         changes = FindingChanges(old, new, coverage, with_events=is_its_baseline)
         return Comparison(

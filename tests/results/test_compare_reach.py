@@ -256,3 +256,41 @@ def test_a_page_that_fails_makes_no_orphan_of_what_it_links(serve, crawler, fail
     found = compared(crawler, spoilt, sound)
     assert on_those(found, "introduced") == set()
     assert ("page_has_single_inlink", "/leaf") in on_those(found, "newly_measured")
+
+
+def test_a_fault_neither_goes_nor_comes_because_its_target_or_its_probe_fails(serve, crawler):
+    site = {
+        "/": page("/hop", "/copy"),
+        "/hop": redirect("/hidden"),
+        "/copy": page("/", head=canonical("/hidden")),
+        "/hidden": page("/", head="<meta name=robots content=noindex>"),
+    }
+    server = serve(site)
+    sound = crawler.crawl(server)
+    server.routes = site | {"/hidden": Reply(status=500), "/llms.txt": Reply(status=500)}
+    spoilt = crawler.crawl(server)
+    hidden = {("redirect_to_non_indexable", "/hop"), ("llms_txt_missing", "/")}
+    found = compared(crawler, sound, spoilt)
+    assert (pairs(found["resolved"]), hidden - pairs(found["not_rechecked"])) == (set(), set())
+    assert ("redirect_to_error", "/hop") in pairs(found["introduced"])
+    found = compared(crawler, spoilt, sound)
+    assert (pairs(found["introduced"]), hidden - pairs(found["newly_measured"])) == (set(), set())
+
+
+def test_another_sample_of_the_variants_is_no_change(serve, crawler):
+    """A new page counts as new if anything but a variant links to it."""
+    replies = [f"/reply?to={number}" for number in range(30)]
+    hidden = "<meta name=robots content=noindex>"
+    site = {reply: page(f"/Gone{number}", head=hidden) for number, reply in enumerate(replies)}
+    server = serve(site | {"/": page(*replies)})
+    old = crawler.crawl(server)
+    server.routes = site | {"/": page(*reversed(replies))}
+    new = crawler.crawl(server)
+    assert {"/Gone0", "/Gone29"} <= set(old.fetched) ^ set(new.fetched)
+    assert_unchanged(crawler, old, new)
+    found = compared(crawler, old, new)
+    assert found["urls_added"] == found["urls_gone"] == []
+    server.routes = site | {"/": page(*reversed(replies), "/Gone29")}
+    found = compared(crawler, old, crawler.crawl(server))
+    assert ("internal_client_error", "/Gone29") in pairs(found["introduced"])
+    assert ("internal_client_error", "/Gone28") in pairs(found["newly_measured"])

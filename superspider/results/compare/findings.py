@@ -47,8 +47,11 @@ _OF_ALL_LINKS = {"page_too_deep", "inlinks_mixed_follow"} | {
     for code, rule in RULES.items()
     if isinstance(rule, SiteRule) and rule.needs_whole_site and not rule.is_event
 }
-_FAILED_NOW = "a page that led to it now fails, so its links are unknown"
-_FAILED_BEFORE = "a page that leads to it failed in the earlier crawl, so its links were unknown"
+_LINKER_FAILS = "a page that led to it now fails, so its links are unknown"
+_FAILED = "the URL failed in the earlier crawl"
+_TARGET_FAILS = "what it pointed to now fails"
+_TARGET_FAILED = "what it points to failed in the earlier crawl"
+_LINKER_FAILED = "a page that leads to it failed in the earlier crawl, so its links were unknown"
 _OTHER_SIZE_LIMIT = "the crawls had different size limits"
 _OVER_THE_LIMIT = Cut.TOO_LARGE.capitalize()
 _SAME_HOSTS = """
@@ -112,19 +115,31 @@ class FindingChanges:
         for found in chain(self._earlier_ones(), self._later_ones()):
             if reason := self._why_ours(found):
                 found = found._replace(change=Change.BY_SETTINGS, reason=reason)
-            elif found.code in _OF_ALL_LINKS and found.change in _COMES_OR_GOES:
+            elif found.change in _COMES_OR_GOES:
                 found = self._allowing_for_failures(found)
             yield found
 
     def _allowing_for_failures(self, found: Finding) -> Finding:
-        """A page that fails takes its links with it, which is no change to what they led to."""
-        about = {found.address, *(hit.get("target") for hit in json.loads(found.evidence))}
-        if about & self._coverage.behind_failures_now:
-            return found._replace(change=Change.NOT_RECHECKED, reason=_FAILED_NOW)
-        if not about & self._coverage.behind_failures_before:
+        """A page that fails hides its own faults, and takes its links with it."""
+        before, now, rule = self._coverage.before, self._coverage.now, self.rules[found.code]
+        if not (now.failures or before.failures) or _tells_of_a_change(rule):
             return found
-        change = Change.NEWLY_MEASURED if found.change is Change.INTRODUCED else found.change
-        return found._replace(change=change, reason=_FAILED_BEFORE)
+        targets = {str(hit.get("target")) for hit in json.loads(found.evidence)}
+        is_new = found.change is Change.INTRODUCED
+        if found.code in _OF_ALL_LINKS:
+            targets.add(found.address)
+            if targets & now.behind_failures:
+                return found._replace(change=Change.NOT_RECHECKED, reason=_LINKER_FAILS)
+            if targets & before.behind_failures:
+                change = Change.NEWLY_MEASURED if is_new else found.change
+                return found._replace(change=change, reason=_LINKER_FAILED)
+        elif is_new and found.address in before.failures:
+            return found._replace(change=Change.NEWLY_MEASURED, reason=_FAILED)
+        elif is_new and targets <= before.failures:
+            return found._replace(change=Change.NEWLY_MEASURED, reason=_TARGET_FAILED)
+        elif not is_new and targets & now.failures:
+            return found._replace(change=Change.NOT_RECHECKED, reason=_TARGET_FAILS)
+        return found
 
     def _why_ours(self, found: Finding) -> str | None:
         """Why the way that we crawled, and not the site, may have made the difference."""
@@ -137,7 +152,9 @@ class FindingChanges:
             return None
         if found.code == "response_truncated" and "max_page_bytes" in coverage.scope_changes:
             return _OTHER_SIZE_LIMIT if _OVER_THE_LIMIT in found.evidence else None
-        if found.code in _OF_ALL_LINKS and (coverage.read_less_now or coverage.read_less_before):
+        if found.code in _OF_ALL_LINKS and (
+            coverage.now.lacks_pages or coverage.before.lacks_pages
+        ):
             return _OTHER_SCOPE
         return None
 
@@ -171,11 +188,9 @@ class FindingChanges:
                 )
 
     def _later_ones(self) -> Iterator[Finding]:
-        for old_id, new_id, is_sampled, code, *rest in self._db.execute(
+        for old_id, new_id, code, *rest in self._db.execute(
             f"""
             SELECT (SELECT old_id FROM pairs WHERE new_id = url_id ORDER BY internal DESC), url_id,
-                   url_id IN (SELECT url_id FROM main.variant)
-                       AND (SELECT 1 FROM old.urls WHERE skip = 'variant'),
                    code, severity, address, hits, evidence
             FROM main.findings AS now CROSS JOIN main.urls ON id = url_id
             WHERE code NOT IN ({self._not_ours})
@@ -190,20 +205,20 @@ class FindingChanges:
                 old_id = self._hosts_before[new_id]
                 if self._stored("old", old_id, code):
                     continue
-            reason = self._why_unseen_before(old_id, code, evidence=rest[-1])
-            if is_sampled and old_id is None:
-                reason = reason or "the earlier crawl read only a sample of such URL variants"
+            reason = self._why_unseen_before(old_id, new_id, code, evidence=rest[-1])
             change = Change.NEWLY_MEASURED if reason else Change.INTRODUCED
             yield Finding(change, code, *rest)._replace(reason=reason)
 
-    def _why_unseen_before(self, old_id: int | None, code: str, evidence: str) -> str | None:
+    def _why_unseen_before(
+        self, old_id: int | None, new_id: int, code: str, evidence: str
+    ) -> str | None:
         rule = self.rules[code]
-        if isinstance(rule, SiteRule) and (rule.is_event or rule.needs_map):
+        if _tells_of_a_change(rule):
             return None
         if code in self._only_new:
             return "the earlier crawl was made without this rule"
         if old_id is None or not self._coverage.was_a_row(old_id):
-            return self._coverage.why_unknown_before
+            return self._coverage.why_unfound_before(new_id)
         outcome, reason = self._old.standing(old_id, code) or (None, None)
         if outcome is None and (code in OVERRULED.values() or code in self._once_undecided):
             outcome, reason = self._old.stored(old_id, code)
@@ -238,7 +253,7 @@ class FindingChanges:
         if new_id is None or not coverage.is_a_row(new_id):
             if coverage.is_provably_unlinked(old_id) and not getattr(rule, "is_outside", False):
                 return Change.RESOLVED, "nothing leads to the broken URL any more"
-            return Change.NOT_RECHECKED, coverage.why_unknown_now
+            return Change.NOT_RECHECKED, coverage.why_unknown_now(old_id)
         if problem := coverage.why_not_working(new_id):
             return Change.NOT_RECHECKED, problem
         standing = self._new.standing(new_id, code)
@@ -276,6 +291,10 @@ def settings_changes(judged: CrawlFile, as_stored: CrawlFile) -> Iterator[Findin
         ):
             if row[0] in judged.rules:
                 yield Finding(Change.BY_SETTINGS, *row)._replace(reason=reason)
+
+
+def _tells_of_a_change(rule: Rule) -> bool:
+    return isinstance(rule, SiteRule) and (rule.is_event or rule.needs_map)
 
 
 def _gist(evidence: str) -> list[str]:

@@ -21,24 +21,25 @@ def url_changes(new: CrawlFile, coverage: CrawlCoverage, moves: list[Move]) -> I
         yield "moved", move.old, move.new, move.via, None
     told = {move.own for move in moved}
     dead = {m.own: m.answer.failure for m in moves if m.answer and m.is_stranded}
-    doubt = coverage.why_unknown_before
-    for address, status, kind in new.db.execute(
+    for new_id, address, status, kind in new.db.execute(
         """
-        SELECT address, status_code, kind FROM main.urls LEFT JOIN main.response ON url_id = id
+        SELECT id, address, status_code, kind
+        FROM main.urls LEFT JOIN main.response ON url_id = id
         WHERE internal AND profile_id AND id NOT IN (SELECT url_id FROM vacated) AND NOT EXISTS (
             SELECT 1 FROM pairs JOIN old.urls AS was ON was.id = old_id
             WHERE new_id = urls.id AND was.profile_id)
         ORDER BY address
         """
     ):
+        doubt = coverage.why_unfound_before(new_id)
         yield "urls_newly_seen" if doubt else "urls_added", address, status, kind, doubt
-    for address, status, kind, is_known, skip in new.db.execute(
+    for old_id, address, status, kind, is_known, skip in new.db.execute(
         """
-        SELECT pairs.address, status_code, kind, now.profile_id, now.skip
+        SELECT old_id, pairs.address, status_code, kind, now.profile_id, now.skip
         FROM pairs JOIN old.urls AS was ON was.id = old_id
         LEFT JOIN old.response ON url_id = old_id LEFT JOIN main.urls AS now ON now.id = new_id
         WHERE was.internal AND was.profile_id
-        AND (now.profile_id IS NULL OR now.skip NOT NULL AND was.skip IS NULL) ORDER BY 1
+        AND (now.profile_id IS NULL OR now.skip NOT NULL AND was.skip IS NULL) ORDER BY 2
         """
     ):
         if address in told:
@@ -47,9 +48,11 @@ def url_changes(new: CrawlFile, coverage: CrawlCoverage, moves: list[Move]) -> I
             yield "urls_gone", address, status, kind, f"it gives {dead[address]}"
             continue
         reason = (
-            f"it was not fetched, as {Skip(skip).text}" if is_known else coverage.why_unknown_now
+            f"it was not fetched, as {Skip(skip).text}"
+            if is_known
+            else coverage.why_unknown_now(old_id)
         )
-        is_gone = not is_known and coverage.why_not_whole is None
+        is_gone = not is_known and coverage.why_unfound(old_id) is None
         yield "urls_gone" if is_gone else "urls_not_rechecked", address, status, kind, reason
 
 
