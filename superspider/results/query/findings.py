@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import repeat
 from typing import Any
 
 from pydantic_core import from_json
@@ -57,7 +56,7 @@ def finding_rows(file: CrawlFile, codes: Sequence[str] = ()) -> Iterator[Row]:
     """The most severe first, then by code, then in the URLs' usual order."""
     rules = file.rules
 
-    def parts() -> Iterator[tuple[str, tuple[str, str]]]:
+    def parts() -> Iterator[tuple[str, str, str]]:
         where = f"WHERE code IN ({', '.join('?' * len(codes))})" if codes else ""
         kinds = f"SELECT DISTINCT code, severity FROM findings {where} ORDER BY {BY_SEVERITY}, code"
         ordered = (
@@ -65,15 +64,16 @@ def finding_rows(file: CrawlFile, codes: Sequence[str] = ()) -> Iterator[Row]:
             f" WHERE code = ? AND severity = ? AND {file.within()} ORDER BY {ORDER} LIMIT -1)"
         )
         for code, severity in file.db.execute(kinds, codes).fetchall():
-            yield from zip(in_parts(file.scalar(ordered, code, severity)), repeat((code, severity)))
+            for ids in in_parts(file.scalar(ordered, code, severity)):
+                yield ids, code, severity
 
-    def records(part: tuple[str, tuple[str, str]]) -> Iterator[Record]:
-        ids, kind = part
+    def records(part: tuple[str, str, str]) -> Iterator[Record]:
+        _, code, severity = part
         sql = (
             "SELECT hits, evidence, address FROM json_each(?) CROSS JOIN findings ON url_id = value"
             " CROSS JOIN urls ON urls.id = url_id WHERE code = ? AND severity = ? ORDER BY key"
         )
-        return map(kind[::-1].__add__, file.db.execute(sql, (ids, *kind)))
+        return ((severity, code, *record) for record in file.db.execute(sql, part))
 
     def detail(stored: tuple[str, int, str]) -> str:
         code, hits, evidence = stored

@@ -119,7 +119,8 @@ PROBES_FAIL = Site(
     {
         "/": page(),
         **dict.fromkeys(("/robots.txt", "/sitemap.xml", "/sitemap_index.xml"), Reply(status=404)),
-        **dict.fromkeys(("https://www.example.com/", "*"), Reply(status=500)),
+        "https://www.example.com/robots.txt": Reply(status=404),
+        "*": Reply(status=500),
     },
     _all(("", "", "/"), "host_variant_not_consolidated unknown_url_answers_200 llms_txt_missing"),
 )
