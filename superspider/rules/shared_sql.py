@@ -42,6 +42,11 @@ def unread(url_id: str, fact: str) -> str:
 
 
 PROBE_FAILED = "coalesce(status_code, 500) >= 500"
+FAILED_OR_REFUSED = (
+    "(coalesce(status_code, 500) >= 500 OR status_code IN (401, 403, 408, 429)"
+    " OR bot_challenge NOT NULL)"
+)
+"""Of a URL's `response` and `delivery`: the answer shows nothing of the page."""
 
 
 def probed(name: str, where: str, evidence: str = "probes.address AS probe") -> str:

@@ -10,18 +10,18 @@ from superspider.model.facts.site import Moved
 from superspider.model.robots.file import RobotsState
 from superspider.model.robots.parser import GOOGLEBOT
 from superspider.model.urls.address import origin_of
+from superspider.rules.shared_sql import FAILED_OR_REFUSED
 from superspider.store.file import CrawlFile
 from superspider.store.robots_files import SiteFiles
 from superspider.store.sql_functions import is_home
 from superspider.store.tables import TABLES
 
-_OUT_OF_SIGHT = """
+_OUT_OF_SIGHT = f"""
     WITH RECURSIVE hidden (old_id, address) AS (
         SELECT old_id, pairs.address FROM pairs JOIN main.urls AS now ON now.id = new_id
         LEFT JOIN main.response ON response.url_id = new_id
         LEFT JOIN main.delivery ON delivery.url_id = new_id
-        WHERE pairs.internal AND (skip NOT NULL OR state = 'done' AND (bot_challenge NOT NULL
-            OR coalesce(status_code, 500) >= 500 OR status_code IN (401, 403, 408, 429)))
+        WHERE pairs.internal AND (skip NOT NULL OR state = 'done' AND {FAILED_OR_REFUSED})
         UNION SELECT pairs.old_id, pairs.address FROM hidden
         JOIN old.links ON source_id = hidden.old_id JOIN pairs ON pairs.old_id = target_id
         WHERE NOT EXISTS (SELECT 1 FROM main.urls WHERE id = new_id AND profile_id)

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from superspider.results.compare.targets import lacks_body
+from superspider.rules.shared_sql import FAILED_OR_REFUSED
 from superspider.store.file import CrawlFile
 
 
@@ -96,11 +97,8 @@ class BlindSpots:
     def _failed(self, column: str) -> str:
         own, other = self._own, self._other
         return f"""
-            SELECT {column} FROM pairs
-            JOIN {other.schema}.response AS good ON good.url_id = {other.url_id}
-            JOIN {own.schema}.response AS bad ON bad.url_id = {own.url_id}
-            WHERE internal AND good.status_code = 200 AND good.kind = 'html' AND (
-                coalesce(bad.status_code, 500) >= 500 OR bad.status_code IN (401, 403, 408, 429)
-                OR bad.url_id IN (
-                    SELECT url_id FROM {own.schema}.delivery WHERE bot_challenge NOT NULL))
+            SELECT {column} FROM pairs JOIN {other.schema}.response ON url_id = {other.url_id}
+            WHERE internal AND status_code = 200 AND kind = 'html' AND {own.url_id} IN (
+                SELECT url_id FROM {own.schema}.response
+                LEFT JOIN {own.schema}.delivery USING (url_id) WHERE {FAILED_OR_REFUSED})
         """

@@ -41,16 +41,14 @@ class CrawlCoverage:
 
     def why_unfound(self, old_id: int) -> str | None:
         """Why this URL, which the new crawl did not find, may still be linked."""
-        is_behind = old_id in self.now.beyond_the_sample
-        return self.why_not_whole or (_BEHIND_VARIANTS if is_behind else None)
+        return self.why_not_whole or _why_unsampled(old_id, self.now)
 
     def why_unknown_now(self, old_id: int) -> str:
         reason = self.why_unfound(old_id)
         return f"it was not found again, and {reason}" if reason else UNLINKED
 
     def why_unfound_before(self, new_id: int) -> str | None:
-        is_behind = new_id in self.before.beyond_the_sample
-        return self.why_unknown_before or (_BEHIND_VARIANTS if is_behind else None)
+        return self.why_unknown_before or _why_unsampled(new_id, self.before)
 
     @cached_property
     def why_unknown_before(self) -> str | None:
@@ -113,6 +111,10 @@ class CrawlCoverage:
             new_id,
         )
         return f"the URL now gives {answer}" if answer else None
+
+
+def _why_unsampled(url_id: int, blind_spots: BlindSpots) -> str | None:
+    return _BEHIND_VARIANTS if url_id in blind_spots.beyond_the_sample else None
 
 
 def _is_a_row(file: CrawlFile, url_id: int) -> bool:
